@@ -1,0 +1,1 @@
+"""Dice notation and formulas: one parser, one evaluator, and exact chances."""

@@ -1,0 +1,99 @@
+"""Where faces come from: the system's generator, real dice, or a seed that two people made."""
+
+import os
+from collections.abc import Iterable
+from hashlib import sha256
+
+from ledger import limits
+from ledger.dice.notation import FUDGE, faces
+from ledger.refusal import Refusal, counted
+
+
+def die_name(sides: int) -> str:
+    return "dF" if sides == FUDGE else f"d{sides}"
+
+
+class Dice:
+    """Fair dice from the operating system. They remember what they showed until it is taken."""
+
+    def __init__(self) -> None:
+        self.shown: list[int] = []
+        self.sides: list[int] = []
+
+    def roll(self, sides: int) -> int:
+        if len(self.shown) == limits.DICE:
+            raise Refusal(
+                f"That is over {limits.DICE:,} dice, explosions and rerolls included.", "Roll fewer."
+            )
+        face = self.face(sides)
+        self.shown.append(face)
+        self.sides.append(sides)
+        return face
+
+    def take(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """The faces since the last take, and the sides of their dice unless all are d20s."""
+        shown, sides = self.shown, self.sides
+        self.shown, self.sides = [], []
+        return tuple(shown), () if sides.count(20) == len(sides) else tuple(sides)
+
+    def face(self, sides: int) -> int:
+        choices = faces(sides)
+        # Draws above the last whole multiple would favour the low faces.
+        fair = 2**32 - 2**32 % len(choices)
+        while (draw := int.from_bytes(self.draw())) >= fair:
+            pass
+        return choices[draw % len(choices)]
+
+    def draw(self) -> bytes:
+        return os.urandom(4)
+
+
+class Seeded(Dice):
+    """Dice that anyone who knows the seed can roll again."""
+
+    def __init__(self, seed: bytes) -> None:
+        super().__init__()
+        self.seed = seed
+        self.draws = 0
+
+    def draw(self) -> bytes:
+        self.draws += 1
+        return sha256(self.seed + self.draws.to_bytes(4)).digest()[:4]
+
+
+class TooFew(Refusal):
+    def __init__(self, given: tuple[int, ...], sides: int, option: str) -> None:
+        typed = ",".join([*map(str, given), "N"])
+        after = f" after {', '.join(map(str, given))}" if given else ""
+        super().__init__(
+            f"The roll needs another {die_name(sides)}{after}.", f"Roll it and add it: {option} {typed}"
+        )
+        self.sides = sides
+
+
+class Given(Dice):
+    """Faces that were rolled already, on the table or earlier in the log."""
+
+    def __init__(self, given: Iterable[int], option: str = "--dice") -> None:
+        super().__init__()
+        self.given = tuple(given)
+        self.option = option
+        self.used = 0
+
+    def face(self, sides: int) -> int:
+        if self.used == len(self.given):
+            raise TooFew(self.given, sides, self.option)
+        face, choices = self.given[self.used], faces(sides)
+        if face not in choices:
+            cure = f"Its faces run from {choices[0]} to {choices[-1]}."
+            raise Refusal(f"A {die_name(sides)} cannot show {face}.", cure)
+        self.used += 1
+        return face
+
+    def require_all_used(self) -> None:
+        if self.used < len(self.given):
+            kept = ",".join(map(str, self.given[: self.used]))
+            raise Refusal(
+                f"The roll takes {counted(self.used, 'die', 'dice')}, not {len(self.given)}.",
+                f"Give only those: {self.option} {kept}" if kept else f"Leave out {self.option}.",
+            )

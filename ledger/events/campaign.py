@@ -1,0 +1,206 @@
+"""Events about the campaign itself: its start, its rules, sessions, notes and repairs."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, Self
+
+import msgspec
+from msgspec import Raw
+from msgspec.structs import replace
+
+from ledger import limits, names
+from ledger.events.facts import Facts, TableChange, gm, member
+from ledger.limits import Count, Name, Positive, Text
+from ledger.line import FORMAT
+from ledger.pack import Pack
+from ledger.refusal import Refusal, counted
+from ledger.state import Member, Past, Table, World
+from ledger.systems import system_named
+
+
+class _Heading(msgspec.Struct):
+    system: str
+
+
+def unpack(recorded: bytes | Raw) -> Pack:
+    system = system_named(msgspec.json.decode(recorded, type=_Heading).system)
+    return msgspec.json.decode(recorded, type=system.pack)
+
+
+def require_sound(recorded: Raw) -> Pack:
+    if len(recorded) > limits.PACK:
+        raise Refusal(
+            f"A rule pack takes at most {limits.PACK:,} bytes.", "Remove what the table does not use."
+        )
+    pack = unpack(recorded)
+    system_named(pack.system).check_pack(pack)
+    return pack
+
+
+def member_name(typed: str) -> str:
+    return names.new_name(typed, "member", "#")
+
+
+def upgrade(version: int) -> Refusal:
+    return Refusal(
+        f"This campaign uses log format {version}, and this Rollbook reads format {FORMAT}.",
+        "Upgrade Rollbook.",
+    )
+
+
+class Begin(TableChange, frozen=True, kw_only=True):
+    """The first event. Its author is the first GM."""
+
+    type: ClassVar[str] = "init"
+    undoable: ClassVar[bool] = False
+
+    format: Positive
+    name: Name
+    gm: Name
+    pack: Raw
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        raise Refusal("A campaign begins only once.")
+
+    def change(self, table: Table, event: Past) -> Table:
+        founder = Member(event.id, self.gm, 1, (event.id,))
+        return Table(self.name, event.id, {event.by: founder}, format=self.format)
+
+    def describe(self) -> str:
+        return f"{self.gm} began {self.name}"
+
+
+class Adopt(TableChange, frozen=True, kw_only=True):
+    type: ClassVar[str] = "rules"
+
+    name: Name
+    pack: Raw
+
+    def decide(self, world: World) -> Self:
+        pack = require_sound(self.pack)
+        if pack.system != world.rules.system:
+            raise Refusal(
+                f"That pack is for {pack.system}, and this campaign plays {world.rules.system}.",
+                "A campaign keeps its system. Start another with: rollbook init DIR --system FILE",
+            )
+        return replace(self, name=pack.name)
+
+    def change(self, table: Table, event: Past) -> Table:
+        return replace(table, rules=event.id)
+
+    def describe(self) -> str:
+        return f"Rules adopted: {self.name}"
+
+
+class NewFormat(TableChange, frozen=True, kw_only=True):
+    """How a later Rollbook tells this one to stop. Nothing here writes it."""
+
+    type: ClassVar[str] = "format"
+    undoable: ClassVar[bool] = False
+
+    version: Positive
+
+    def change(self, table: Table, event: Past) -> Table:
+        return replace(table, format=max(table.format, self.version))
+
+    def describe(self) -> str:
+        return f"The log moved to format {self.version}"
+
+
+class StartSession(TableChange, frozen=True, kw_only=True):
+    type: ClassVar[str] = "session-start"
+
+    number: Count = 0
+    title: Name = ""
+
+    def decide(self, world: World) -> Self:
+        return self if self.number else replace(self, number=world.table.session + 1)
+
+    def change(self, table: Table, event: Past) -> Table:
+        if self.number <= table.session:
+            raise Refusal(
+                f"Session {self.number} cannot start: the campaign has reached session {table.session}.",
+                f"Start session {table.session + 1}: rollbook session start",
+            )
+        return replace(table, session=self.number, title=self.title, playing=True)
+
+    def describe(self) -> str:
+        return f"Session {self.number} began" + (f": {self.title}" if self.title else "")
+
+
+class EndSession(TableChange, frozen=True, kw_only=True):
+    type: ClassVar[str] = "session-end"
+
+    number: Count = 0
+
+    def decide(self, world: World) -> Self:
+        return replace(self, number=world.table.session)
+
+    def change(self, table: Table, event: Past) -> Table:
+        if not table.playing or table.session != self.number:
+            raise Refusal("No such session is open.", "Start one: rollbook session start")
+        return replace(table, playing=False)
+
+    def describe(self) -> str:
+        return f"Session {self.number} ended"
+
+
+class Note(Facts, frozen=True, kw_only=True):
+    type: ClassVar[str] = "note"
+
+    text: Text
+    who: dict[str, Name] = {}
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        return member(world, by).grants[-1:]
+
+    def decide(self, world: World) -> Self:
+        if not self.text.strip():
+            raise Refusal("The note is empty.", 'Say something: rollbook note "The bridge is out"')
+        return replace(self, who={who: world.character(who).name for who in self.who})
+
+    def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
+        return self.who, ()
+
+    def describe(self) -> str:
+        return f"Note{' on ' + names.listed(self.who.values()) if self.who else ''}: {self.text}"
+
+
+class Tag(Facts, frozen=True, kw_only=True):
+    type: ClassVar[str] = "tag"
+
+    label: Name
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        return member(world, by).grants[-1:]
+
+    def decide(self, world: World) -> Self:
+        return replace(self, label=names.new_name(self.label, "tag", ":"))
+
+    def describe(self) -> str:
+        return f"Tagged this point '{self.label}'"
+
+
+class Repair(Facts, frozen=True, kw_only=True):
+    """Sets invalid lines aside by their hashes, and accepts that the `lost` events are gone."""
+
+    type: ClassVar[str] = "repair"
+    undoable: ClassVar[bool] = False
+    typed: ClassVar[bool] = False
+
+    aside: tuple[Name, ...] = ()
+    lost: tuple[Name, ...] = ()
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        if self.lost:
+            gm(world, by, "accept that events are lost")
+        return ()
+
+    def describe(self) -> str:
+        return (
+            f"Repair: {counted(len(self.aside), 'line')} set aside, {counted(len(self.lost), 'event')} lost"
+        )
+
+
+def pack_of(facts: Any) -> Pack:
+    """The pack that a `Begin` or an `Adopt` recorded."""
+    return unpack(facts.pack)

@@ -1,0 +1,338 @@
+"""A character's life in any system: made, finished, adjusted, renamed, hindered, retired."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, ClassVar, Self, TypeVar
+
+from msgspec.structs import replace
+
+from ledger import limits, names
+from ledger.events.counters import readings
+from ledger.events.facts import CharacterChange, Facts, gm, member, require_cast, require_creating
+from ledger.limits import Count, Formula, Name, Number
+from ledger.line import digest
+from ledger.pack import Section, at_key
+from ledger.refusal import Refusal, command
+from ledger.state import PARTY, PURSE, Character, Condition, Past, World
+from ledger.systems import skill_named, unalias
+
+V = TypeVar("V")
+ID_LENGTH = 16
+# Given to an NPC, these are counters even where the pack has no formula for them.
+GAUGES = ("HP", "SP", "MP")
+STOCKS = ("armour", "armor", "gold")
+
+
+def character_name(typed: str) -> str:
+    name = names.new_name(typed, "character", ",:=#")
+    if names.fold(name) in (PARTY, PURSE):
+        raise Refusal(f"'{name}' already means something in commands.", "Choose another name.")
+    return name
+
+
+def require_person(character: Character[Any]) -> None:
+    if character.id == PURSE:
+        raise Refusal("The purse only holds counters.", "Use it with `track`, `give`, `sheet` and `why`.")
+
+
+class Paper(Section, frozen=True, kw_only=True, omit_defaults=True):
+    """A character as it stands on paper. Each system adds its own sections."""
+
+    name: Name = ""
+    npc: bool = False
+    finished: bool = True
+    counters: dict[Name, Number] = {}
+    maxima: dict[Name, Count] = {}
+    conditions: tuple[Condition, ...] = ()
+
+
+class New(Facts, frozen=True, kw_only=True):
+    """One character, or several alike. `values` is what was typed, and `sheet` what it came to."""
+
+    type: ClassVar[str] = "new"
+
+    names: tuple[Name, ...]
+    owner: Name
+    npc: bool = False
+    values: dict[Name, Formula] = {}
+    paper: Any = None
+    sheet: Any = None
+    finished: bool = False
+    tracks: dict[Name, Number] = {}
+    maxima: dict[Name, Number] = {}
+    earned: dict[Name, dict[Name, Number]] = {}
+
+    def needs_gm(self, rules: Any) -> str:
+        """Which of the system's options, if any, only a GM may give."""
+        return ""
+
+    def build(self, rules: Any, values: Mapping[str, str]) -> Any:
+        """The system's sheet for what was typed."""
+        raise NotImplementedError
+
+    def open_balance(self, rules: Any) -> tuple[Any, dict[str, dict[str, int]]]:
+        """The system's sheet, and the experience so far, for `paper`."""
+        raise NotImplementedError
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        action = "make an NPC" if self.npc else "bring a character in from paper" if self.paper else ""
+        action = action or self.needs_gm(world.rules)
+        author = gm(world, by, action) if action else member(world, by)
+        if author.id != self.owner:
+            raise Refusal("A new character belongs to its maker.")
+        return author.grants[-1:]
+
+    def decide(self, world: World) -> Self:
+        rules = world.rules
+        require_cast(len(self.names))
+        if len(self.names) > 1 and not self.npc:
+            raise Refusal("Only NPCs are made several at a time.", "Add --npc, or leave out --count.")
+        new = replace(self, names=tuple(map(character_name, self.names)))
+        if self.paper:
+            if self.values or replace(self, **self._blank_options()) != self:
+                raise Refusal("A character from paper takes everything from the file.", "Put it in the file.")
+            sheet, earned = self.open_balance(rules)
+            new = replace(
+                new, sheet=sheet, earned=earned, finished=self.paper.finished, maxima=self.paper.maxima
+            )
+            full = readings(rules, replace(new, tracks={}).character("", "", ""))
+            tracks = {
+                name: value - (full.get(name, (0, 0))[1] or 0) for name, value in self.paper.counters.items()
+            }
+            if over := [name for name in full if tracks.get(name, 0) > 0]:
+                raise Refusal(
+                    f"counters.{over[0]} is over its maximum of {full[over[0]][1]}.", "Raise it in [maxima]."
+                )
+            return replace(new, tracks=tracks)
+        values, tracks, maxima = self._sort_values(rules)
+        sheet = self.build(rules, values)
+        new = replace(new, sheet=sheet, tracks=tracks, maxima=maxima, earned={}, finished=self.npc)
+        readings(rules, new.character("", "", ""))
+        return new
+
+    def _blank_options(self) -> dict[str, Any]:
+        blank = type(self)(names=self.names, owner=self.owner)
+        return {
+            name: getattr(blank, name) for name in self.__struct_fields__ if name not in New.__struct_fields__
+        }
+
+    def _sort_values(self, rules: Any) -> tuple[dict[str, str], dict[str, int], dict[str, int]]:
+        values, tracks, maxima = {}, {}, {}
+        for typed, value in self.values.items():
+            if self.npc and (gauge := names.same(typed, (*rules.counters, *GAUGES))):
+                maxima[gauge] = limits.whole_number(value, gauge)
+            elif self.npc and (stock := names.same(typed, STOCKS)):
+                tracks[stock] = limits.whole_number(value, stock)
+            else:
+                values[typed] = value
+        return values, tracks, maxima
+
+    def cells(self, id: str) -> tuple[str, ...]:
+        # Taken from the event's own id, so that no backdated event can claim the same one.
+        return tuple(digest(f"{id}:{index}".encode())[:ID_LENGTH] for index in range(len(self.names)))
+
+    def character(self, id: str, name: str, grant: str) -> Character[Any]:
+        conditions = self.paper.conditions if self.paper else ()
+        return Character(
+            id, name, self.sheet, self.owner, grant, self.npc, self.finished, False,
+            conditions, self.tracks, self.maxima, self.earned,
+        )  # fmt: skip
+
+    def evolve(self, cell: str, value: Any, rules: Any, event: Past) -> Any:
+        return self.character(cell, self.names[self.cells(event.id).index(cell)], event.id)
+
+    def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
+        return self.cells(id), ()
+
+    def describe(self) -> str:
+        if self.paper:
+            return f"{self.names[0]} came in from paper, as an opening balance"
+        typed = " ".join(f"{name}={value}" for name, value in self.values.items())
+        return f"New {'NPC' if self.npc else 'character'} {names.listed(self.names)}" + (
+            f": {typed}" if typed else ""
+        )
+
+
+def numbers(values: Mapping[str, str]) -> dict[str, int]:
+    return {name: limits.whole_number(value, name) for name, value in values.items()}
+
+
+def require_once(name: str, seen: Iterable[str]) -> None:
+    if name in seen:
+        raise Refusal(f"{name} is given twice.", "Give it once.")
+
+
+def keyed(
+    section: str, typed: Mapping[str, V], known: Collection[str], what: str, cure: str = ""
+) -> dict[str, V]:
+    """A section of a paper sheet, with each key spelled as the rules spell it."""
+    found: dict[str, V] = {}
+    for key, value in typed.items():
+        name = names.same(key, known)
+        if name is None:
+            raise at_key(f"{section}.{key}", names.unknown(key, known, what, cure))
+        require_once(name, found)
+        found[name] = value
+    return found
+
+
+def own_skill(typed: str, known: Iterable[str]) -> str:
+    """The name of a skill that no list has, unless it looks like a slip for one that a list does."""
+    if close := names.near(typed, known, 0.85):
+        raise Refusal(f"There is no '{typed}'.", f"Did you mean {names.listed(close, 'or')}?")
+    return names.new_name(typed, "skill")
+
+
+class SheetChange(CharacterChange, frozen=True, kw_only=True):
+    """A change that only a person can undergo, which leaves out the purse."""
+
+    def decide(self, world: World) -> Self:
+        if PURSE in self.who:
+            require_person(world.character(PURSE))
+        return super().decide(world)
+
+
+class Finish(SheetChange, frozen=True, kw_only=True):
+    type: ClassVar[str] = "finish"
+
+    forfeit: bool = False
+    forfeited: Count = 0
+
+    def unspent(self, sheet: Any) -> dict[str, int]:
+        raise NotImplementedError
+
+    def closed(self, sheet: Any) -> Any:
+        """The sheet with nothing left to spend."""
+        raise NotImplementedError
+
+    def complete(self, world: World, character: Character[Any]) -> Self:
+        return replace(self, forfeited=sum(self.unspent(character.sheet).values()) if self.forfeit else 0)
+
+    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
+        require_creating(character)
+        unspent = {pool: points for pool, points in self.unspent(character.sheet).items() if points}
+        if unspent and not self.forfeit:
+            raise Refusal(
+                f"{character.name} has points unspent: {names.listed(f'{n} in {pool}' for pool, n in unspent.items())}.",
+                f"Spend them, or give them up: {command('finish', character.name, '--forfeit')}",
+            )
+        if sum(unspent.values()) < self.forfeited:
+            raise Refusal(
+                f"Some of the {self.forfeited} points that {character.name} gave up were also spent."
+            )
+        return replace(character, finished=True, sheet=self.closed(character.sheet))
+
+    def describe(self) -> str:
+        return f"{self.name} is finished" + (
+            f", forfeiting {self.forfeited} unspent" if self.forfeited else ""
+        )
+
+
+class Adjust(SheetChange, frozen=True, kw_only=True):
+    """The GM's word on a number. `kind` is the part of the sheet that `target` is in."""
+
+    type: ClassVar[str] = "adjust"
+
+    target: Name
+    kind: Name = ""
+    amount: Number
+
+    def targets(self, rules: Any, character: Character[Any]) -> dict[str, str]:
+        """What can be adjusted, and the kind of each."""
+        raise NotImplementedError
+
+    def needs_gm(self) -> str:
+        return "adjust a sheet"
+
+    def complete(self, world: World, character: Character[Any]) -> Self:
+        targets = self.targets(world.rules, character)
+        typed = self.target if self.target in targets else unalias(world.rules, self.target)
+        target = names.match(
+            typed, targets, "number to adjust called", "Counters change with `rollbook track`."
+        )
+        adjust = replace(self, target=target, kind=targets[target])
+        if not self.amount and not adjust.may_be_zero():
+            raise Refusal("An adjustment of 0 changes nothing.", "Give the change, like +1 or -2.")
+        return adjust
+
+    def may_be_zero(self) -> bool:
+        return False
+
+    def at_least_zero(self, value: int) -> int:
+        if value + self.amount < 0:
+            raise Refusal(f"{self.target} is {value}, and cannot go below 0.", f"Take at most {value}.")
+        return value + self.amount
+
+    def skills_named(self) -> Iterable[str]:
+        return (self.target,)
+
+    def describe(self) -> str:
+        return f"GM's adjustment: {self.name}'s {self.target} {self.amount:+}"
+
+
+class Rename(SheetChange, frozen=True, kw_only=True):
+    type: ClassVar[str] = "rename"
+
+    to: Name
+
+    def complete(self, world: World, character: Character[Any]) -> Self:
+        return replace(self, to=character_name(self.to))
+
+    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
+        return replace(character, name=self.to)
+
+    def describe(self) -> str:
+        return f"{self.name} is now called {self.to}"
+
+
+class Retire(SheetChange, frozen=True, kw_only=True):
+    type: ClassVar[str] = "retire"
+    several: ClassVar[bool] = True
+
+    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
+        return replace(character, retired=True)
+
+    def describe(self) -> str:
+        return f"{self.name} retired"
+
+
+class SetCondition(SheetChange, frozen=True, kw_only=True):
+    """Sets a standing modifier, replacing one of the same name, or clears it."""
+
+    type: ClassVar[str] = "condition"
+    several: ClassVar[bool] = True
+
+    text: Name
+    mod: Number = 0
+    skills: tuple[Name, ...] = ()
+    clear: bool = False
+
+    def complete(self, world: World, character: Character[Any]) -> Self:
+        held = [one.text for who in self.who for one in world.character(who).conditions]
+        if self.clear:
+            if self.mod or self.skills:
+                raise Refusal("--clear takes no --mod or --skill.", "To change a condition, set it again.")
+            return replace(self, text=names.match(self.text, held, f"condition on {self.name} called"))
+        text = names.same(self.text, held) or names.new_name(self.text, "condition", "")
+        return replace(
+            self, text=text, skills=tuple(skill_named(world.rules, character, one) for one in self.skills)
+        )
+
+    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
+        kept = tuple(one for one in character.conditions if one.text != self.text)
+        if not self.clear:
+            kept += (Condition(self.text, self.mod, self.skills),)
+        return replace(character, conditions=kept)
+
+    def skills_named(self) -> Iterable[str]:
+        return self.skills
+
+    def describe(self) -> str:
+        if self.clear:
+            return f"{self.name}: no longer {self.text}"
+        return f"{self.name}: {condition_text(Condition(self.text, self.mod, self.skills))}"
+
+
+def condition_text(condition: Condition) -> str:
+    if not condition.mod:
+        return condition.text
+    return f"{condition.text} ({condition.mod:+} to {names.listed(condition.skills) or 'every check'})"

@@ -1,0 +1,208 @@
+"""The shape of every event.
+
+A request is an event's facts with the derived fields left out. `decide` fills
+them in or refuses, and changes nothing in facts that are already complete, so
+replay judges an event by deciding it again. `evolve` folds it into one cell,
+and refuses where that cell does not allow it. Neither reads a clock, dice or a file.
+"""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import Any, ClassVar, Self
+
+from msgspec import Struct
+
+from ledger import limits, names
+from ledger.refusal import Refusal, command
+from ledger.state import PURSE, TABLE, Character, Member, Past, Table, World
+
+
+class Link(IntEnum):
+    """How one event bears on another. The last two follow from concurrency, not from the facts."""
+
+    ABOUT = 0
+    STRIKES = 1
+    REPLACES = 2
+    NEEDS = 3
+    VOIDS = 4
+    CONTESTS = 5
+
+
+class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    type: ClassVar[str]
+    # Whether `undo` may strike it while it stands, and whether a person typed it.
+    undoable: ClassVar[bool] = True
+    typed: ClassVar[bool] = True
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        """Refuse an author without the right, or name the events that granted it."""
+        return gm(world, by, f"use `{self.type}`").grants[-1:]
+
+    def decide(self, world: World) -> Self:
+        return self
+
+    def cells(self, id: str) -> tuple[str, ...]:
+        return ()
+
+    def evolve(self, cell: str, value: Any, rules: Any, event: Past) -> Any:
+        return value
+
+    def links(self) -> Iterable[tuple[Link, str]]:
+        return ()
+
+    def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
+        """The characters and skills under which `log` finds it."""
+        return (), ()
+
+    def is_roll(self) -> bool:
+        return False
+
+    def experience(self) -> tuple[str, int, int | None] | None:
+        """For an award: the skill, the amount, and the session that it counts toward if that is recorded."""
+        return None
+
+    def describe(self) -> str:
+        raise NotImplementedError
+
+
+def member(world: World, by: str) -> Member:
+    table = world.table
+    if found := table.members.get(by):
+        return found
+    if by in table.claims:
+        raise Refusal("Your request to join is still waiting.", "See who can admit you: rollbook status")
+    if by in table.former:
+        cause = f"This key no longer speaks for {table.former[by].name}: it was removed or replaced."
+        raise Refusal(cause, "See who is at the table: rollbook members")
+    raise Refusal(
+        "You are not a member of this campaign, so you can only read it.", "Join it: rollbook join NAME"
+    )
+
+
+def gm(world: World, by: str, action: str) -> Member:
+    found = member(world, by)
+    if not found.rank:
+        gms = names.listed((one.name for one in world.table.members.values() if one.rank), "or")
+        raise Refusal(f"Only a GM may {action}.", f"Ask {gms}.")
+    return found
+
+
+def owner(world: World, by: str, characters: Iterable[str]) -> tuple[str, ...]:
+    author = member(world, by)
+    grants = author.grants[-1:]
+    if not author.rank:
+        for who in characters:
+            character = world.character(who)
+            if who == PURSE:
+                continue
+            if character.owner != author.id:
+                raise Refusal(
+                    f"{character.name} is not {author.name}'s character.",
+                    f"A GM can hand it over: {command('assign', character.name, author.name)}",
+                )
+            grants += (character.grant,)
+    return grants
+
+
+def in_play(world: World, who: str) -> Character[Any]:
+    character = world.character(who)
+    if character.retired:
+        raise Refusal(
+            f"{character.name} is retired.", "To bring them back, undo that: rollbook log --type retire"
+        )
+    return character
+
+
+def require_cast(size: int) -> None:
+    if not 1 <= size <= limits.CAST:
+        raise Refusal(
+            f"One event takes 1 to {limits.CAST} characters, not {size}.", "Name fewer, or at least one."
+        )
+
+
+def labelled(world: World, who: Iterable[str]) -> dict[str, str]:
+    """Ids with the names that they bear now, so that a line can be read and searched alone."""
+    found = {one: in_play(world, one).name for one in who}
+    require_cast(len(found))
+    return found
+
+
+def require_creating(character: Character[Any]) -> None:
+    if character.finished:
+        raise Refusal(
+            f"{character.name}'s creation is finished.",
+            f"See what can be trained with {command('progress', character.name)}, or ask a GM to adjust.",
+        )
+
+
+def require_finished(character: Character[Any]) -> None:
+    if not character.finished:
+        raise Refusal(
+            f"{character.name} is still being created.", f"First: {command('finish', character.name)}"
+        )
+
+
+def evolved(cell: str, value: Character[Any] | None) -> Character[Any]:
+    """The character in a cell that an event is about to change."""
+    if value is None:
+        if cell != PURSE:
+            raise Refusal("The character does not exist.", "See who does: rollbook party")
+        return Character(PURSE, PURSE, None, finished=True)
+    return value
+
+
+class TableChange(Facts, frozen=True, kw_only=True):
+    def cells(self, id: str) -> tuple[str, ...]:
+        return (TABLE,)
+
+    def evolve(self, cell: str, value: Any, rules: Any, event: Past) -> Any:
+        return self.change(value, event)
+
+    def change(self, table: Table, event: Past) -> Table:
+        raise NotImplementedError
+
+
+class CharacterChange(Facts, frozen=True, kw_only=True):
+    """A change to each of `who`, which maps ids to names. It is the owner's to make unless `needs_gm`."""
+
+    who: dict[str, limits.Name]
+    several: ClassVar[bool] = False
+
+    def needs_gm(self) -> str:
+        """What about this change only a GM may do, if anything."""
+        return ""
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        if action := self.needs_gm():
+            return gm(world, by, action).grants[-1:]
+        return owner(world, by, self.who)
+
+    def decide(self, world: World) -> Self:
+        if labelled(world, self.who) != self.who:
+            raise Refusal("The names do not match the characters.")
+        if len(self.who) > 1 and not self.several:
+            raise Refusal(f"`{self.type}` takes one character.", "Run it once for each.")
+        return self.complete(world, world.character(next(iter(self.who))))
+
+    def complete(self, world: World, character: Character[Any]) -> Self:
+        """Fill in the derived fields, given the first character."""
+        return self
+
+    def cells(self, id: str) -> tuple[str, ...]:
+        return tuple(self.who)
+
+    def evolve(self, cell: str, value: Any, rules: Any, event: Past) -> Any:
+        return self.change(rules, value or evolved(cell, value))
+
+    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
+        raise NotImplementedError
+
+    def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
+        return self.who, self.skills_named()
+
+    def skills_named(self) -> Iterable[str]:
+        return ()
+
+    @property
+    def name(self) -> str:
+        return names.listed(self.who.values())

@@ -1,0 +1,42 @@
+"""Whether an event was legal, given what its author could see."""
+
+from msgspec import MsgspecError
+
+from ledger.events.catalogue import Enclosed
+from ledger.events.facts import Facts
+from ledger.events.rolls import Roll
+from ledger.refusal import Refusal
+from ledger.state import World
+
+# A line can hold anything. Facts that the rule code cannot even read are a fault like any other.
+UNSOUND = (Refusal, MsgspecError, LookupError, ValueError, ArithmeticError, RecursionError)
+
+
+def complaint(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    return Refusal(f"Its facts are not valid: {error}.", "Check the command against its --help.")
+
+
+def judge_terms(world: World, by: str, facts: Facts) -> tuple[str, ...]:
+    """Refuse facts that the author or the rules could not have produced. Returns the grants used."""
+    grants = facts.permit(world, by)
+    decided = facts.decide(world)
+    if decided is not facts and decided != facts:
+        raise Refusal(f"The sheet and the rules of that moment give: {decided.describe()}.")
+    return grants
+
+
+def judge_dice(rules: object, roll: Roll) -> None:
+    again = roll.again(rules)
+    if again != roll:
+        raise Refusal(f"Its dice give: {again.describe()}.")
+
+
+def open_enclosed(world: World, by: str, enclosed: Enclosed) -> Facts:
+    """Enclosed facts, judged as if they had been written in the open."""
+    if enclosed.system != world.rules.system:
+        raise Refusal("It belongs to another game system.")
+    facts = enclosed.opened()
+    judge_terms(world, by, facts)
+    return facts

@@ -1,0 +1,164 @@
+"""Disputes, and the GM's rulings on them."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, Self
+
+from msgspec.structs import replace
+
+from ledger.events.catalogue import Enclosed
+from ledger.events.facts import Facts, Link, member
+from ledger.events.judgement import judge_dice
+from ledger.events.rolls import Roll
+from ledger.events.secrets import Reveal
+from ledger.events.undo import Striking, mentions_of
+from ledger.events.witness import Opening
+from ledger.limits import Name, Text
+from ledger.refusal import Refusal
+from ledger.state import Past, World
+
+
+class Dispute(Facts, frozen=True, kw_only=True):
+    type: ClassVar[str] = "dispute"
+
+    about: Name
+    text: Text
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        return member(world, by).grants[-1:]
+
+    def decide(self, world: World) -> Self:
+        if world.undone(self.about):
+            raise Refusal(
+                f"{self.about[:7]} is undone, so there is nothing to dispute.", "Dispute the undo instead."
+            )
+        if not self.text.strip():
+            raise Refusal("A dispute needs a reason.", 'Give one: rollbook dispute ID "I had a rope"')
+        return self
+
+    def links(self) -> Iterable[tuple[Link, str]]:
+        return ((Link.ABOUT, self.about),)
+
+    def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
+        return mentions_of(world, (self.about,))
+
+    def describe(self) -> str:
+        return f"Disputed {self.about[:7]}: {self.text}"
+
+
+def open_disputes(world: World, id: str) -> tuple[str, ...]:
+    """The disputes of an event that no ruling has closed."""
+    if world.undone(id):
+        return ()
+    later = {event.id: world.facts(event.id) for event in world.about(id)}
+    closed = {one for facts in later.values() if isinstance(facts, Uphold | Amend) for one in facts.closes}
+    return tuple(one for one, facts in later.items() if isinstance(facts, Dispute) and one not in closed)
+
+
+class Uphold(Facts, frozen=True, kw_only=True):
+    type: ClassVar[str] = "uphold"
+
+    about: Name
+    closes: tuple[Name, ...] = ()
+
+    def decide(self, world: World) -> Self:
+        closes = open_disputes(world, self.about)
+        if not closes:
+            raise Refusal(
+                f"{self.about[:7]} has no open dispute.", "See those that are open: rollbook status"
+            )
+        return replace(self, closes=closes)
+
+    def links(self) -> Iterable[tuple[Link, str]]:
+        return ((Link.ABOUT, self.about),)
+
+    def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
+        return mentions_of(world, (self.about,))
+
+    def describe(self) -> str:
+        return f"Ruling: {self.about[:7]} stands as recorded"
+
+
+class Amend(Striking, frozen=True, kw_only=True):
+    """A roll on other terms, with the same dice.
+
+    Where the roll changed a sheet, the amended one does so in its place in the
+    order, so whatever came later is checked against the new result.
+    """
+
+    type: ClassVar[str] = "amend"
+
+    about: Name
+    roll: Enclosed
+    closes: tuple[Name, ...] = ()
+    replaces: tuple[Name, ...] = ()
+    touches: tuple[Name, ...] = ()
+
+    def decide(self, world: World) -> Self:
+        if not world.stands(self.about):
+            raise Refusal(
+                f"{self.about[:7]} is not in effect, so it cannot be amended.", "See why: rollbook show ID"
+            )
+        original, *amended = versions(world, self.about)
+        roll, then = self.roll.roll(), world.before(self.about)
+        if type(roll) is not type(original) or roll.decide(then) != roll or roll.entered != original.entered:
+            raise Refusal("An amendment must be the same kind of roll, under the sheet of that moment.")
+        judge_dice(then.rules, roll)
+        for old, new in zip(original.rolled, roll.rolled, strict=False):
+            if any(one != other for one, other in zip(old.faces(), new.faces(), strict=False)):
+                raise Refusal(
+                    "An amendment keeps its dice.", "To roll again, undo the roll and make a new one."
+                )
+        if roll == (amended[-1] if amended else original):
+            raise Refusal(
+                "That changes nothing.", f"Say what was different, or: rollbook uphold {self.about[:7]}"
+            )
+        self.require_strikable(world)
+        earlier = [event.id for event in world.about(self.about) if isinstance(world.facts(event.id), Amend)]
+        return replace(
+            self,
+            closes=open_disputes(world, self.about),
+            replaces=(self.about, *earlier) if original.cells(self.about) else (),
+            touches=roll.cells(self.about),
+        )
+
+    def cells(self, id: str) -> tuple[str, ...]:
+        return self.touches
+
+    def evolve(self, cell: str, value: Any, rules: Any, event: Past) -> Any:
+        return self.roll.roll().evolve(cell, value, rules, event)
+
+    def links(self) -> Iterable[tuple[Link, str]]:
+        replaced = [(Link.REPLACES, id) for id in self.replaces]
+        return [(Link.ABOUT, self.about), (Link.NEEDS, self.about), *replaced, *super().links()]
+
+    def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
+        return self.roll.roll().mentions(world, id)
+
+    def describe(self) -> str:
+        return f"Amended {self.about[:7]}: {self.roll.roll().describe()}"
+
+
+def disclosed(facts: Facts) -> Facts | None:
+    """What a reveal or an opening makes known about the event that it follows."""
+    if isinstance(facts, Reveal):
+        return facts.secret.opened()
+    return facts.roll.roll() if isinstance(facts, Opening) else None
+
+
+def substance(world: World, id: str) -> list[Facts]:
+    """What an event turned out to be, and then each amendment of it."""
+    found = [world.facts(id)]
+    later = [world.facts(event.id) for event in world.about(id)]
+    found[0] = next(filter(None, map(disclosed, later)), found[0])
+    return found + [facts.roll.roll() for facts in later if isinstance(facts, Amend)]
+
+
+def versions(world: World, id: str) -> list[Roll]:
+    found = substance(world, id)
+    if not isinstance(found[0], Roll):
+        waiting = {"hidden": "is hidden until it is revealed", "call": "is still waiting for its dice"}
+        raise Refusal(
+            f"{id[:7]} {waiting.get(found[0].type, f'is not a roll ({found[0].describe()})')}.",
+            "Find a roll: rollbook log --type roll",
+        )
+    return [facts for facts in found if isinstance(facts, Roll)]

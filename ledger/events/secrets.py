@@ -1,0 +1,112 @@
+"""Hidden rolls and notes: encrypted to their author, and bound by a salted commitment."""
+
+import os
+from binascii import a2b_base64
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import ClassVar, Literal, Self
+
+import msgspec
+
+from ledger.events.campaign import Note
+from ledger.events.catalogue import Enclosed
+from ledger.events.facts import Facts, Link, member
+from ledger.events.judgement import judge_dice, open_enclosed
+from ledger.events.rolls import Roll
+from ledger.keys import Key, to_text
+from ledger.limits import Name
+from ledger.refusal import Refusal
+from ledger.state import World
+
+SALT = 64
+# An ordinary roll fits in one block, so its length says nothing about its skill or its result.
+BLOCK = 1024
+
+
+def commitment(salt: str, secret: Enclosed) -> str:
+    head = f"{salt}\n{secret.type}\n{sha256(secret.note.encode()).hexdigest()}\n"
+    return sha256(head.encode() + bytes(secret.facts)).hexdigest()
+
+
+class Hidden(Facts, frozen=True, kw_only=True):
+    type: ClassVar[str] = "hidden"
+
+    kind: Literal["roll", "note"]
+    commitment: Name
+    sealed: str
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        return member(world, by).grants[-1:]
+
+    def is_roll(self) -> bool:
+        return self.kind == "roll"
+
+    def describe(self) -> str:
+        return f"A hidden {self.kind}"
+
+
+class Reveal(Facts, frozen=True, kw_only=True):
+    type: ClassVar[str] = "reveal"
+    undoable: ClassVar[bool] = False
+    typed: ClassVar[bool] = False
+
+    about: Name
+    salt: Name
+    secret: Enclosed
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        if world.event(self.about).by != by:
+            raise Refusal("Only its author can reveal a hidden event.")
+        return member(world, by).grants[-1:]
+
+    def decide(self, world: World) -> Self:
+        hidden = world.facts(self.about)
+        if not isinstance(hidden, Hidden) or len(self.salt) != SALT:
+            raise Refusal("That event is not hidden.")
+        if hidden.commitment != commitment(self.salt, self.secret):
+            raise Refusal("This is not what was hidden.")
+        if any(isinstance(world.facts(event.id), Reveal) for event in world.about(self.about)):
+            raise Refusal(f"{self.about[:7]} is already revealed.", f"See it: rollbook show {self.about[:7]}")
+        then = world.before(self.about)
+        facts = open_enclosed(then, world.event(self.about).by, self.secret)
+        if not isinstance(facts, Roll if hidden.is_roll() else Note) or facts.cells(self.about):
+            raise Refusal("Only a note, or a roll that changes no sheet, can be hidden.")
+        if isinstance(facts, Roll):
+            judge_dice(then.rules, facts)
+        return self
+
+    def links(self) -> Iterable[tuple[Link, str]]:
+        return ((Link.ABOUT, self.about),)
+
+    def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
+        return self.secret.opened().mentions(world, id)
+
+    def describe(self) -> str:
+        return f"Revealed {self.about[:7]}"
+
+
+def hide(key: Key, secret: Enclosed) -> Hidden:
+    from nacl.bindings import sodium_pad
+    from nacl.secret import SecretBox
+
+    salt = os.urandom(SALT // 2).hex()
+    padded = sodium_pad(salt.encode() + msgspec.json.encode(secret), BLOCK)
+    sealed = to_text(SecretBox(key.derive("hide")).encrypt(padded))
+    return Hidden(
+        kind="note" if secret.type == "note" else "roll", commitment=commitment(salt, secret), sealed=sealed
+    )
+
+
+def unseal(key: Key, id: str, hidden: Hidden) -> Reveal | None:
+    """The event that would reveal it, if this key is the one that hid it."""
+    from nacl.bindings import sodium_unpad
+    from nacl.exceptions import CryptoError
+    from nacl.secret import SecretBox
+
+    try:
+        plain = sodium_unpad(SecretBox(key.derive("hide")).decrypt(a2b_base64(hidden.sealed)), BLOCK)
+        return Reveal(
+            about=id, salt=plain[:SALT].decode(), secret=msgspec.json.decode(plain[SALT:], type=Enclosed)
+        )
+    except (CryptoError, ValueError, msgspec.MsgspecError):
+        return None

@@ -1,0 +1,141 @@
+"""Witnessed rolls, whose dice come from two people's secrets so that neither can choose them."""
+
+import os
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import ClassVar, Self
+
+from msgspec.structs import replace
+
+from ledger.dice.sources import Seeded
+from ledger.events.catalogue import Enclosed, enclose
+from ledger.events.facts import Facts, Link, member
+from ledger.events.judgement import open_enclosed
+from ledger.events.members import seat
+from ledger.events.rolls import Roll
+from ledger.keys import Key
+from ledger.limits import Name
+from ledger.refusal import Refusal
+from ledger.state import World
+
+SHARE = 64
+
+
+def _hash(text: str) -> str:
+    return sha256(text.encode()).hexdigest()
+
+
+class Call(Facts, frozen=True, kw_only=True):
+    """The roller declares the roll and commits to a secret, which their key derives from `nonce`."""
+
+    type: ClassVar[str] = "call"
+
+    roll: Enclosed
+    witness: Name
+    name: Name = ""
+    nonce: Name
+    commitment: Name
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        if member(world, by).id == self.witness:
+            raise Refusal("You cannot witness your own roll.", "Name another member: rollbook members")
+        return open_enclosed(world, by, self.roll).permit(world, by)
+
+    def decide(self, world: World) -> Self:
+        roll = self.roll.roll()
+        if roll.rolled or roll.entered or roll.cells(""):
+            raise Refusal("A witnessed roll makes its own dice, and changes no sheet.", "Leave out --dice.")
+        return replace(self, name=seat(world.table, self.witness)[1].name)
+
+    def is_roll(self) -> bool:
+        return True
+
+    def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
+        return self.roll.roll().mentions(world, id)
+
+    def describe(self) -> str:
+        return f"{self.roll.roll().intent()}, to be witnessed by {self.name}"
+
+
+class Step(Facts, frozen=True, kw_only=True):
+    """A turn in the witnessed roll `about`, which `sync` takes."""
+
+    undoable: ClassVar[bool] = False
+    typed: ClassVar[bool] = False
+
+    about: Name
+    share: Name
+
+    def call(self, world: World) -> Call:
+        call = world.facts(self.about)
+        if not isinstance(call, Call) or not world.stands(self.about) or len(self.share) != SHARE:
+            raise Refusal("That is not a turn in a witnessed roll that stands.")
+        if steps(world, self.about).get(self.type):
+            raise Refusal("That turn was already taken.")
+        return call
+
+    def links(self) -> Iterable[tuple[Link, str]]:
+        return ((Link.ABOUT, self.about),)
+
+    def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
+        return world.facts(self.about).mentions(world, id)
+
+
+def steps(world: World, id: str) -> dict[str, Step]:
+    """The first answer and the first opening of a call, by type."""
+    later = (world.facts(event.id) for event in reversed(world.about(id)))
+    return {facts.type: facts for facts in later if isinstance(facts, Step)}
+
+
+class Answer(Step, frozen=True, kw_only=True):
+    type: ClassVar[str] = "answer"
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        author = member(world, by)
+        if author.id != self.call(world).witness:
+            raise Refusal("Only the witness who was named can answer.")
+        return author.grants[-1:]
+
+    def describe(self) -> str:
+        return f"Witnessed {self.about[:7]}"
+
+
+class Opening(Step, frozen=True, kw_only=True):
+    type: ClassVar[str] = "opening"
+
+    roll: Enclosed
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        if world.event(self.about).by != by:
+            raise Refusal("Only the roller can open a witnessed roll.")
+        return member(world, by).grants[-1:]
+
+    def decide(self, world: World) -> Self:
+        call, answer = self.call(world), steps(world, self.about).get("answer")
+        if answer is None or _hash(self.share) != call.commitment:
+            raise Refusal("The roll has no answer yet, or this is not its secret.")
+        roll = call.roll.roll()
+        dice = Seeded(sha256(f"{self.about}{self.share}{answer.share}".encode()).digest())
+        rolled = roll.with_dice(world.before(self.about).rules, [dice] * roll.hands())
+        return self if self.roll.roll() == rolled else replace(self, roll=enclose(call.roll.system, rolled))
+
+    def describe(self) -> str:
+        return f"The dice of {self.about[:7]} were opened"
+
+
+def declare(key: Key, system: str, roll: Roll, witness: str) -> Call:
+    nonce = os.urandom(16).hex()
+    secret = key.derive("roll", nonce).hex()
+    return Call(roll=enclose(system, roll), witness=witness, nonce=nonce, commitment=_hash(secret))
+
+
+def next_turn(world: World, key: Key, id: str) -> Step | None:
+    """What this key's owner owes a witnessed roll now."""
+    call, taken, me = world.facts(id), steps(world, id), world.table.members.get(key.public)
+    if not isinstance(call, Call) or me is None or "opening" in taken:
+        return None
+    if "answer" not in taken:
+        return Answer(about=id, share=key.derive("witness", id).hex()) if me.id == call.witness else None
+    if world.event(id).by != key.public:
+        return None
+    return Opening(about=id, share=key.derive("roll", call.nonce).hex(), roll=call.roll)

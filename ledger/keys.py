@@ -1,0 +1,39 @@
+"""A person's Ed25519 key, and the secrets that come from it."""
+
+from binascii import a2b_base64, b2a_base64
+from hashlib import blake2b
+
+from nacl.exceptions import CryptoError
+from nacl.signing import SigningKey, VerifyKey
+
+SEED_BYTES = 32
+# Keeps a signature made here from meaning anything to another program that is given the same key.
+CONTEXT = b"rollbook event\n"
+
+
+def to_text(data: bytes) -> str:
+    return b2a_base64(data, newline=False).decode()
+
+
+class Key:
+    def __init__(self, seed: bytes) -> None:
+        self.seed = seed
+        self._signer = SigningKey(seed)
+        self.public = to_text(bytes(self._signer.verify_key))
+
+    def sign(self, body: bytes) -> bytes:
+        return self._signer.sign(CONTEXT + body).signature
+
+    def derive(self, purpose: str, subject: str = "") -> bytes:
+        """A keyed hash that only this key's owner can work out."""
+        return blake2b(subject.encode(), key=self.seed, person=purpose.encode(), digest_size=32).digest()
+
+
+def is_signed(body: bytes, signature: bytes, author: str) -> bool:
+    try:
+        public = a2b_base64(author, strict_mode=True)
+        VerifyKey(public).verify(CONTEXT + body, signature)
+    except (CryptoError, ValueError):
+        return False
+    # Base64 has spare bits, and one key must have one spelling.
+    return to_text(public) == author

@@ -1,0 +1,135 @@
+"""The log folder: listing it, reading lines from it, and durable writes to it."""
+
+import os
+import sys
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
+from stat import S_ISREG
+
+from msgspec import Struct
+
+from ledger import limits
+from ledger.line import is_unfinished
+from ledger.refusal import Refusal
+
+FOLDER = "log"
+SUFFIX = ".jsonl"
+ATTRIBUTES = f"{FOLDER}/*{SUFFIX} -text merge=union"
+FILE_SIZE = 1024 * 1024
+BLOCK = 256 * 1024
+
+
+class Stamp(Struct, frozen=True, array_like=True, gc=False):
+    """What git, too, compares to notice that a file has changed."""
+
+    size: int
+    modified: int
+    changed: int
+    inode: int
+    regular: bool
+
+
+def stamp(path: str | Path) -> Stamp:
+    found = os.lstat(path)
+    # Windows inode numbers can pass 64 bits.
+    inode = found.st_ino % 2**63
+    return Stamp(found.st_size, found.st_mtime_ns, found.st_ctime_ns, inode, S_ISREG(found.st_mode))
+
+
+def listing(folder: Path) -> dict[str, Stamp]:
+    if folder.is_symlink():
+        raise Refusal(f"{folder} is a link, which Rollbook does not follow.", "Put the real folder there.")
+    prefix = os.path.join(folder, "")
+    return {name: stamp(prefix + name) for name in sorted(os.listdir(folder)) if name.endswith(SUFFIX)}
+
+
+def clean(text: bytes) -> bytes:
+    """A line without what an editor adds."""
+    return text.removeprefix(BOM_UTF8).strip(b" \t\r\n")
+
+
+def batches(path: Path, start: int, end: int) -> Iterator[tuple[list[bytes], list[int]]]:
+    """The lines between two offsets, a block at a time, each with its own offset.
+
+    The lines are as stored, without the LF. An unfinished last one is left out,
+    and one past the limit is cut short, so that it cannot fill the memory.
+    """
+    while start < end:
+        with path.open("rb") as file:
+            file.seek(start)
+            block = file.read(min(BLOCK, end - start))
+            if not block:
+                return
+            if not block.endswith(b"\n"):
+                block += file.readline(min(limits.LINE + 1, end - file.tell()))
+            skipped = block
+            while skipped and not skipped.endswith(b"\n"):
+                skipped = file.readline(min(BLOCK, end - file.tell()))
+            following = file.tell()
+        texts = block.split(b"\n")
+        last = texts[-1]
+        if len(last) > limits.LINE:
+            texts[-1] = last[: limits.LINE + 1]
+        elif is_unfinished(last):
+            texts.pop()
+        yield texts, list(accumulate([len(text) + 1 for text in texts[:-1]], initial=start))[: len(texts)]
+        start = following
+
+
+def line_number(path: Path, offset: int) -> int:
+    with path.open("rb") as file:
+        blocks = (file.read(min(BLOCK, offset - start)) for start in range(0, offset, BLOCK))
+        return 1 + sum(block.count(b"\n") for block in blocks)
+
+
+def file_name(author: str) -> str:
+    """Lower-case ASCII, so that every file system tells the names apart in the same way."""
+    stem = "".join(mark for mark in author.lower() if mark.isascii() and mark.isalnum())[:20]
+    return f"{stem or 'member'}-{os.urandom(6).hex()}{SUFFIX}"
+
+
+def append(path: Path, data: bytes) -> None:
+    with path.open("ab", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        try:
+            written = 0
+            while written < len(data):
+                written += file.write(data[written:])
+            _flush(file.fileno())
+        except OSError:
+            # The caller reports a failure, so no later reader may find the event.
+            file.truncate(size)
+            raise
+
+
+def create(path: Path, data: bytes, mode: int = 0o666) -> None:
+    """Write a whole file, which appears complete or not at all."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.draft")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            _flush(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    # Windows cannot open a folder, and NTFS journals the rename itself.
+    if sys.platform != "win32":
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+def _flush(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":
+        # On macOS fsync stops at the drive's own cache. Network volumes refuse the stronger call.
+        import contextlib
+        import fcntl
+
+        with contextlib.suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)

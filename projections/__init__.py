@@ -1,0 +1,1 @@
+"""What follows from the log: replay, sheets, the audit trail, statistics and the cache."""
