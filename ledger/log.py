@@ -45,16 +45,27 @@ def listing(folder: Path) -> dict[str, Stamp]:
     return {name: stamp(prefix + name) for name in sorted(os.listdir(folder)) if name.endswith(SUFFIX)}
 
 
+def declare_attributes(campaign: Path) -> None:
+    """Tell git to keep the log's bytes as they are, and to merge its files line by line."""
+    path = campaign / ".gitattributes"
+    if path.is_symlink():
+        raise Refusal(
+            f"{path} is a link, which Rollbook does not follow.", "Put a real file there, or delete it."
+        )
+    held = path.read_bytes() if path.exists() else b""
+    if ATTRIBUTES.encode() not in held:
+        create(path, held + b"\n" * bool(held.rpartition(b"\n")[2]) + f"{ATTRIBUTES}\n".encode())
+
+
 def clean(text: bytes) -> bytes:
     """A line without what an editor adds."""
     return text.removeprefix(BOM_UTF8).strip(b" \t\r\n")
 
 
-def batches(path: Path, start: int, end: int) -> Iterator[tuple[list[bytes], list[int]]]:
-    """The lines between two offsets, a block at a time, each with its own offset.
+def blocks(path: Path, start: int, end: int) -> Iterator[tuple[int, bytes]]:
+    """The bytes between two offsets, in blocks of whole lines, each with its own offset.
 
-    The lines are as stored, without the LF. An unfinished last one is left out,
-    and one past the limit is cut short, so that it cannot fill the memory.
+    A line past the limit is cut short, so that it cannot fill the memory.
     """
     while start < end:
         with path.open("rb") as file:
@@ -68,14 +79,17 @@ def batches(path: Path, start: int, end: int) -> Iterator[tuple[list[bytes], lis
             while skipped and not skipped.endswith(b"\n"):
                 skipped = file.readline(min(BLOCK, end - file.tell()))
             following = file.tell()
-        texts = block.split(b"\n")
-        last = texts[-1]
-        if len(last) > limits.LINE:
-            texts[-1] = last[: limits.LINE + 1]
-        elif is_unfinished(last):
-            texts.pop()
-        yield texts, list(accumulate([len(text) + 1 for text in texts[:-1]], initial=start))[: len(texts)]
+        yield start, block
         start = following
+
+
+def batches(path: Path, start: int, end: int) -> Iterator[tuple[list[bytes], list[int]]]:
+    """Each block's lines as they are stored, without the LF, and their offsets. An unfinished one is left out."""
+    for offset, block in blocks(path, start, end):
+        texts = block.split(b"\n")
+        if len(texts[-1]) <= limits.LINE and is_unfinished(texts[-1]):
+            texts.pop()
+        yield texts, list(accumulate([len(text) + 1 for text in texts], initial=offset))[:-1]
 
 
 def line_number(path: Path, offset: int) -> int:

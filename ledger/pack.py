@@ -22,6 +22,10 @@ class Pack(Section, frozen=True, kw_only=True):
     name: Name
     counters: dict[Name, Formula] = {}
 
+    def results(self) -> list[str]:
+        """The names that a check's result can have."""
+        raise NotImplementedError
+
 
 class Band(Section, frozen=True, omit_defaults=True, rename={"low": "from", "high": "to"}):
     low: Number | None = None

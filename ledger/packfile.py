@@ -47,11 +47,11 @@ def read_toml(path: Path) -> Toml:
         ) from None
 
 
-def load_pack(source: str, in_force: Pack | None = None) -> Pack:
-    """A built-in pack by name, or a file, which may extend one."""
+def load_pack(source: str, file: Path, in_force: Pack | None = None) -> Pack:
+    """A built-in pack by name, or else the file, which may extend one."""
     packs = built_in()
     name = names.same(source, packs)
-    path = packs[name] if name else Path(source)
+    path = packs[name] if name else file
     if not name and not path.exists():
         raise names.unknown(source, packs, "built-in pack or file called")
     typed = read_toml(path)

@@ -10,6 +10,15 @@ class Refusal(Exception):
         self.cure = cure
 
 
+class Unanswered(Refusal):
+    """A refusal that one more answer would lift. On a terminal it is asked for, and given as `option`."""
+
+    def __init__(self, cause: str, cure: str, question: str, option: str = "") -> None:
+        super().__init__(cause, cure)
+        self.question = question
+        self.option = option
+
+
 def command(*words: object) -> str:
     """A command for a cure, quoted so that pasting it into a shell runs nothing else."""
     import shlex

@@ -106,5 +106,5 @@ class World(Protocol):
     def about(self, id: str) -> list[Past]:
         """The standing events that dispute, amend, reveal or answer this one, in order."""
 
-    def before(self, id: str) -> "World":
-        """What the author of that event could see."""
+    def before(self, id: str, without: tuple[str, ...] = ()) -> "World":
+        """What the author of that event could see, less some changes and whatever rested on them."""

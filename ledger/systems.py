@@ -35,6 +35,7 @@ class Figure(Struct, frozen=True):
     section: str = ""
     caption: str = ""
     remark: str = ""
+    to_spend: bool = False
 
 
 class Prospect(Struct, frozen=True):
@@ -46,6 +47,12 @@ class Prospect(Struct, frozen=True):
     have: int | None = None
     need: int | None = None
     command: str = ""
+
+    def standing(self) -> str:
+        return "/".join(str(number) for number in (self.have, self.need) if number is not None)
+
+    def summary(self) -> str:
+        return f"{self.standing()}, {self.text}"
 
 
 class Usage(Struct, frozen=True):
@@ -59,12 +66,16 @@ class Usage(Struct, frozen=True):
 
 
 class Question(Struct, frozen=True):
-    """What guided creation asks for: a value of the character's, or else an option of `new`."""
+    """What guided creation asks for: a value of the character's, or else an option of `new`.
+
+    One with no default has a sample, which stands in for it until it is asked.
+    """
 
     key: str
     prompt: str
     option: bool = False
     default: str = ""
+    sample: str = ""
 
 
 class System(Struct, frozen=True, kw_only=True):

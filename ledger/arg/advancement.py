@@ -22,7 +22,7 @@ from ledger.arg.sheet import (
 from ledger.events.characters import SheetChange
 from ledger.events.facts import evolved, require_finished
 from ledger.limits import Count, Name, Number
-from ledger.refusal import Refusal, command
+from ledger.refusal import Refusal, Unanswered, command
 from ledger.state import TALLY, Past, World
 from ledger.systems import Flag, Prospect, Usage
 
@@ -146,7 +146,7 @@ class Train(SheetChange, frozen=True, kw_only=True):
         rules: Rules = world.rules
         sheet = character.sheet
         if not self.teacher.strip():
-            raise Refusal("Training needs a teacher.", "Name one: --teacher Hakon")
+            raise Unanswered("Training needs a teacher.", "Name one: --teacher Hakon", "Teacher", "--teacher")
         known = skills(rules, sheet)
         if self.group:
             target = names.same(self.target, known) or names.new_name(self.target, "skill")

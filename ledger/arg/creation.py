@@ -6,7 +6,6 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec.structs import replace
 
 from ledger import names
-
 from ledger.arg.pack import BACKGROUND, EXTRA, Rules
 from ledger.arg.paper import Paper, at_values, open_balance
 from ledger.arg.sheet import (
@@ -47,12 +46,16 @@ def closed(sheet: Sheet) -> Sheet:
 
 
 def questions(rules: Rules) -> Iterator[Question]:
-    limits = f"{rules.creation.lowest_attribute} to {rules.creation.highest_attribute}"
-    for short, long in rules.attributes.items():
-        yield Question(short, f"{long} ({short}, {limits})")
-    yield Question(
-        "profession", f"Profession ({names.listed(rules.of_kind('profession'), 'or')})", option=True
+    low, high, professions = (
+        rules.creation.lowest_attribute,
+        rules.creation.highest_attribute,
+        rules.of_kind("profession"),
     )
+    yield Question(
+        "profession", f"Profession ({names.listed(professions, 'or')})", True, sample=professions[0]
+    )
+    for short, long in rules.attributes.items():
+        yield Question(short, f"{long} ({short}, {low} to {high})", sample=str(low))
 
 
 class New(characters.New, frozen=True, kw_only=True):

@@ -81,6 +81,9 @@ class Rules(Pack, frozen=True, kw_only=True, dict=True):
         homes = {skill: name for name, group in self.groups.items() for skill in group.skills}
         return homes | {skill: skill for skill in self.background_skills}
 
+    def results(self) -> list[str]:
+        return list(self.bands)
+
     def of_kind(self, kind: str) -> list[str]:
         return [name for name, group in self.groups.items() if group.kind == kind]
 

@@ -131,7 +131,7 @@ def figures(rules: Rules, hero: Hero) -> Iterator[Figure]:
         for skill in held:
             yield Figure(("skills", skill, "value"), skill, section, skill)
         unspent = section if own and sheet.groups[group].unspent else ""
-        yield Figure(("groups", group, "unspent"), f"{group} unspent", unspent, "unspent")
+        yield Figure(("groups", group, "unspent"), f"{group} unspent", unspent, "unspent", to_spend=True)
         earned = section if experience(hero, group) else ""
         yield Figure(
             ("groups", group, "ep"), f"{group} EP", earned, "EP" if section == group else f"{group} EP"
@@ -140,7 +140,13 @@ def figures(rules: Rules, hero: Hero) -> Iterator[Figure]:
             if skill and skill != group:
                 yield Figure(("experience", group, skill), f"{skill} EP")
     for pool in (EXTRA, BACKGROUND):
-        yield Figure(("pools", pool), f"{pool} points", "Points left" if sheet.pools.get(pool) else "", pool)
+        yield Figure(
+            ("pools", pool),
+            f"{pool} points",
+            "Points left" if sheet.pools.get(pool) else "",
+            pool,
+            to_spend=True,
+        )
 
 
 def measure(rules: Rules, hero: Hero, path: Path) -> int:

@@ -2,11 +2,12 @@
 
 import operator
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from math import ceil, floor
 from typing import TYPE_CHECKING, TypeAlias
 
 from ledger import limits, names
-from ledger.dice.notation import Node, Operation, Pool, Variable, faces, parse, pointing
+from ledger.dice.notation import Node, Operation, Pool, Variable, faces, has_dice, parse, pointing, walk
 from ledger.dice.sources import Dice
 
 if TYPE_CHECKING:
@@ -124,3 +125,18 @@ def _chain(pool: Pool, dice: Dice) -> list[int]:
 
 def evaluate(text: str, values: Mapping[str, int] = NO_VALUES, dice: Dice | None = None) -> int:
     return Evaluation(text, values, dice).total()
+
+
+@lru_cache(maxsize=1024)
+def rehearse(text: str) -> None:
+    """Refuse what no fall of the dice could make sense of, before any is rolled."""
+    evaluation, count = Evaluation(text), 0
+    for node in walk(parse(text)):
+        if isinstance(node, Pool):
+            count += evaluation.size(node)[0]
+            if count > limits.DICE:
+                raise pointing(text, node.start, f"A roll takes at most {limits.DICE:,} dice.", "Roll fewer.")
+        elif not has_dice(node):
+            evaluation.exact(node)
+        elif isinstance(node, Operation) and node.symbol == "/" and not has_dice(node.operands[1]):
+            operate(text, node, 0, evaluation.exact(node.operands[1]))

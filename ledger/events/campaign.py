@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from ledger import limits, names
 from ledger.events.facts import Facts, TableChange, gm, member
 from ledger.limits import Count, Name, Positive, Text
-from ledger.line import FORMAT
+from ledger.line import FORMAT, Line
 from ledger.pack import Pack
 from ledger.refusal import Refusal, counted
 from ledger.state import Member, Past, Table, World
@@ -19,6 +19,10 @@ from ledger.systems import system_named
 
 class _Heading(msgspec.Struct):
     system: str
+
+
+class _Version(msgspec.Struct):
+    format: int
 
 
 def unpack(recorded: bytes | Raw) -> Pack:
@@ -40,11 +44,10 @@ def member_name(typed: str) -> str:
     return names.new_name(typed, "member", "#")
 
 
-def upgrade(version: int) -> Refusal:
-    return Refusal(
-        f"This campaign uses log format {version}, and this Rollbook reads format {FORMAT}.",
-        "Upgrade Rollbook.",
-    )
+class Newer(Refusal):
+    def __init__(self, version: int) -> None:
+        cause = f"This campaign uses log format {version}, and this Rollbook reads format {FORMAT}."
+        super().__init__(cause, "Upgrade Rollbook.")
 
 
 class Begin(TableChange, frozen=True, kw_only=True):
@@ -67,6 +70,15 @@ class Begin(TableChange, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         return f"{self.gm} began {self.name}"
+
+
+def open_campaign(line: Line) -> tuple[Begin, Pack]:
+    if line.type != Begin.type or line.clock != 1 or line.prev or line.rolled:
+        raise Refusal("It must be an `init` with clock 1.")
+    if (version := msgspec.json.decode(line.facts, type=_Version).format) > FORMAT:
+        raise Newer(version)
+    begin = msgspec.json.decode(line.facts, type=Begin)
+    return begin, require_sound(begin.pack)
 
 
 class Adopt(TableChange, frozen=True, kw_only=True):

@@ -33,6 +33,7 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     # Whether `undo` may strike it while it stands, and whether a person typed it.
     undoable: ClassVar[bool] = True
     typed: ClassVar[bool] = True
+    membership: ClassVar[bool] = False
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         """Refuse an author without the right, or name the events that granted it."""
@@ -56,6 +57,10 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
 
     def is_roll(self) -> bool:
         return False
+
+    def enclosed(self) -> "Facts | None":
+        """The facts that it reveals, or the roll that it opens or amends."""
+        return None
 
     def experience(self) -> tuple[str, int, int | None] | None:
         """For an award: the skill, the amount, and the session that it counts toward if that is recorded."""

@@ -17,6 +17,7 @@ class Membership(TableChange, frozen=True, kw_only=True):
     """`revokes` lists the grants taken away. Their uses that this event had not seen are void."""
 
     undoable: ClassVar[bool] = False
+    membership: ClassVar[bool] = True
 
     revokes: tuple[Name, ...] = ()
 
@@ -261,3 +262,13 @@ class Assign(Membership, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         return f"{self.name} was assigned to {self.to}"
+
+
+def replaced_keys(table: Table) -> list[Member]:
+    """The member behind each key that was retired as lost."""
+    everyone = [*table.former.values(), *table.members.values()]
+    return [
+        one
+        for index, one in enumerate(table.former.values(), 1)
+        if any(one.id == later.id for later in everyone[index:])
+    ]

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger import names
-from ledger.dice.evaluate import evaluate
+from ledger.dice.evaluate import evaluate, rehearse
 from ledger.dice.sources import Dice, Given
 from ledger.events.characters import require_person
 from ledger.events.facts import Facts, in_play, labelled, owner, require_cast
@@ -78,6 +78,10 @@ class Roll(Facts, frozen=True, kw_only=True):
         """Every character whose sheet the terms depend on."""
         return self.actors()
 
+    def rollers(self) -> Iterable[str]:
+        """Whose each hand is. One that is nobody's has an empty id."""
+        return self.actors() or ("",)
+
     def hands(self) -> int:
         return max(1, len(self.actors()))
 
@@ -93,6 +97,14 @@ class Roll(Facts, frozen=True, kw_only=True):
 
     def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
         return self.reads(), ()
+
+    def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
+        """The request with more modifiers, and perhaps without its own."""
+        raise NotImplementedError
+
+    def recast(self, who: dict[str, str]) -> Self:
+        """The request for other characters."""
+        return replace(self, who=who)
 
     def with_dice(self, rules: Any, hands: Sequence[Dice]) -> Self:
         rolled = self.resolve(rules, hands)
@@ -148,6 +160,12 @@ def added(mods: Iterable[Mod]) -> str:
     )
 
 
+def plus(expression: str, mods: tuple[Mod, ...], clear: bool) -> str:
+    if clear:
+        raise Refusal("Free dice keep their modifiers in the expression.", "Cancel one with --mod.")
+    return expression + "".join(f"{mod.amount:+}" for mod in mods)
+
+
 class FreeDice(Roll, frozen=True, kw_only=True):
     type: ClassVar[str] = "dice"
 
@@ -158,7 +176,11 @@ class FreeDice(Roll, frozen=True, kw_only=True):
         return self.who
 
     def decide(self, world: World) -> Self:
+        rehearse(self.expression)
         return replace(self, who=labelled(world, self.who)) if self.who else self
+
+    def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
+        return replace(self, expression=plus(self.expression, mods, clear))
 
     def terms(self) -> Hashable:
         return self.expression, self.hands()
@@ -231,6 +253,9 @@ class Check(Roll, frozen=True, kw_only=True):
     def reads(self) -> Iterable[str]:
         return [side.who for side in self.everyone()]
 
+    def rollers(self) -> Iterable[str]:
+        return self.reads()
+
     def hands(self) -> int:
         return len(self.sides) + bool(self.against and self.against.rolls)
 
@@ -249,6 +274,18 @@ class Check(Roll, frozen=True, kw_only=True):
             against = self.opposition(rules, _person(world, against.who), against.skill)
         sides = [self.stance(rules, _person(world, side.who), side.skill, against) for side in self.sides]
         return replace(self, sides=tuple(sides), against=against)
+
+    def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
+        return replace(self, mods=mods if clear else self.mods + mods)
+
+    def recast(self, who: dict[str, str]) -> Self:
+        if len(who) != len(self.sides):
+            raise Refusal(
+                f"The roll has dice for {len(self.sides)}, not {len(who)}.", "Name that many characters."
+            )
+        return replace(
+            self, sides=tuple(Side(id, skill=old.skill) for id, old in zip(who, self.sides, strict=True))
+        )
 
     def bonus(self, side: Side) -> int:
         typed = () if side is self.against else self.mods
@@ -311,16 +348,16 @@ class Check(Roll, frozen=True, kw_only=True):
             words.append(f"{winner} wins")
         return ", ".join(filter(None, words))
 
+    def attempt(self, index: int) -> str:
+        """What one side is about to try."""
+        side, against = self.sides[index], self.against
+        text = f"{side.name} {side.skill} {side.value}{added(self.modifiers(index))}"
+        if against:
+            return f"{text} against {against.name} {against.skill} {against.value}"
+        return text if side.target is None else f"{text} vs {side.target}"
+
     def intent(self) -> str:
-        tries = (
-            f"{side.name} {side.skill} {side.formula or side.value}{added(self.modifiers(index))}"
-            + ("" if side.target is None else f" vs {side.target}")
-            for index, side in enumerate(self.sides)
-        )
-        against = self.against
-        return "; ".join(tries) + (
-            f" against {against.name} {against.skill} {against.value}" if against else ""
-        )
+        return "; ".join(map(self.attempt, range(len(self.sides))))
 
 
 def _person(world: World, who: str) -> Character[Any]:

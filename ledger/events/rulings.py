@@ -9,9 +9,7 @@ from ledger.events.catalogue import Enclosed
 from ledger.events.facts import Facts, Link, member
 from ledger.events.judgement import judge_dice
 from ledger.events.rolls import Roll
-from ledger.events.secrets import Reveal
 from ledger.events.undo import Striking, mentions_of
-from ledger.events.witness import Opening
 from ledger.limits import Name, Text
 from ledger.refusal import Refusal
 from ledger.state import Past, World
@@ -89,6 +87,7 @@ class Amend(Striking, frozen=True, kw_only=True):
 
     about: Name
     roll: Enclosed
+    without: tuple[Name, ...] = ()
     closes: tuple[Name, ...] = ()
     replaces: tuple[Name, ...] = ()
     touches: tuple[Name, ...] = ()
@@ -99,7 +98,7 @@ class Amend(Striking, frozen=True, kw_only=True):
                 f"{self.about[:7]} is not in effect, so it cannot be amended.", "See why: rollbook show ID"
             )
         original, *amended = versions(world, self.about)
-        roll, then = self.roll.roll(), world.before(self.about)
+        roll, then = self.roll.roll(), world.before(self.about, self.without)
         if type(roll) is not type(original) or roll.decide(then) != roll or roll.entered != original.entered:
             raise Refusal("An amendment must be the same kind of roll, under the sheet of that moment.")
         judge_dice(then.rules, roll)
@@ -121,6 +120,9 @@ class Amend(Striking, frozen=True, kw_only=True):
             touches=roll.cells(self.about),
         )
 
+    def enclosed(self) -> Facts:
+        return self.roll.roll()
+
     def cells(self, id: str) -> tuple[str, ...]:
         return self.touches
 
@@ -138,18 +140,12 @@ class Amend(Striking, frozen=True, kw_only=True):
         return f"Amended {self.about[:7]}: {self.roll.roll().describe()}"
 
 
-def disclosed(facts: Facts) -> Facts | None:
-    """What a reveal or an opening makes known about the event that it follows."""
-    if isinstance(facts, Reveal):
-        return facts.secret.opened()
-    return facts.roll.roll() if isinstance(facts, Opening) else None
-
-
 def substance(world: World, id: str) -> list[Facts]:
     """What an event turned out to be, and then each amendment of it."""
     found = [world.facts(id)]
     later = [world.facts(event.id) for event in world.about(id)]
-    found[0] = next(filter(None, map(disclosed, later)), found[0])
+    disclosed = (facts.enclosed() for facts in later if not isinstance(facts, Amend))
+    found[0] = next(filter(None, disclosed), found[0])
     return found + [facts.roll.roll() for facts in later if isinstance(facts, Amend)]
 
 

@@ -75,6 +75,9 @@ class Reveal(Facts, frozen=True, kw_only=True):
             judge_dice(then.rules, facts)
         return self
 
+    def enclosed(self) -> Facts:
+        return self.secret.opened()
+
     def links(self) -> Iterable[tuple[Link, str]]:
         return ((Link.ABOUT, self.about),)
 

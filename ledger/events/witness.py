@@ -119,6 +119,9 @@ class Opening(Step, frozen=True, kw_only=True):
         rolled = roll.with_dice(world.before(self.about).rules, [dice] * roll.hands())
         return self if self.roll.roll() == rolled else replace(self, roll=enclose(call.roll.system, rolled))
 
+    def enclosed(self) -> Facts:
+        return self.roll.roll()
+
     def describe(self) -> str:
         return f"The dice of {self.about[:7]} were opened"
 

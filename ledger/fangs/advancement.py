@@ -11,10 +11,10 @@ from ledger.events import rolls
 from ledger.events.characters import SheetChange
 from ledger.events.facts import evolved, gm, in_play, require_finished
 from ledger.events.rolls import Mod, Outcome, Side
-from ledger.fangs.pack import DIE, Rules
+from ledger.fangs.pack import DIE, IMPROVED, NO_GAIN, Rules
 from ledger.fangs.sheet import Hero, held, named, own, trained, with_skill
 from ledger.limits import Count, Name
-from ledger.refusal import Refusal, command, counted
+from ledger.refusal import Refusal, Unanswered, command, counted
 from ledger.state import Past, World
 from ledger.systems import Flag, Prospect, Usage
 
@@ -74,7 +74,7 @@ class Improve(rolls.Check, frozen=True, kw_only=True):
     def throw(self, rules: Rules, side: Side, bonus: int, dice: Dice) -> Outcome:
         total, target = dice.roll(DIE) + side.value + bonus, rules.check.target
         gain = total < target
-        result = "improved" if gain else "no gain"
+        result = IMPROVED if gain else NO_GAIN
         return Outcome(*dice.take(), total, target, total - target, result, gain, {"gain": int(gain)})
 
     def cells(self, id: str) -> tuple[str, ...]:
@@ -118,7 +118,12 @@ class Train(SheetChange, frozen=True, kw_only=True):
         rules: Rules = world.rules
         target, skill = named(rules, character, self.target), self.teacher_skill
         if not self.teacher.strip():
-            raise Refusal("Training needs a teacher.", "Name one: --teacher Olga --teacher-skill 17")
+            raise Unanswered(
+                "Training needs a teacher.",
+                "Name one: --teacher Olga --teacher-skill 17",
+                "Teacher",
+                "--teacher",
+            )
         if self.tutor:
             tutor: Hero = in_play(world, self.tutor)
             known = held(rules, tutor.sheet, target) if tutor.sheet and tutor.id != character.id else None
@@ -132,7 +137,8 @@ class Train(SheetChange, frozen=True, kw_only=True):
                 )
             skill = known.value
         if skill is None:
-            raise Refusal(f"{self.teacher} has no sheet here.", f"Give their {target}: --teacher-skill N")
+            cure = f"Give their {target}: --teacher-skill N"
+            raise Unanswered(f"{self.teacher} has no sheet here.", cure, f"Their {target}", "--teacher-skill")
         days = max(0, lesson(rules, own(rules, character, target).value)[1])
         return replace(self, target=target, teacher_skill=skill, days=days)
 

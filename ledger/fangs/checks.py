@@ -116,7 +116,7 @@ class Check(Graded, frozen=True, kw_only=True):
     def movement(self, rules: Rules, hero: Hero) -> str:
         skill = named(rules, hero, self.moving)
         held = hero.sheet.skills.get(skill)
-        if (held and held.slot or skill) not in rules.movement.fight_while:
+        if ((held and held.slot) or skill) not in rules.movement.fight_while:
             cure = f"Use {names.listed(rules.movement.fight_while, 'or')}."
             raise Refusal(f"{skill} is not a way of moving that limits a fight.", cure)
         return skill

@@ -6,13 +6,13 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec.structs import replace
 
 from ledger import names
-from ledger.dice.evaluate import evaluate
+from ledger.dice.evaluate import evaluate, rehearse
 from ledger.dice.notation import has_dice, parse
 from ledger.dice.sources import Dice
 from ledger.events.characters import require_person
 from ledger.events.counters import moved, reading
 from ledger.events.facts import evolved, in_play, labelled
-from ledger.events.rolls import Outcome, Roll, Side, shown
+from ledger.events.rolls import Mod, Outcome, Roll, Side, plus, shown
 from ledger.fangs.pack import Rules
 from ledger.fangs.sheet import DAMAGE_MODIFIER, Hero, variables
 from ledger.limits import Count, Formula, Name
@@ -43,6 +43,9 @@ class Damage(Roll, frozen=True, kw_only=True):
     def actors(self) -> dict[str, str]:
         return self.who
 
+    def rollers(self) -> tuple[str]:
+        return ("",)
+
     def hands(self) -> int:
         return 1
 
@@ -54,6 +57,7 @@ class Damage(Roll, frozen=True, kw_only=True):
         wearing = tuple(_armour(rules, hero) if self.armour is None else self.armour for hero in struck)
         damage = replace(self, who=labelled(world, self.who), wearing=wearing)
         if self.attack is None:
+            rehearse(self.amount)
             return damage
         attacker = in_play(world, self.attack.who)
         require_person(attacker)
@@ -68,6 +72,9 @@ class Damage(Roll, frozen=True, kw_only=True):
         scores = variables(rules, attacker.sheet) | {"DM": attacker.sheet.damage_modifier}
         amount = max(0, evaluate(rules.damage.attacks[skill], scores))
         return replace(damage, amount=str(amount), attack=Side(attacker.id, attacker.name, skill, amount))
+
+    def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
+        return replace(self, amount=plus(self.amount, mods, clear), attack=None)
 
     def terms(self) -> Hashable:
         return self.amount, tuple(self.who), self.wearing

@@ -6,6 +6,7 @@ from ledger.pack import Pack, Section
 from ledger.refusal import Refusal
 
 RESULTS = ("fumble", "failure", "success", "special", "critical")
+IMPROVED, NO_GAIN = "improved", "no gain"
 DIE = 20
 
 
@@ -98,6 +99,9 @@ class Rules(Pack, frozen=True, kw_only=True):
     damage: DamageRule
     advancement: Advancement
     reminders: dict[Name, Text]
+
+    def results(self) -> list[str]:
+        return [*RESULTS, IMPROVED, NO_GAIN]
 
 
 def check_pack(rules: Rules) -> None:

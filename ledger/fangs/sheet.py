@@ -129,7 +129,9 @@ def figures(rules: Rules, hero: Hero) -> Iterator[Figure]:
         skill = own(rules, hero, name)
         section = "Basic" if name in rules.basic else "Cultural" if skill.cost == "known" else "Learned"
         yield Figure(("skills", name, "value"), name, section, name, "marked" * skill.marked)
-    yield Figure(("pools", POOL), "Skill Pool", "Points left" if sheet.pool else "", "Skill Pool")
+    yield Figure(
+        ("pools", POOL), "Skill Pool", "Points left" if sheet.pool else "", "Skill Pool", to_spend=True
+    )
 
 
 def measure(rules: Rules, hero: Hero, path: Path) -> int:

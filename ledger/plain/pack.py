@@ -50,6 +50,9 @@ class Rules(Pack, frozen=True, kw_only=True):
     bands: dict[Name, Band] = {}
     training: Training = Training()
 
+    def results(self) -> list[str]:
+        return [*self.bands, "success", "failure"]
+
 
 def check_pack(rules: Rules) -> None:
     from ledger.plain.sheet import Sheet, Values

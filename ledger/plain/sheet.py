@@ -159,7 +159,13 @@ def figures(rules: Rules, hero: Hero) -> Iterator[Figure]:
             )
     yield Figure(("pools", "xp"), XP, "Experience", XP)
     if hero.sheet.pool is not None:
-        yield Figure(("pools", BUDGET), f"{BUDGET} points", "Points left" if hero.sheet.pool else "", BUDGET)
+        yield Figure(
+            ("pools", BUDGET),
+            f"{BUDGET} points",
+            "Points left" if hero.sheet.pool else "",
+            BUDGET,
+            to_spend=True,
+        )
 
 
 def measure(rules: Rules, hero: Hero, path: Path) -> int:

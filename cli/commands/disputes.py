@@ -1,0 +1,226 @@
+"""Replaying old rolls, and ruling on them."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from msgspec import Struct
+from msgspec.structs import astuple, replace
+
+from cli import typed
+from cli.call import Call, require_in_bounds
+from cli.commands.undoing import some, strike
+from cli.declare import argument, command, option
+from cli.replaying import replay_blocks
+from cli.reply import Block, Reply, heading, line, prose
+from cli.telling import listed, roll_lines, short
+from cli.typed import Cascade, EventId, Mods, RealDice, TheirDice, Versus
+from ledger.events.catalogue import enclose
+from ledger.events.judgement import UNSOUND, complaint
+from ledger.events.rolls import Check, Roll
+from ledger.events.rulings import Amend, Dispute, Uphold, versions
+from ledger.refusal import Refusal
+from projections import audit, cast, whatif
+from projections.records import Record
+from projections.story import SHORT_ID, Json, roll_json, story
+from projections.view import View
+
+ROLLS = ("roll", "background", "race", "damage")
+
+Skill = Annotated[str | None, option("What if it had been this skill.", "--skill", value="S")]
+Without = Annotated[list[str] | None, option("What if this event had not happened.", "--without", value="ID")]
+ClearMods = Annotated[bool, option("Drop the roll's own modifiers.", "--clear-mods")]
+For = Annotated[str | None, option("What if it had been this character's.", "--for", value="NAME")]
+
+
+class WhatIf(Struct, frozen=True):
+    mods: list[str] | None
+    clear_mods: bool
+    vs: str | None
+    skill: str | None
+    without: list[str] | None
+    who: str | None
+    dice: str | None
+    their_dice: str | None
+
+
+class Replayed(Struct, frozen=True):
+    world: View
+    without: tuple[str, ...]
+    recorded: Roll
+    replayed: Roll
+
+
+def _request(call: Call, world: View, roll: Roll, what: WhatIf) -> Roll:
+    if what.mods or what.clear_mods:
+        roll = roll.modified(typed.mods(what.mods), what.clear_mods)
+    if what.who:
+        roll = roll.recast(cast.several(world, what.who))
+    if isinstance(roll, Check):
+        if what.skill:
+            roll = replace(roll, sides=tuple(replace(side, skill=what.skill) for side in roll.sides))
+        if what.vs:
+            level, against = typed.versus(world, what.vs)
+            roll = replace(roll, vs=level, against=against)
+    elif what.skill or what.vs:
+        raise Refusal(
+            "That roll was not a check, so it has no skill or difficulty.", "Leave out --skill and --vs."
+        )
+    roll = replace(roll, **call.system_fields(roll.type))
+    require_in_bounds(roll)
+    return roll
+
+
+def _replayed(call: Call, record: Record, what: WhatIf, keep_dice: bool) -> Replayed:
+    view = call.view
+    try:
+        every = versions(view, record.id)
+        amendments: list[Any] = [
+            view.facts(one.id) for one in view.about(record.id) if view.event(one.id).type == "amend"
+        ]
+        without = (
+            *(amendments[-1].without if amendments else ()),
+            *(call.event(ref).id for ref in what.without or ()),
+        )
+        world, recorded = view.before(record.id, without), every[-1]
+        # An amendment may have had no use for a die that the next one needs again.
+        kept = [
+            max((one.rolled[index].dice for one in every if index < len(one.rolled)), key=len)
+            for index in range(max(len(one.rolled) for one in every))
+        ]
+        request = _request(call, world, recorded, what)
+        extra = typed.faces(what.dice)
+        if what.their_dice:
+            extra = (extra + [()] * len(request.actors()))[: len(request.actors())] + typed.faces(
+                what.their_dice
+            )[:1]
+        recorded.describe()
+        return Replayed(world, without, recorded, whatif.reroll(world, request, kept, extra, keep_dice))
+    except UNSOUND as error:
+        raise complaint(error) from None
+
+
+@command(
+    "replay",
+    "reads",
+    "replay 3fa9c1d",
+    "replay 3fa9c1d --mod +2:rope",
+    "replay last --without 77b02e4",
+    events=ROLLS,
+)
+def replay(
+    call: Call,
+    ref: EventId,
+    mods: Mods = None,
+    clear_mods: ClearMods = False,
+    vs: Versus = None,
+    skill: Skill = None,
+    without: Without = None,
+    who: For = None,
+    dice: RealDice = None,
+    their_dice: TheirDice = None,
+) -> Reply:
+    """Work an old roll out again as things then stood, with any what-if."""
+    view, record = call.view, call.event(ref)
+    what = WhatIf(mods, clear_mods, vs, skill, without, who, dice, their_dice)
+    found = _replayed(call, record, what, keep_dice=False)
+    supposed = bool(call.options) or any(astuple(what))
+    sources = whatif.sources(view, found.world, found.replayed)
+    data: Json = {
+        "recorded": roll_json(record.id, found.recorded),
+        "replayed": roll_json(record.id, found.replayed),
+        "matches": found.replayed == found.recorded,
+        "rests_on_undone": [one.record.id for held in sources.values() for one in held if one.since_undone],
+    }
+    return Reply(
+        data,
+        replay_blocks(
+            view, found.world, story(view, record), found.recorded, found.replayed, sources, supposed
+        ),
+    )
+
+
+@command("dispute", "writes", 'dispute 3fa9c1d "He had a rope"')
+def dispute(call: Call, ref: EventId, text: Annotated[list[str], argument("The reason.", "TEXT")]) -> Reply:
+    """Challenge an event, until a GM upholds, amends or undoes it."""
+    record = call.event(ref)
+    return call.write(
+        Dispute(about=record.id, text=" ".join(text)),
+        lambda view: ({}, [listed(story(view, view.event(record.id)), 2)]),
+    )
+
+
+def _subject(call: Call, ref: str) -> Record:
+    """The event named, or the one that it disputes or amends."""
+    record = call.event(ref)
+    follows: Any = record.facts if record.type in ("dispute", "amend", "reveal", "opening") else None
+    return call.view.event(follows.about) if follows else record
+
+
+@command("uphold", "writes", 'uphold 3fa9c1d --note "The rope was in the boat"')
+def uphold(call: Call, ref: EventId) -> Reply:
+    """Rule that a disputed event stands."""
+    record = call.event(ref)
+    disputed = (
+        record if any(one.type == "dispute" for _, one in call.view.later(record)) else _subject(call, ref)
+    )
+    return call.write(Uphold(about=disputed.id))
+
+
+def _last_roll(call: Call) -> Record:
+    if record := audit.last_roll(call.view):
+        return record
+    raise Refusal("There is no roll to amend.", "Make one: rollbook roll NAME SKILL")
+
+
+@command(
+    "amend",
+    "writes",
+    'amend 3fa9c1d --mod +2:rope --note "The rope counts"',
+    "amend --skill Climbing",
+    events=ROLLS,
+)
+def amend(
+    call: Call,
+    ref: Annotated[str | None, argument("The roll. By default, the last one.", "[ID]")] = None,
+    mods: Mods = None,
+    clear_mods: ClearMods = False,
+    vs: Versus = None,
+    skill: Skill = None,
+    without: Without = None,
+    who: For = None,
+    dice: RealDice = None,
+    their_dice: TheirDice = None,
+    cascade: Cascade = False,
+) -> Reply:
+    """Correct a roll. It keeps its dice, and the original stays on show."""
+    record = _subject(call, ref) if ref else _last_roll(call)
+    found = _replayed(
+        call, record, WhatIf(mods, clear_mods, vs, skill, without, who, dice, their_dice), keep_dice=True
+    )
+    request = Amend(
+        about=record.id, roll=enclose(call.view.rules.system, found.replayed), without=found.without
+    )
+
+    def blocks(view: View, amendment: Record, struck: list[str], untouched: list[str]) -> Iterator[Block]:
+        yield line(f"Amended {record.id[:SHORT_ID]}  ", short(amendment.id))
+        yield prose(("was ", "dim"), (found.recorded.describe(), "struck"), indent=2)
+        yield from (
+            prose(("now ", "dim"), *one.spans, indent=2)
+            for one in list(roll_lines(found.replayed, []))[: len(found.replayed.rolled)]
+        )
+        if struck:
+            yield from (heading("Undone, because it rested on the old result"), *some(view, struck))
+        if untouched:
+            yield from (heading("Later changes, left as they are"), *some(view, untouched))
+
+    def tell(view: View, amendment: Record, struck: list[str]) -> tuple[Json, list[Block]]:
+        untouched = audit.changes_after(
+            view, record, {*found.recorded.actors(), *found.replayed.actors()}, amendment
+        )
+        data = {
+            "recorded": roll_json(record.id, found.recorded),
+            "amended": roll_json(record.id, found.replayed),
+        }
+        return data | {"untouched": untouched}, list(blocks(view, amendment, struck, untouched))
+
+    return strike(call, request, cascade, "repeat the command with", tell)

@@ -1,0 +1,225 @@
+"""The campaign outside the terminal: a site, exports and SQL."""
+
+import csv
+import io
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+from cli.call import Call
+from cli.declare import argument, command, option
+from cli.files import destination, document, replacing, written
+from cli.reply import Block, Grid, Reply, line, plain, prose
+from cli.terminal import as_json
+from cli.typed import Output
+from ledger import names
+from ledger.refusal import Refusal, counted
+
+FORMATS = ("md", "csv", "json", "sqlite")
+QUERY_SECONDS = 10
+QUERY_ROWS = 1_000_000
+QUERY_BYTES = 1024 * 1024
+GRID_ROWS = 200
+
+
+def _fill(call: Call, path: Path | str, done: int = 0) -> sqlite3.Connection:
+    from projections.tables import fill
+
+    db = sqlite3.connect(path, isolation_level=None)
+    try:
+        fill(db, call.view, done, call.shell.progress)
+    except BaseException:
+        db.close()
+        raise
+    return db
+
+
+@contextmanager
+def _tables(call: Call) -> Iterator[sqlite3.Connection]:
+    """The documented tables. Today's are kept beside the cache, and only extended."""
+    from projections.tables import can_extend
+
+    view, kept = call.view, call.campaign.store.tables
+    if view.cut is not None or call.shell.in_script:
+        # An empty name is a temporary file, which SQLite deletes on closing.
+        with closing(_fill(call, "")) as db:
+            yield db
+        return
+    done = 0
+    if kept.is_intact():
+        with closing(sqlite3.connect(kept.path)) as db:
+            (done,) = db.execute("pragma user_version").fetchone()
+    if done != call.campaign.cache.head.count:
+        if not can_extend(view, done):
+            kept.discard()
+            done = 0
+        _fill(call, kept.path, done).close()
+        kept.reseal()
+    with closing(sqlite3.connect(f"{kept.path.as_uri()}?mode=ro", uri=True)) as db:
+        yield db
+
+
+def _inert(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
+    if isinstance(value, str) and value.lstrip()[:1] in (
+        "=",
+        "+",
+        "-",
+        "@",
+        "\uff1d",
+        "\uff0b",
+        "\uff0d",
+        "\uff20",
+    ):
+        return f"'{value}"
+    return f"'{value}" if isinstance(value, str) and value[:1] in ("\t", "\r", "\n") else value
+
+
+def _in_order(table: str) -> str:
+    """Rows in the order of the log, whatever order they were stored in."""
+    if table in ("rolls", "awards"):
+        return f"select t.* from events e join {table} t on t.event = e.id order by e.clock, e.id, t.rowid"
+    orders = {"events": "clock, id", "roll_log": "", "sheet_skills": "1, 2", "experience": "1, 2"}
+    order = orders.get(table, "1, rowid")
+    return f"select * from {table}" + f" order by {order}" * bool(order)
+
+
+def _csv(call: Call, table: str) -> Iterator[str]:
+    with _tables(call) as db:
+        rows = db.execute(_in_order(table))
+        batch: list[Any] = [[column[0] for column in rows.description]]
+        while batch:
+            text = io.StringIO()
+            csv.writer(text).writerows([_inert(value) for value in row] for row in batch)
+            yield text.getvalue()
+            batch = rows.fetchmany(1000)
+
+
+def _json(call: Call) -> Iterator[str]:
+    from projections.tables import COLUMNS
+
+    with _tables(call) as db:
+
+        def rows(table: str) -> Iterator[dict[str, Any]]:
+            kinds = COLUMNS[table]
+            for row in db.execute(_in_order(table)):
+                cells = zip(kinds.items(), row, strict=True)
+                yield {
+                    name: bool(value) if kind is bool and value is not None else value
+                    for (name, kind), value in cells
+                }
+
+        yield from as_json(Reply({table: rows(table) for table in COLUMNS}))
+
+
+@command(
+    "export",
+    "reads",
+    "export md -o campaign.md",
+    "export csv --table rolls -o rolls.csv",
+    "export sqlite -o campaign.db",
+)
+def export(
+    call: Call,
+    format: Annotated[str, argument("The format.", "md|csv|json|sqlite")],
+    table: Annotated[
+        str | None, option("For csv: the table or view. By default, events.", "--table", value="NAME")
+    ] = None,
+    output: Output = None,
+) -> Reply:
+    """Export the campaign for a wiki, a spreadsheet or Datasette."""
+    from projections.tables import COLUMNS, VIEWS
+
+    format = "md" if format.lower() == "markdown" else names.match(format, FORMATS, "format")
+    if table and format != "csv":
+        raise Refusal("--table goes with csv. The other formats hold everything.", "Leave it out.")
+    if format == "md":
+        from cli.markdown import campaign_markdown
+
+        return document(call, campaign_markdown(call.view), output)
+    if format == "csv":
+        chunks = _csv(call, names.match(table or "events", [*COLUMNS, *VIEWS], "table"))
+        # Excel reads a file with no byte-order mark in the local code page.
+        return document(call, chunks, output, encoding="utf-8-sig")
+    if format == "json":
+        call.json = call.json and output is not None
+        return document(call, _json(call), output)
+    if output is None:
+        raise Refusal("A database cannot be printed.", "Name a file: -o campaign.db")
+    path = destination(call, output)
+    with replacing(path) as draft, _tables(call) as db, closing(sqlite3.connect(draft)) as copy:
+        db.backup(copy)
+    return written(path)
+
+
+_READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
+
+
+def _rows(db: sqlite3.Connection, sql: str) -> Iterator[dict[str, Any]]:
+    from sqlite_utils import Database
+
+    from projections.tables import COLUMNS, VIEWS
+
+    tables, deadline = Database(db, execute_plugins=False), time.monotonic() + QUERY_SECONDS
+    db.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
+    db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
+    db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, QUERY_BYTES)
+    try:
+        for count, row in enumerate(tables.query(sql)):
+            if count == QUERY_ROWS:
+                raise Refusal(f"A query gives at most {QUERY_ROWS:,} rows.", "Add a `limit`.")
+            yield {name: value.hex() if isinstance(value, bytes) else value for name, value in row.items()}
+    except (sqlite3.Error, ValueError) as error:
+        if time.monotonic() > deadline:
+            raise Refusal(
+                f"The query ran for over {QUERY_SECONDS} seconds.", "Narrow it, or use `export sqlite`."
+            ) from None
+        cause = "`query` only reads." if "authoriz" in str(error) else f"The query failed: {error}."
+        raise Refusal(cause, f"Write one select over {', '.join([*COLUMNS, *VIEWS])}.") from None
+
+
+@command("query", "reads", 'query "select character, skill, count(*) as n from roll_log group by 1, 2"')
+def query(call: Call, sql: Annotated[str, argument("One select.", "SQL")]) -> Reply:
+    """Ask the campaign's tables a question, in SQL."""
+
+    def rows() -> Iterator[dict[str, Any]]:
+        with _tables(call) as db:
+            yield from _rows(db, sql)
+
+    def blocks() -> Iterator[Block]:
+        found = rows()
+        first = list(islice(found, GRID_ROWS + 1))
+        if not first:
+            yield prose("No rows.")
+        elif len(first) <= GRID_ROWS:
+            headings = [f"{'>' * isinstance(value, int | float)}{name}" for name, value in first[0].items()]
+            yield Grid(
+                headings, [["" if value is None else str(value) for value in row.values()] for row in first]
+            )
+        else:
+            yield line((" | ".join(first[0]), "dim"))
+            for batch in (first, found):
+                yield from (
+                    line(" | ".join("" if value is None else str(value) for value in row.values()))
+                    for row in batch
+                )
+
+    return Reply({"rows": rows()}, blocks())
+
+
+@command("report", "reads", "report site", "report site --at session:12")
+def report(call: Call, folder: Annotated[str, argument("Where to put the site.", "DIR")]) -> Reply:
+    """Build a static site of sheets, sessions, dice and disputes."""
+    from cli.site.build import build
+
+    path = destination(call, folder)
+    pages = build(call.view, path, call.shell.progress)
+    index = path / "index.html"
+    return Reply(
+        {"folder": str(path), "index": str(index), "pages": pages},
+        [prose(f"Wrote {counted(pages, 'page')}. Open {plain(str(index))}")],
+    )

@@ -1,0 +1,47 @@
+"""Files that a command makes for its user."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from os import urandom
+from pathlib import Path
+
+from cli.call import Call
+from cli.reply import Reply, Verbatim, line
+from ledger import log
+from ledger.refusal import Refusal
+
+
+def destination(call: Call, typed: str) -> Path:
+    path = call.shell.path(typed).resolve()
+    if path.is_relative_to(call.campaign.folder / log.FOLDER) or path.is_relative_to(
+        call.shell.home / "identity"
+    ):
+        raise Refusal(f"{typed} is among Rollbook's own files.", "Choose another place.")
+    return path
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes the file's place once it is whole."""
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+        raise Refusal(f"{path} cannot be written as a file.", "Name a file in a folder that exists.")
+    draft = path.with_name(f".{path.name}.{urandom(4).hex()}.draft")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def written(path: Path) -> Reply:
+    return Reply({"file": str(path)}, [line(f"Wrote {path}")])
+
+
+def document(call: Call, chunks: Iterable[str], output: str | None, encoding: str = "utf-8") -> Reply:
+    """Text for another program, printed or saved with -o."""
+    if output is None:
+        return Reply({"text": "".join(chunks)} if call.json else {}, [Verbatim(chunks)])
+    path = destination(call, output)
+    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        file.writelines(chunks)
+    return written(path)

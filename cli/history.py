@@ -1,0 +1,102 @@
+"""What git's history knows about the log."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from cli.git import LOG_FILES, Git
+from ledger import log
+from ledger.line import Line, read, signature_holds
+from ledger.refusal import Refusal
+
+_RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff")
+_LOG = (
+    "-c",
+    "log.showRoot=true",
+    "-c",
+    "log.follow=false",
+    "log",
+    "--no-show-signature",
+    "--format=",
+    "--full-history",
+)
+
+
+def _versions(listing: bytes) -> dict[str, str]:
+    """The blobs on both sides of git's raw diffs, each with its file's name."""
+    found = {}
+    for modes, old, new, path in re.findall(rb":(\d+ \d+) (\w+) (\w+) \w+\0([^\0]*)\0", listing):
+        for mode, blob in zip(modes.split(), (old, new), strict=True):
+            if mode.startswith(b"100") and blob.strip(b"0"):
+                found[blob.decode()] = os.fsdecode(path.rpartition(b"/")[2])
+    return found
+
+
+def committed_versions(git: Git, since: str = "") -> dict[str, str]:
+    """Every version of a log file in HEAD's history, or those that matter after a commit known to be whole."""
+    if not git.commit_named("HEAD"):
+        return {}
+    commits = ["HEAD", f"^{since}"] if since else ["HEAD"]
+    listing = git.run(
+        *_LOG, "--diff-merges=separate", "--topo-order", "--reverse", *_RAW, *commits, "--", LOG_FILES
+    )
+    return _versions(listing + (git.run("diff-index", *_RAW, "HEAD", "--", LOG_FILES) if since else b""))
+
+
+def departed_versions(folder: Path, since: str = "") -> dict[str, str]:
+    """The committed versions that are not simply the start of today's file. Usually there are none."""
+    git = Git(folder)
+    versions = committed_versions(git, since)
+    sizes, held, departed = git.sizes(versions) if versions else {}, ("", b""), {}
+    for blob, name in sorted(versions.items(), key=lambda item: item[1]):
+        path, size = folder / log.FOLDER / name, sizes.get(blob, 0)
+        if held[0] != name:
+            held = name, path.read_bytes() if path.is_file() and not path.is_symlink() else b""
+        hash = hashlib.new("sha1" if len(blob) == 40 else "sha256", b"blob %d\0" % size)
+        hash.update(memoryview(held[1])[:size])
+        if hash.hexdigest() != blob or held[1][size - 1 : size] != b"\n":
+            departed[blob] = name
+    return departed
+
+
+def lines_in(folder: Path, versions: dict[str, str]) -> Iterator[tuple[str, int, bytes, Line]]:
+    """The well-formed lines of those versions, each with its file and line number."""
+    if versions:
+        for name, content in zip(versions.values(), Git(folder).contents(versions), strict=False):
+            for number, text in enumerate(map(log.clean, content.split(b"\n")), 1):
+                if text and not isinstance(line := read(text), str):
+                    yield name, number, text, line
+
+
+def lost_lines(
+    folder: Path, versions: dict[str, str], is_known: Callable[[str, bytes], bool]
+) -> dict[str, tuple[str, int, bytes]]:
+    """The signed events that were once committed and are now gone, by id."""
+    found: dict[str, tuple[str, int, bytes]] = {}
+    for name, number, text, line in lines_in(folder, versions):
+        if line.id not in found and not is_known(line.id, text) and signature_holds(text, line.by):
+            found[line.id] = name, number, text
+    return found
+
+
+def first_committed(folder: Path) -> list[str]:
+    """The first event of the campaign that git saw first at this path."""
+    lines = lines_in(folder, committed_versions(Git(folder)))
+    return next(([line.id] for _, _, _, line in lines if not line.parents), [])
+
+
+def heads_at(folder: Path, revision: str) -> list[str]:
+    """The latest events in a commit."""
+    git = Git(folder)
+    commit = git.commit_named(revision)
+    if commit is None:
+        raise Refusal(f"Git has no commit '{revision}'.", "See what it has: git log --oneline")
+    ids, parents = set[str](), set[str]()
+    for _, _, _, line in lines_in(folder, {blob: name for name, (blob, _) in git.log_files(commit).items()}):
+        ids.add(line.id)
+        parents.update(line.parents)
+    if not ids:
+        raise Refusal(f"The commit '{revision}' has no log.", "Name a later one: git log --oneline -- log")
+    return sorted(ids - parents)

@@ -1,0 +1,97 @@
+"""One campaign's cache file: opening it when it can be trusted, and rebuilding it when not."""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from ledger import log
+from projections import freshness
+from projections.cache import Cache
+from projections.sources import Stale
+
+if TYPE_CHECKING:
+    from projections.reading import Reading
+
+# What a cache that has gone bad can raise.
+SPOILED = (sqlite3.DatabaseError, msgspec.DecodeError, Stale)
+
+code_version = cache(freshness.code_version)
+
+
+class Sealed:
+    """A database that is trusted only while its stamp is the one that it had when we last closed it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.seal = path.with_suffix(".seal")
+        self.stamp = b""
+
+    def is_intact(self) -> bool:
+        try:
+            self.stamp = self.seal.read_bytes()
+            return self.stamp == msgspec.json.encode(log.stamp(self.path))
+        except FileNotFoundError:
+            return False
+
+    def reseal(self) -> None:
+        # Without a seal the file is rebuilt, which is all that a failure here can cost.
+        with suppress(OSError):
+            if (stamp := msgspec.json.encode(log.stamp(self.path))) != self.stamp:
+                self.seal.write_bytes(stamp)
+                self.stamp = stamp
+
+    def discard(self) -> None:
+        self.stamp = b""
+        for path in (self.seal, self.path, self.path.with_name(f"{self.path.name}-journal")):
+            path.unlink(missing_ok=True)
+
+
+class Store:
+    def __init__(self, private: Path, folder: Path, progress: Callable[[int, int], None]) -> None:
+        self.file = Sealed(private / "cache.db")
+        self.tables = Sealed(private / "tables.db")
+        self.folder = folder
+        self.progress = progress
+
+    def read_whole(self, stamps: dict[str, log.Stamp]) -> "Reading":
+        from cli.history import first_committed
+        from projections.reading import read_whole
+
+        return read_whole(self.folder, stamps, lambda: first_committed(self.folder.parent), self.progress)
+
+    def open(self) -> Cache:
+        if self.file.is_intact() and (found := self.catch_up()):
+            return found
+        # A plain `git pull` in another shell can change the files while they are being read.
+        for _ in range(3):
+            self.rebuild()
+            if found := self.catch_up():
+                return found
+        raise Stale
+
+    def catch_up(self) -> Cache | None:
+        db, found = freshness.connect(self.file.path), None
+        try:
+            with suppress(*SPOILED):
+                found = freshness.catch_up(db, self.folder, code_version(), self.progress)
+            return found
+        finally:
+            if found is None:
+                db.close()
+
+    def rebuild(self) -> None:
+        stamps = log.listing(self.folder)
+        files = {name: freshness.seen(self.folder / name, stamp) for name, stamp in stamps.items()}
+        reading = self.read_whole(stamps)
+        freshness.require_whole(reading)
+        self.discard()
+        freshness.rebuild(self.file.path, reading, files, code_version())
+
+    def discard(self) -> None:
+        self.file.discard()
+        self.tables.discard()

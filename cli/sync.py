@@ -1,0 +1,258 @@
+"""Bringing a clone and its remote to the same log.
+
+A merge is built away from the work tree and the index, and the branch is then
+fast-forwarded to it, so a merge is never half done and other files are left alone.
+"""
+
+import os
+import time
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from msgspec import Struct
+
+from cli import history, home
+from cli.campaign import Campaign
+from cli.git import LOG_FILES, Git
+from cli.reply import plain
+from ledger import log
+from ledger.events.witness import next_turn
+from ledger.line import ID, digest
+from ledger.refusal import Refusal, counted
+from projections import ancestry, audit
+from projections.records import Weight
+from projections.story import story
+from projections.timeline import KEY
+
+TRIES = 6
+LISTED = 20
+SAFE = "Your play is committed here, and nothing is lost."
+_UNDER_WAY = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
+_UNDER_WAY |= {"rebase-merge": "rebase", "rebase-apply": "rebase"}
+_RACED = ("fetch first", "non-fast-forward", "failed to update ref", "cannot lock ref", "incorrect old value")
+
+
+class Synced(Struct):
+    """`ids` are the events that this sync wrote: its turns in witnessed rolls."""
+
+    remote: str | None
+    committed: int = 0
+    arrived: list[str] = []
+    displaced: list[str] = []
+    ids: list[str] = []
+    pushed: bool = False
+
+
+class Sync:
+    def __init__(self, campaign: Campaign, note: str = "") -> None:
+        self.campaign = campaign
+        self.git = Git(campaign.folder)
+        self.note = note
+        self.branch = self.require_ready()
+        self.remote, self.theirs = self.upstream()
+        self.done = Synced(self.remote)
+
+    def require_ready(self) -> str:
+        git = self.git
+        code, output, errors = git.call(
+            "rev-parse", *(part for name in _UNDER_WAY for part in ("--git-path", name))
+        )
+        if code:
+            raise Refusal(
+                f"Git cannot be used here: {errors}", "Install git 2.38 or later, and run `git init` here."
+            )
+        for action, path in zip(_UNDER_WAY.values(), output.splitlines(), strict=True):
+            if (self.campaign.folder / os.fsdecode(path)).exists():
+                raise Refusal(
+                    f"A git {action} is under way.", f"Finish it, or run `git {action} --abort`, then sync."
+                )
+        branch = git.ask("symbolic-ref", "--quiet", "HEAD")
+        if branch is None:
+            raise Refusal(
+                "Git is on no branch (a detached HEAD).", "Go back to one with `git switch main`, then sync."
+            )
+        if git.ask("var", "GIT_AUTHOR_IDENT") is None or git.ask("var", "GIT_COMMITTER_IDENT") is None:
+            raise Refusal(
+                "Git does not know your identity, so it cannot commit.",
+                'Tell it: git config --global user.name "NAME" && git config --global user.email "ADDRESS"',
+            )
+        return branch.removeprefix("refs/heads/")
+
+    def upstream(self) -> tuple[str | None, str]:
+        remotes = (self.git.ask("remote") or "").split()
+        remote = self.git.ask("config", f"branch.{self.branch}.remote")
+        if remote in remotes:
+            return remote, self.git.ask(
+                "config", f"branch.{self.branch}.merge"
+            ) or f"refs/heads/{self.branch}"
+        if len(remotes) > 1 and "origin" not in remotes:
+            raise Refusal(
+                "There are several git remotes, and none is chosen.",
+                f"Choose: git push -u REMOTE {self.branch}",
+            )
+        return "origin" if "origin" in remotes else next(iter(remotes), None), f"refs/heads/{self.branch}"
+
+    def run(self) -> Synced:
+        campaign = self.campaign
+        with home.lock(campaign.home, f"{campaign.private.name}-sync"):
+            campaign.attempt(self.commit)
+            for attempt in range(TRIES if self.remote else 0):
+                theirs = self.fetch()
+                campaign.attempt(lambda: self.receive(theirs))  # noqa: B023
+                if self.push(theirs):
+                    return self.done
+                time.sleep(attempt * os.urandom(1)[0] / 2000)
+        if self.remote:
+            raise Refusal(f"Others pushed first {TRIES} times in a row.", f"{SAFE} Sync again.")
+        return self.done
+
+    def uncommitted(self) -> list[str]:
+        """The ids of the lines past the end of each file's committed version."""
+        committed = self.git.log_files("HEAD") if self.git.commit_named("HEAD") else {}
+        return [
+            log.clean(text)[ID].decode(errors="replace")
+            for name, seen in self.campaign.cache.head.files.items()
+            if seen.stamp.regular
+            for texts, _ in log.batches(
+                self.campaign.writer.folder / name, committed.get(name, ("", 0))[1], seen.stamp.size
+            )
+            for text in texts
+        ]
+
+    def require_nothing_lost(self) -> None:
+        campaign, marker = self.campaign, self.campaign.private / "checked"
+        view, since = campaign.present, ""
+        with suppress(OSError):
+            since = marker.read_text("ascii", "replace")
+        if not since.isalnum() or self.git.ask("merge-base", "--is-ancestor", since, "HEAD") is None:
+            since = ""
+        if departed := history.departed_versions(campaign.folder, since):
+            repairs: Any = campaign.cache.typed(view, "repair")
+            aside = {hash for record in repairs for hash in record.facts.aside}
+            find = view.replay.ancestry.find
+            if lost := history.lost_lines(
+                campaign.folder, departed, lambda id, text: bool(find(id)) or digest(text) in aside
+            ):
+                name, number, _ = next(iter(lost.values()))
+                cause = f"The log lacks {counted(len(lost), 'committed event')}, first at {log.FOLDER}/{name}, line {number}."
+                raise Refusal(cause, "Bring back what was removed, then sync again: rollbook repair")
+        marker.write_text(self.git.commit_named("HEAD") or "")
+
+    def commit(self) -> None:
+        self.require_nothing_lost()
+        paths = [LOG_FILES]
+        if log.ATTRIBUTES not in (self.git.ask("show", "HEAD:./.gitattributes") or ""):
+            log.declare_attributes(self.campaign.folder)
+            paths.append(".gitattributes")
+        self.git.run("add", "--force", "--", *paths)
+        if self.git.run("diff", "--cached", "--name-only", "--no-ext-diff", "--", *paths):
+            ids = self.uncommitted()
+            self.git.run(
+                "commit", "--quiet", "--only", "--file=-", "--", *paths, given=self.message(ids).encode()
+            )
+            self.done.committed += len(ids)
+
+    def message(self, ids: list[str]) -> str:
+        view = self.campaign.present
+        records = sorted(filter(None, map(view.replay.ancestry.find, ids[-1000:])), key=KEY)
+        kinds = Counter(record.type for record in records)
+        rolls = kinds["roll"] + kinds["dice"]
+        summary = counted(len(ids), "event") + (
+            f", {counted(rolls, 'roll')}" if 0 < rolls < len(ids) <= 1000 else ""
+        )
+        subject = self.note or (
+            f"Session {view.table.session}: {summary}" if view.table.session else f"Rollbook: {summary}"
+        )
+        shown = [record for record in records if record.type not in ("roll", "dice")] or records
+        body = [f"- {plain(story(view, record).text)[:100]}" for record in shown[-LISTED:]]
+        return "\n".join([plain(subject), "", *body, ""])
+
+    def fetch(self) -> str | None:
+        """The commit at the tip of the remote's branch, if it has one."""
+        assert self.remote
+        tracking = f"refs/remotes/{self.remote}/{self.theirs.removeprefix('refs/heads/')}"
+        code, _, errors = self.git.call(
+            "fetch", "--quiet", "--no-tags", "--", self.remote, f"+{self.theirs}:{tracking}"
+        )
+        if code and "couldn't find remote ref" not in errors:
+            raise Refusal(
+                f"'{self.remote}' could not be reached:\n{errors}", f"{SAFE} Sync again when it can be."
+            )
+        return None if code else self.git.commit_named(tracking)
+
+    def receive(self, theirs: str | None) -> None:
+        campaign = self.campaign
+        if theirs and self.git.ask("merge-base", "--is-ancestor", theirs, "HEAD") is None:
+            self.commit()
+            heads, troubled = (
+                list(campaign.cache.head.heads),
+                {one.id for one in audit.troubles(campaign.present)},
+            )
+            campaign.forget()
+            self.merge(theirs)
+            self.require_nothing_lost()
+            view = campaign.present
+            had = ancestry.through(filter(None, map(view.replay.ancestry.find, heads)))
+            self.done.arrived += [
+                one.id for one in sorted(view.replay.ancestry.unseen(had, Weight.NONE), key=KEY)
+            ]
+            self.done.displaced += [one.id for one in audit.troubles(view) if one.id not in troubled]
+        written = len(self.done.ids)
+        for call in [record.id for record in audit.unopened(campaign.present)]:
+            if turn := next_turn(campaign.present, campaign.key, call):
+                self.done.ids.append(campaign.append(campaign.decide(turn)).id)
+        if len(self.done.ids) > written:
+            self.commit()
+
+    def merge(self, theirs: str) -> None:
+        git, target = self.git, theirs
+        if git.ask("merge-base", "--is-ancestor", "HEAD", theirs) is None:
+            if git.ask("merge-base", "HEAD", theirs) is None and not self.is_same_campaign(theirs):
+                raise Refusal(
+                    f"'{self.remote}' holds a different campaign.",
+                    f"{SAFE} Give this one a remote of its own.",
+                )
+            options = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
+            code, output, errors = git.call("merge-tree", *options, "HEAD", theirs)
+            tree, *conflicted = os.fsdecode(output).rstrip("\0").split("\0")
+            if code and not conflicted:
+                raise Refusal(f"Git could not merge:\n{errors}", f"{SAFE} Sync needs git 2.38 or later.")
+            if code:
+                raise Refusal(
+                    f"Your commits and the table's conflict in {', '.join(conflicted)}. No merge was started.",
+                    f"{SAFE} Settle that with `git pull --no-rebase`, commit, and sync again.",
+                )
+            parents = ("-p", "HEAD", "-p", theirs)
+            target = git.run("commit-tree", tree, *parents, "-m", "Merge the table's play").decode().strip()
+        code, _, errors = git.call(
+            "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", target
+        )
+        if code:
+            cure = f"{SAFE} Commit or stash those changes, and sync again."
+            raise Refusal(
+                f"The table's changes conflict with files that you have not committed:\n{errors}", cure
+            )
+
+    def is_same_campaign(self, theirs: str) -> bool:
+        files = self.git.log_files(theirs)
+        lines = history.lines_in(self.campaign.folder, {blob: name for name, (blob, _) in files.items()})
+        return not files or any(line.id == self.campaign.cache.head.root for *_, line in lines)
+
+    def push(self, theirs: str | None) -> bool:
+        """False if someone else pushed first."""
+        assert self.remote
+        tracked = self.git.ask("config", f"branch.{self.branch}.remote") == self.remote
+        if tracked and theirs == self.git.commit_named("HEAD"):
+            return True
+        options = ("--porcelain", *([] if tracked else ["--set-upstream"]))
+        code, output, errors = self.git.call(
+            "push", *options, "--", self.remote, f"refs/heads/{self.branch}:{self.theirs}"
+        )
+        said = f"{output.decode(errors='replace').strip()}\n{errors}".strip()
+        if code and not any(sign in said for sign in _RACED):
+            raise Refusal(
+                f"'{self.remote}' rejected the push:\n{said}", f"{SAFE} Check your access, and sync again."
+            )
+        self.done.pushed = not code
+        return not code

@@ -1,0 +1,64 @@
+"""Putting new lines into the log, in a file that no other clone is writing to."""
+
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from ledger import limits, log
+from ledger.events.catalogue import fields_of
+from ledger.events.facts import Facts
+from ledger.keys import Key
+from ledger.line import digest, seal
+from ledger.refusal import Refusal
+from projections.records import Record
+
+
+class Position(Struct, frozen=True):
+    """The last line that this clone wrote: its file, its length and its hash."""
+
+    file: str
+    length: int
+    hash: str
+
+
+def compose(key: Key, facts: Facts, note: str, at: datetime, parents: list[Record], prev: str) -> bytes:
+    fields = fields_of(facts) | ({"note": note} if note else {}) | {"by": key.public, "at": at}
+    fields |= {
+        "clock": 1 + max((one.clock for one in parents), default=0),
+        "parents": [one.id for one in parents],
+    }
+    text = seal(key, fields | ({"prev": prev} if prev else {}))
+    if len(text) > limits.LINE:
+        raise Refusal(
+            f"That event would be over the limit of {limits.LINE:,} bytes.", "Do it in smaller steps."
+        )
+    return text
+
+
+class Writer:
+    def __init__(self, private: Path, folder: Path) -> None:
+        self.remembered = private / "position"
+        self.folder = folder
+
+    def target(self, author: str) -> tuple[str, int]:
+        """The file and offset for the next line: our own file while it ends as we left it, or a new one."""
+        with suppress(OSError, msgspec.DecodeError):
+            last = msgspec.json.decode(self.remembered.read_bytes(), type=Position)
+            stamp = log.stamp(self.folder / last.file)
+            if stamp.regular and last.length <= stamp.size < log.FILE_SIZE:
+                with (self.folder / last.file).open("rb") as file:
+                    file.seek(stamp.size - last.length)
+                    if digest(file.read()) == last.hash:
+                        return last.file, stamp.size
+        return log.file_name(author), 0
+
+    def write(self, name: str, offset: int, texts: list[bytes]) -> None:
+        data = b"\n".join([*texts, b""])
+        (log.append if offset else log.create)(self.folder / name, data)
+        last = texts[-1] + b"\n"
+        # The event is safe by now. Forgetting the position only starts a new file.
+        with suppress(OSError):
+            self.remembered.write_bytes(msgspec.json.encode(Position(name, len(last), digest(last))))

@@ -1,0 +1,124 @@
+"""Writing what a replay has learned to the cache. A rebuild and a single roll both go through here."""
+
+import sqlite3
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from ledger import names
+from ledger.state import PURSE, TABLE, TALLY
+from projections.ancestry import CLOCK
+from projections.cache import Head
+from projections.records import Basis, Record
+from projections.replay import Replay
+from projections.timeline import KEY
+
+# The value after a touch is stored when the event's id sorts below this: about one touch in 32.
+CHECKPOINT = "08"
+SEPARATOR = "\x1f"
+
+_encode = msgspec.json.Encoder().encode
+
+
+def joined(items: tuple[str, ...]) -> str:
+    """Items in a form in which SQL's `instr` finds a whole one."""
+    return SEPARATOR + SEPARATOR.join(items) + SEPARATOR
+
+
+def save(db: sqlite3.Connection, head: Head, replay: Replay, numbers: dict[Basis, int]) -> None:
+    """`numbers` remembers the row of each basis. The head is updated in place, and stored by `save_head`."""
+    family, standing = replay.ancestry, replay.standing
+    saved = head.count
+    _save_events(db, head, list(family.unsaved()), numbers)
+    db.executemany(
+        "insert into strands values (?, ?, ?)", [(s.number, s.lane, _encode(s.seen)) for s in family.strands]
+    )
+    _save_cells(db, replay, saved)
+    targets = [family.records[id] for id in standing.to]
+    if targets or replay.revised:
+        links = (
+            (kind, target.seq, source.seq, target.clock, source.strand.lane, source.clock)
+            for target in targets
+            for kind, source in standing.to[target.id]
+        )
+        db.executemany("insert into links values (?, ?, ?, ?, ?, ?)", links)
+        statuses = [(record.status, record.problem, record.seq) for record in replay.revised]
+        db.executemany("update events set status = ?, problem = ? where seq = ?", statuses)
+        db.executemany(
+            "insert into revisions values (?, ?)", [(head.count, r.seq) for r in (*targets, *replay.revised)]
+        )
+    head.heads, head.tips, head.strands = sorted(family.heads), list(family.tips), family.strand_count
+    head.any_void, head.names = standing.any_void, list(replay.sources.names)
+    for lane in family.fresh.values():
+        lane.clear()
+    family.strands, standing.to, standing.of, standing.influential, replay.revised = [], {}, {}, {}, {}
+
+
+def save_head(db: sqlite3.Connection, head: Head) -> None:
+    db.execute("insert or replace into head values (1, ?)", (_encode(head),))
+
+
+def _save_events(
+    db: sqlite3.Connection, head: Head, records: list[Record], numbers: dict[Basis, int]
+) -> None:
+    records.sort(key=CLOCK)
+    for basis in dict.fromkeys([record.basis for record in records]):
+        if basis not in numbers:
+            numbers[basis] = _basis_number(db, basis, known=bool(head.count))
+    for seq, record in enumerate(records, head.count + 1):
+        record.seq = seq
+    head.count += len(records)
+    for by, record in {record.basis.by: record for record in records}.items():
+        head.latest[by] = max(record.key, head.latest.get(by, record.key))
+    rows = (
+        (r.seq, r.clock, r.strand.lane, r.strand.number, r.place, r.day, r.session, numbers[r.basis],
+         +r.basis.weight, r.id, r.result, +r.status, r.problem)
+        for r in records
+    )  # fmt: skip
+    db.executemany("insert into events values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    facts = [(r.seq, r.basis.type, r.clock, _encode(r.facts)) for r in records if r.facts]
+    db.executemany("insert into facts values (?, ?, ?, ?)", facts)
+
+
+def _basis_number(db: sqlite3.Connection, basis: Basis, known: bool) -> int:
+    value = _encode(basis).decode()
+    if known and (row := db.execute("select number from bases where value = ?", (value,)).fetchone()):
+        return int(row[0])
+    row = value, basis.type, basis.by, joined(basis.who), joined(basis.skills)
+    return db.execute("insert into bases values (null, ?, ?, ?, ?, ?)", row).lastrowid or 0
+
+
+def _save_cells(db: sqlite3.Connection, replay: Replay, saved: int) -> None:
+    timeline = replay.timeline
+    if not timeline.unsaved:
+        return
+
+    def touches() -> Iterator[tuple[Any, ...]]:
+        for cell, first in timeline.unsaved.items():
+            stream = timeline.streams[cell]
+            for index in range(bisect_left(stream, first, key=KEY), len(stream)):
+                if record := stream[index].record:
+                    kept = record.id < CHECKPOINT
+                    if kept or record.seq > saved:
+                        value = _encode(timeline.value(cell, stream, index)) if kept else None
+                        yield cell, *stream[index].key, record.seq, value
+
+    db.executemany("insert or replace into touches values (?, ?, ?, ?, ?)", touches())
+    last = {cell: timeline.streams[cell][-1] for cell in timeline.unsaved}
+    cells = ((cell, *touch.key, _encode(touch.value)) for cell, touch in last.items())
+    db.executemany("insert or replace into cells values (?, ?, ?, ?)", cells)
+    cast = [
+        (cell, names.fold(one.name) if one else "", bool(one and one.npc), timeline.unsaved[cell][0],
+         None if one and not one.retired else touch.key[0])
+        for cell, touch in last.items()
+        if cell not in (TABLE, PURSE) and not cell.startswith(TALLY)
+        for one in [touch.value]
+    ]  # fmt: skip
+    db.executemany(
+        'insert into "cast" values (?, ?, ?, ?, ?) on conflict (id) '
+        "do update set key = excluded.key, npc = excluded.npc, gone = excluded.gone",
+        cast,
+    )
+    timeline.unsaved.clear()

@@ -1,0 +1,100 @@
+"""Which events count: what undo, amendment and the loss of a right do to them."""
+
+from bisect import bisect_right, insort
+from collections.abc import Iterable, Iterator
+
+from ledger.events.facts import Link
+from projections.ancestry import CLOCK, Ancestry, sees
+from projections.records import STANDS, Cut, Record, Status, Weight
+
+Path = tuple[Record, ...]
+
+
+class Standing:
+    def __init__(self, ancestry: Ancestry) -> None:
+        self.ancestry = ancestry
+        self.shelf = ancestry.shelf
+        self.any_void = False
+        # What the shelf does not have yet.
+        self.to: dict[str, list[tuple[Link, Record]]] = {}
+        self.of: dict[str, list[Record]] = {}
+        self.influential: dict[int, list[Record]] = {}
+
+    def link(self, kind: Link, source: Record, target: Record) -> None:
+        self.to.setdefault(target.id, []).append((kind, source))
+        if kind is Link.NEEDS:
+            self.of.setdefault(target.id, []).append(source)
+        elif kind is not Link.ABOUT:
+            if source.id not in self.of:
+                insort(self.influential.setdefault(source.strand.lane, []), source, key=CLOCK)
+            self.of.setdefault(source.id, []).append(target)
+            self.any_void |= kind >= Link.VOIDS
+
+    def links_to(self, record: Record) -> list[tuple[Link, Record]]:
+        fresh = self.to.get(record.id, [])
+        return [*self.shelf.links_to(record), *fresh] if record.seq else fresh
+
+    def unseen_influences(self, cut: Cut, until: int) -> Iterator[Record]:
+        for lane, tip in enumerate(self.ancestry.tips):
+            if (after := cut.get(lane, 0)) < tip:
+                yield from self.shelf.influences(lane, after, until)
+                if held := self.influential.get(lane):
+                    yield from held[bisect_right(held, after, key=CLOCK) :]
+
+    def affected(self, causes: Iterable[Record]) -> list[Record]:
+        """These events, and all whose standing may turn on theirs."""
+        found = {record.id: record for record in causes}
+        pending = [(record, False) for record in found.values()]
+        while pending:
+            record, dependent = pending.pop()
+            following = self.of.get(record.id, [])
+            if record.seq:
+                following = [*following, *self.shelf.links_from(record)]
+            if dependent and record.basis.weight is Weight.MEMBERSHIP:
+                uses = (one for one in self.ancestry.unsaved() if record.id in one.basis.grants)
+                following = [*following, *uses, *self.shelf.using(record.id)]
+            for other in following:
+                if other.id not in found or (other.basis.weight is Weight.MEMBERSHIP and not dependent):
+                    found[other.id] = other
+                    pending.append((other, True))
+        return list(found.values())
+
+    def status(self, record: Record, cut: Cut | None, path: Path = ()) -> Status:
+        """An event's status among those of a cut, short of whether it fits the merged order."""
+        if not sees(cut, record):
+            return Status.UNSEEN
+        if record.status is Status.FAULT:
+            return Status.FAULT
+        links, path = self.links_to(record), (*path, record)
+        if self.any(Link.STRIKES, links, cut, path) or self.lacks_original(record, cut, path):
+            return Status.STRUCK
+        if self.any_void and self.is_void(record, cut, path):
+            return Status.VOID
+        return Status.REPLACED if self.any(Link.REPLACES, links, cut, path) else STANDS
+
+    def is_struck(self, record: Record, cut: Cut | None, path: Path = ()) -> bool:
+        return self.any(Link.STRIKES, self.links_to(record), cut, path)
+
+    def any(self, kind: Link, links: list[tuple[Link, Record]], cut: Cut | None, path: Path) -> bool:
+        return any(
+            link is kind and source not in path and self.status(source, cut, path) <= Status.REPLACED
+            for link, source in links
+        )
+
+    def lacks_original(self, record: Record, cut: Cut | None, path: Path) -> bool:
+        """Whether it amends an event that no longer counts."""
+        if record.type != "amend" or record.facts is None:
+            return False
+        needed = (self.ancestry.find(id) for link, id in record.facts.links() if link is Link.NEEDS)
+        return any(
+            one and one not in path and self.status(one, cut, path) > Status.REPLACED for one in needed
+        )
+
+    def is_void(self, record: Record, cut: Cut | None, path: Path) -> bool:
+        links = self.links_to(record)
+        if any(link is Link.CONTESTS and sees(cut, source) for link, source in links):
+            return True
+        grants = (self.ancestry.find(id) for id in record.basis.grants)
+        return self.any(Link.VOIDS, links, cut, path) or any(
+            grant and grant not in path and self.is_void(grant, cut, (*path, grant)) for grant in grants
+        )
