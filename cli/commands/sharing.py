@@ -156,7 +156,8 @@ def export(
     return written(path)
 
 
-_READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
+# sqlite-utils wraps each query in a savepoint.
+_READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE, sqlite3.SQLITE_SAVEPOINT)
 
 
 def _rows(db: sqlite3.Connection, sql: str) -> Iterator[dict[str, Any]]:

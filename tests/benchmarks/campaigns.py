@@ -1,0 +1,269 @@
+"""Realistic campaigns of any size, about 85% rolls, made by the rule code and signed like any other."""
+
+import random
+import subprocess
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from cli import home
+from cli.writing import compose
+from ledger import log
+from ledger.dice.sources import Seeded
+from ledger.events.campaign import Begin
+from ledger.events.catalogue import enclose, event_class
+from ledger.events.rolls import Mod, Roll, Side
+from ledger.keys import Key
+from ledger.line import read
+from ledger.packfile import load_pack
+from ledger.refusal import Refusal
+from ledger.systems import system_of
+from projections import ancestry
+from projections.records import Shelf, Status
+from projections.replay import Replay
+from projections.sources import Sources
+from projections.view import View
+
+PACKS = {"arg": "arg", "fangs": "fangs", "plain": "d20"}
+NAMES = ("Ragnar", "Sigrun", "Gru", "Saul", "Mira")
+SESSION = 200
+COMMITS = 500
+# A writer syncs after one of their events in this many.
+SYNC_EVERY = 12
+
+
+class Writer:
+    def __init__(self, name, key):
+        self.name, self.key = name, key
+        self.heads, self.prev, self.file = [], "", None
+
+
+class Table:
+    """People at a table, each with a clone, who sync through one remote."""
+
+    def __init__(self, folder, system, writers, seed):
+        self.folder, self.system = Path(folder), system
+        self.random = random.Random(seed)
+        self.dice = Seeded(str(seed).encode())
+        self.writers = [Writer(f"Player{n}" if n else "GM", Key(self.random.randbytes(32))) for n in range(writers)]
+        self.gm = self.writers[0]
+        self.replay = Replay(Sources(self.folder / "log", []), Shelf())
+        self.files, self.snapshots, self.remote = {}, [], []
+        self.count, self.time = 0, datetime(2020, 1, 4, 19, tzinfo=UTC)
+        self.party, self.foes, self.favourites, self.checks = [], [], {}, []
+        pack = load_pack(PACKS[system], Path())
+        self.write(self.gm, Begin(format=1, name="Bench", gm="GM", pack=msgspec.Raw(msgspec.json.encode(pack))))
+        self.sync_all()
+        for writer in self.writers[1:]:
+            self.act(writer, "join", name=writer.name)
+        self.sync_all()
+        for seat in range(len(NAMES)):
+            self.party.append(self.recruit(seat, NAMES[seat]))
+
+    def write(self, writer, facts):
+        self.time += timedelta(seconds=self.random.randrange(20, 120))
+        text = compose(writer.key, facts, "", self.time, writer.heads, writer.prev)
+        if writer.file is None or len(self.files[writer.file]) >= log.FILE_SIZE:
+            writer.file = f"{writer.name.lower()}-{self.random.randbytes(6).hex()}.jsonl"
+            self.files[writer.file] = bytearray()
+        place = self.replay.sources.place(writer.file, len(self.files[writer.file]))
+        self.replay.sources.unwritten[place] = text
+        self.files[writer.file] += text + b"\n"
+        line = read(text)
+        self.replay.add(line, place) if line.parents else self.replay.begin(line, place)
+        record = self.replay.ancestry.records[line.id]
+        assert record.status is not Status.FAULT, record.problem
+        writer.heads, writer.prev = [record], record.id
+        self.count += 1
+        return record
+
+    def sync(self, writer):
+        known = {*writer.heads, *self.remote}
+        below = [ancestry.before(one) for one in known]
+        latest = [one for one in known if not any(ancestry.sees(cut, one) for cut in below)]
+        writer.heads = self.remote = sorted(latest, key=lambda one: one.id)
+
+    def sync_all(self):
+        for writer in self.writers * 2:
+            self.sync(writer)
+
+    def view(self, writer):
+        return self.replay.present if len(self.writers) == 1 else View(self.replay, ancestry.through(writer.heads))
+
+    def act(self, writer, type, **fields):
+        view = self.view(writer)
+        if "who" in fields:
+            fields["who"] = {who: view.character(who).name for who in fields["who"]}
+        facts = event_class(self.system, type)(**fields)
+        facts.permit(view, writer.key.public)
+        facts = facts.decide(view)
+        if isinstance(facts, Roll):
+            facts = facts.with_dice(view.rules, [self.dice] * facts.hands())
+            facts = replace(facts, entered=self.random.random() < 0.2)
+        for cell in facts.cells("") if type not in ("new", "join", "amend") else ():
+            facts.evolve(cell, view.values[cell], view.rules, self.gm.heads[0])
+        return self.write(writer, facts)
+
+    def player(self, seat):
+        return self.writers[seat % len(self.writers)]
+
+    def recruit(self, seat, name):
+        between, options = self.random.randint, {}
+        if self.system == "arg":
+            values = {one: between(2, 8) for one in ("PHY", "VIT", "MEN", "PER", "SPI")}
+            options = {"profession": self.random.choice(["Warrior", "Renegade"])}
+        elif self.system == "fangs":
+            values = {one: between(9, 12) for one in ("ST", "AG", "CO", "IN", "PW", "SZ")}
+        else:
+            values = {one: between(9, 13) for one in ("STR", "DEX", "CON", "INT", "WIS")}
+        self.sync_all()
+        view = self.view(self.gm)
+        people = [view.table.members[one.key.public].id for one in (self.gm, self.player(seat))]
+        values = {key: str(value) for key, value in values.items()}
+        made = self.act(self.gm, "new", names=(name,), owner=people[0], values=values, **options)
+        (who,) = made.facts.cells(made.id)
+        hero = self.replay.present.character(who)
+        figures = system_of(view.rules).figures(view.rules, hero)
+        skills = [figure.path[1] for figure in figures if figure.path[0] == "skills"]
+        self.favourites[who] = self.random.sample(skills, min(len(skills), 14))
+        self.act(self.gm, "spend", who=[who], points={skills[0]: 1})
+        self.act(self.gm, "finish", who=[who], forfeit=True)
+        self.act(self.gm, "track", who=[who], thing="HP", to=30, of=30)
+        self.act(self.gm, "track", who=[who], thing="gold", to=50)
+        if people[0] != people[1]:
+            self.act(self.gm, "assign", character=who, member=people[1])
+        self.sync_all()
+        return who
+
+    def skill(self, who):
+        skills = self.favourites[who]
+        return self.random.choices(skills, [1 / rank for rank in range(1, len(skills) + 1)])[0]
+
+    def roll(self, writer, who):
+        chance, pick = self.random.random, self.random.choice
+        if chance() < 0.08:
+            return self.act(writer, "dice", expression=pick(["d6", "2d6+1", "d20", "3d6", "d8+2"]), who=[who])
+        fields = {}
+        if chance() < 0.25:
+            fields["mods"] = (Mod(pick([-3, -2, -1, 1, 2]), pick(["", "", "rope", "dark", "help"])),)
+        if self.foes and chance() < 0.12:
+            fields["against"] = Side(pick(self.foes), skill="Spear")
+            fields |= {"both_roll": chance() < 0.2} if self.system == "arg" else {}
+        elif self.system != "fangs" and chance() < 0.5:
+            fields["vs"] = pick(["easy", "difficult", "hard"] if self.system == "arg" else ["easy", "hard", "heroic"])
+        if self.foes and chance() < 0.1:
+            return self.act(self.gm, "roll", sides=(Side(pick(self.foes), skill="Spear"),))
+        record = self.act(writer, "roll", sides=(Side(who, skill=self.skill(who)),), **fields)
+        self.checks = [*self.checks[-20:], record]
+        return record
+
+    def advance(self, writer, who):
+        skill = self.skill(who)
+        if self.system == "arg":
+            hero, rules = self.view(writer).character(who), self.replay.present.rules
+            for prospect in system_of(rules).progress(rules, hero):
+                if prospect.ready:
+                    whole = prospect.need == rules.advancement.group_step
+                    target = prospect.name if whole else self.random.choice(rules.groups[prospect.name].skills)
+                    return self.act(writer, "train", who=[who], target=target, teacher="Hakon")
+            return self.act(self.gm, "award", who=[who], skill=skill, amount=self.random.randint(1, 6))
+        if self.system == "fangs":
+            if self.random.random() < 0.5:
+                return self.act(self.gm, "mark", who=[who], skill=skill)
+            return self.act(writer, "improve", sides=(Side(who, skill=skill),))
+        with suppress(Refusal):
+            return self.act(writer, "train", who=[who], target=skill)
+        return self.act(self.gm, "award", who=[who], amount=self.random.randint(1, 6))
+
+    def rule(self):
+        view, roll = self.view(self.gm), self.random.choice(self.checks)
+        if self.random.random() < 0.6:
+            return self.act(self.gm, "undo", strikes=(self.gm.prev,)) if not view.event(self.gm.prev).basis.weight else None
+        self.act(self.gm, "dispute", about=roll.id, text="There was a rope")
+        then = view.before(roll.id)
+        amended = view.facts(roll.id).modified((Mod(2, "rope"),), False).decide(then).again(then.rules)
+        return self.act(self.gm, "amend", about=roll.id, roll=enclose(self.system, amended))
+
+    def turn(self):
+        seat, draw, between = self.random.randrange(len(self.party)), self.random.random(), self.random.randint
+        who, writer = self.party[seat], self.player(seat)
+        if draw < 0.86:
+            self.roll(writer, who)
+        elif draw < 0.92:
+            self.advance(writer, who)
+        elif draw < 0.94 and self.system == "fangs":
+            self.act(self.gm, "damage", who=[who], amount="d6")
+        elif draw < 0.97:
+            self.act(writer, "track", who=[who], thing=self.random.choice(["HP", "gold"]), amount=between(-5, 7) or 1)
+        elif draw < 0.977:
+            self.act(writer, "give", who=[who, self.party[seat - 1]], giver=who, thing="gold", amount=between(1, 4))
+        elif draw < 0.985:
+            held = bool(self.view(writer).character(who).conditions)
+            self.act(writer, "condition", who=[who], text="Weary", mod=0 if held else -1, clear=held)
+        elif draw < 0.995:
+            self.act(writer, "note", text=f"The road forks at milestone {between(1, 9999)}")
+        elif self.checks:
+            self.rule()
+        for one in {writer, self.gm}:
+            if len(self.writers) > 1 and self.random.randrange(SYNC_EVERY * (1 + 2 * (one is self.gm))) == 0:
+                self.sync(one)
+
+    def session(self, size):
+        self.time += timedelta(days=1)
+        self.act(self.gm, "session-start")
+        owner = self.replay.present.table.members[self.gm.key.public].id
+        values = {"Spear": str(self.random.randint(3, 9)), "HP": "7"}
+        made = self.act(self.gm, "new", names=("Gob1", "Gob2", "Gob3"), owner=owner, npc=True, values=values)
+        self.foes = made.facts.cells(made.id)
+        self.sync_all()
+        end = min(size, self.count + SESSION)
+        while self.count < end:
+            with suppress(Refusal):
+                self.turn()
+        self.sync_all()
+        if self.count < size - 20:
+            self.act(self.gm, "retire", who=self.foes)
+            self.act(self.gm, "track", who=self.party, thing="HP", full=True)
+            self.act(self.gm, "session-end")
+            # The first two characters last the whole campaign, which is the hard case.
+            if self.random.random() < 0.03:
+                seat = self.random.randrange(2, len(self.party))
+                self.act(self.gm, "retire", who=[self.party[seat]])
+                self.party[seat] = self.recruit(seat, f"{NAMES[seat]} {self.count}")
+        else:
+            while self.count < size:
+                with suppress(Refusal):
+                    self.turn()
+        self.snapshots.append({name: len(data) for name, data in self.files.items()})
+
+    def commit(self):
+        """A git history with a commit for each session, or for every few in a very long campaign."""
+        subprocess.run(["git", "init", "-q", "-b", "main"], cwd=self.folder, check=True)
+        every, last = -(-len(self.snapshots) // COMMITS), {}
+        with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=self.folder, stdin=subprocess.PIPE) as git:
+            for sizes in self.snapshots[::-every][::-1]:
+                git.stdin.write(b"commit refs/heads/main\ncommitter GM <gm@example.org> 1600000000 +0000\ndata 5\nPlay\n")
+                changed = {f"log/{name}": self.files[name][:size] for name, size in sizes.items() if last.get(name) != size}
+                for path, data in (changed | {".gitattributes": f"{log.ATTRIBUTES}\n".encode()}).items():
+                    git.stdin.write(b"M 100644 inline %s\ndata %d\n%s\n" % (path.encode(), len(data), data))
+                last = sizes
+        subprocess.run(["git", "reset", "-q"], cwd=self.folder, check=True)
+
+
+def generate(folder, home_folder, system="arg", size=1000, writers=1, seed=1):
+    """Write a campaign with its git history, and put its GM's key in a Rollbook home."""
+    table = Table(folder, system, writers, seed)
+    while table.count < size:
+        table.session(size)
+    (table.folder / "log").mkdir(parents=True)
+    for name, data in table.files.items():
+        (table.folder / "log" / name).write_bytes(data)
+    log.declare_attributes(table.folder)
+    table.commit()
+    path = home.key_path(Path(home_folder))
+    home.private_folder(path.parent)
+    home.store_key(path, table.gm.key)
+    return table
