@@ -97,7 +97,7 @@ def catch_up(db: sqlite3.Connection, folder: Path, code: str, progress: Progress
             return None
         reading = Reading(cache.replay, progress, head.root)
         try:
-            reading.read(spans)
+            reading.read(reading.in_order(spans))
             arrived = list(cache.replay.ancestry.unsaved())
             # An orphan is taken to have seen every earlier event, so one more of those changes its past.
             early = any(one.clock < head.orphan_clock or one.id in head.lost for one in arrived)
@@ -128,6 +128,7 @@ def require_whole(reading: "Reading") -> None:
 
 
 def rebuild(path: Path, reading: "Reading", files: dict[str, Seen], code: str) -> None:
+    reading.replay.judges.clear()
     from projections.schema import create_indexes, create_tables
 
     lost = sorted({flaw.hash for flaw in reading.flaws if flaw.missing})
@@ -137,7 +138,7 @@ def rebuild(path: Path, reading: "Reading", files: dict[str, Seen], code: str) -
     db = connect(path)
     try:
         # Nothing is trusted until the head is in, so the load itself needs no journal.
-        db.executescript("pragma journal_mode = off; pragma synchronous = off; pragma cache_size = -8000")
+        db.executescript("pragma journal_mode = off; pragma synchronous = off; pragma cache_size = -4000")
         create_tables(db)
         db.execute("begin")
         save(db, head, reading.replay, {})

@@ -1,20 +1,27 @@
 """Reading the log's files into a replay, parents first, and finding what is damaged."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from msgspec import MsgspecError, Struct
 
 from ledger import limits, log
+from ledger.events.judgement import UNSOUND
 from ledger.line import AFTER_ID, ID_LENGTH, Line, decode, digest, read, signature_holds
 from projections.records import Shelf
 from projections.replay import Invalid, Missing, Replay
+from projections.second_core import helper
 from projections.sources import Sources
 
 Progress = Callable[[int, int], None]
+# How much of the proof the second core takes, so that the two finish together.
+SHARE, SHARE_WHILE_BUSY = 0.7, 0.95
+
+Spans = Mapping[str, tuple[int, int]]
 Batch = tuple[list[Line], list[int]]
 
 
@@ -47,22 +54,47 @@ class Reading:
         self.foreign: dict[str, str] = {}
         self.orphan_clock = 0
         self.done = self.total = 0
+        # Files whose hashes and rules another process is proving.
+        self.trusted: Collection[str] = ()
 
-    def read(self, spans: Mapping[str, tuple[int, int]]) -> None:
+    @classmethod
+    def afresh(
+        cls, folder: Path, progress: Progress, root: str = "", forged: frozenset[str] = frozenset()
+    ) -> Self:
+        return cls(Replay(Sources(folder, []), Shelf()), progress, root, forged)
+
+    def in_order(self, spans: Spans) -> Spans:
+        return {
+            name: spans[name]
+            for name in sorted(spans, key=lambda name: self.first_clock(name, spans[name][0]))
+        }
+
+    def read(self, spans: Spans, only: Collection[str] = ()) -> None:
+        """Read the spans, opening them in the order given, or as many as it takes to finish `only`."""
         self.total = sum(end - start for start, end in spans.values())
         parked: list[tuple[str, _Cursor]] = []
-        for name in sorted(spans, key=lambda name: self.first_clock(name, spans[name][0])):
-            ready = [_Cursor(self.batches(name, *spans[name]))]
-            while ready:
+        unfinished = set(only or spans)
+        for name, span in spans.items():
+            ready = [_Cursor(name, self.batches(name, *span))]
+            while ready and unfinished:
                 cursor = ready.pop()
-                if (wanted := self.advance(cursor)) is not None:
+                if (wanted := self.advance(cursor)) is None:
+                    unfinished.discard(cursor.name)
+                else:
                     parked.append((wanted, cursor))
                 if not ready:
                     ready = [cursor for wanted, cursor in parked if self.has(wanted)]
                     parked = [entry for entry in parked if entry[1] not in ready]
-        rest = [entry for _, cursor in parked for entry in cursor.rest()]
+        rest = [entry for _, cursor in parked for entry in cursor.rest()] if unfinished else []
         for line, place in sorted(rest, key=lambda entry: (entry[0].clock, entry[0].id)):
             self.take_orphan(line, place)
+
+    def irregular(self, files: Collection[str]) -> list[str]:
+        """Where these files have a flaw or a fault."""
+        places = [flaw.place for flaw in self.flaws] + [record.place for record in self.replay.faults]
+        return sorted(
+            f"{name} {offset}" for name, offset in map(self.sources.locate, places) if name in files
+        )
 
     def has(self, id: str) -> bool:
         return id in self.replay.ancestry.records or id in self.foreign
@@ -83,7 +115,7 @@ class Reading:
             return
         for texts, offsets in log.batches(path, start, end):
             places = [base + offset for offset in offsets]
-            yield _decoded(texts, places) or self.sift(texts, places)
+            yield _decoded(texts, places, name in self.trusted) or self.sift(texts, places)
             self.done += sum(map(len, texts))
             self.progress(self.done, self.total)
 
@@ -102,18 +134,19 @@ class Reading:
     def advance(self, cursor: "_Cursor") -> str | None:
         """Take a file's lines until it ends, or until one waits for the event whose id is returned."""
         quick = not (self.forged or self.replay.ancestry.shelf.holds_events)
+        trusting = cursor.name in self.trusted
         while cursor.index < len(cursor.lines) or cursor.refill():
             if quick:
-                cursor.index = self.replay.add_all(cursor.lines, cursor.places, cursor.index)
+                cursor.index = self.replay.follow(cursor.lines, cursor.places, cursor.index, trusting)
             if cursor.index < len(cursor.lines):
                 try:
-                    self.take(cursor.lines[cursor.index], cursor.places[cursor.index])
+                    self.take(cursor.lines[cursor.index], cursor.places[cursor.index], trusting=trusting)
                 except Missing as missing:
                     return str(missing.args[0])
                 cursor.index += 1
         return None
 
-    def take(self, line: Line, place: int, orphan: bool = False) -> bool:
+    def take(self, line: Line, place: int, orphan: bool = False, trusting: bool = False) -> bool:
         replay = self.replay
         if replay.ancestry.find(line.id):
             return False
@@ -126,7 +159,7 @@ class Reading:
                 self.foreign[line.id] = root
                 raise Invalid("it belongs to another campaign")
             elif replay.system:
-                replay.add(line, place, orphan)
+                replay.add(line, place, orphan, trusting)
             elif not orphan:
                 raise Missing(line.parents[0])
         except Invalid as invalid:
@@ -173,7 +206,8 @@ class Reading:
 
 
 class _Cursor:
-    def __init__(self, batches: Iterator[Batch]) -> None:
+    def __init__(self, name: str, batches: Iterator[Batch]) -> None:
+        self.name = name
         self.batches = batches
         self.lines: list[Line] = []
         self.places: list[int] = []
@@ -190,18 +224,19 @@ class _Cursor:
             yield from zip(lines, places, strict=True)
 
 
-def _decoded(texts: list[bytes], places: list[int]) -> Batch | None:
+def _decoded(texts: list[bytes], places: list[int], trusting: bool) -> Batch | None:
     """A whole block at once, if every line of it is clean."""
     try:
         lines = list(map(decode, texts))
     except (MsgspecError, UnicodeError, RecursionError):
         return None
-    ids = [sha256(text[AFTER_ID]).hexdigest()[:ID_LENGTH] for text in texts]
-    return (
-        (lines, places)
-        if texts and len(texts[-1]) <= limits.LINE and ids == [line.id for line in lines]
-        else None
-    )
+    if not texts or len(texts[-1]) > limits.LINE:
+        return None
+    if trusting or [sha256(text[AFTER_ID]).hexdigest()[:ID_LENGTH] for text in texts] == [
+        line.id for line in lines
+    ]:
+        return lines, places
+    return None
 
 
 def read_whole(
@@ -209,29 +244,40 @@ def read_whole(
     stamps: Mapping[str, log.Stamp],
     first_committed: Callable[[], list[str]],
     progress: Progress,
+    meanwhile: Callable[[Reading], None] | None = None,
 ) -> Reading:
     """Replay a whole log from its bytes.
 
     Where it holds two campaigns, ours is the one whose first event git saw first, or else the larger.
+    `meanwhile` is given the reading while the second core may still be proving it, and again if that fails.
     """
-    root, forged = "", frozenset[str]()
+    root, forged, share = "", frozenset[str](), SHARE_WHILE_BUSY if meanwhile else SHARE
     while True:
-        reading = Reading(Replay(Sources(folder, []), Shelf()), progress, root, forged)
-        try:
-            reading.read({name: (0, stamp.size) for name, stamp in stamps.items()})
-            found = reading.forgeries()
-        finally:
-            reading.sources.close()
-        if found:
-            forged |= found
-            continue
-        if root or not reading.foreign:
-            return reading
-        sizes = Counter(reading.foreign.values()) + Counter(
-            {reading.root: len(reading.replay.ancestry.records)}
-        )
-        root = next(
-            (id for id in first_committed() if id in sizes), max(sorted(sizes), key=sizes.__getitem__)
-        )
-        if root == reading.root:
-            return reading
+        reading = Reading.afresh(folder, progress, root, forged)
+        with closing(reading.sources):
+            order = reading.in_order({name: (0, stamp.size) for name, stamp in stamps.items()})
+            with helper(folder, order, share) as second:
+                share, reading.trusted = 0, second.files
+                try:
+                    reading.read(order)
+                except UNSOUND:
+                    # A line that was taken on trust was not what it seemed.
+                    if second.files:
+                        continue
+                    raise
+                if found := reading.forgeries():
+                    forged |= found
+                    continue
+                if reading.foreign and not root:
+                    sizes = Counter(reading.foreign.values())
+                    sizes[reading.root] = len(reading.replay.ancestry.records)
+                    root = next(
+                        (id for id in first_committed() if id in sizes),
+                        max(sorted(sizes), key=sizes.__getitem__),
+                    )
+                    if root != reading.root:
+                        continue
+                if meanwhile:
+                    meanwhile(reading)
+                if second.found(reading.irregular(second.files)):
+                    return reading

@@ -3,21 +3,19 @@
 Events may be added in any order that puts parents first. The result is the same.
 """
 
-from collections.abc import Iterable
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ledger.events import catalogue
 from ledger.events.facts import Facts, Link
-from ledger.events.judgement import UNSOUND, complaint, judge_dice, judge_terms
-from ledger.events.rolls import Roll
+from ledger.events.judgement import UNSOUND, complaint
 from ledger.line import Line
 from ledger.refusal import Refusal
 from ledger.state import TABLE
 from projections import ancestry
 from projections.ancestry import Ancestry, sees
-from projections.proofs import STANCE, Proofs, results_of
+from projections.judge import Judge
 from projections.records import STANDS, Basis, Cut, Key, Record, Shelf, Status, Strand, Weight
 from projections.sources import Sources
 from projections.standing import Standing
@@ -36,13 +34,21 @@ class Missing(Exception):
     """A line that must wait for the event with this id."""
 
 
-class Run(Struct):
-    """The last event added, and its author's view, which serves for a child too."""
+_WEIGHTS = tuple(Weight)
+_UNJUDGED = Basis("", "", "")
 
-    last: Record
+
+class Run(Struct):
+    """Events added one after another in a strand, so that each author's view serves for the next.
+
+    `revocations` are the changes of membership that they had not seen.
+    """
+
+    strand: Strand
     view: View
-    lane: list[Record]
+    lanes: list[list[Record]]
     revocations: list[Record]
+    last: Record = field(default_factory=lambda: Record("", 0, Strand(0, 0, {}), 0, 0, 0, _UNJUDGED))
 
 
 class Replay:
@@ -54,12 +60,13 @@ class Replay:
         self.packs: dict[str, Any] = Lazy(self._unpack)
         self.timeline = Timeline(shelf, self.packs, self.key_of)
         self.present = View(self)
-        self.proofs = Proofs()
+        self.judges: dict[bool, Judge] = {}
         self.bases: dict[Basis, Basis] = {}
         self.run: Run | None = None
         # Events whose status has changed, with what it was, and why the last fault was one.
         self.revised: dict[Record, Status] = {}
         self.refusal = Refusal("")
+        self.faults: list[Record] = []
         self.repairs: list[Facts] = []
 
     def facts(self, record: Record) -> Facts:
@@ -83,13 +90,6 @@ class Replay:
 
         return pack_of(self.present.facts(id))
 
-    def basis(
-        self, view: View, line: Line, facts: Facts, grants: tuple[str, ...], weight: Weight = Weight.NONE
-    ) -> Basis:
-        who, skills = facts.mentions(view, line.id)
-        basis = Basis(line.type, line.by, view.table.rules, grants, tuple(who), tuple(skills), weight)
-        return self.bases.setdefault(basis, basis)
-
     def begin(self, line: Line, place: int) -> None:
         from ledger.events.campaign import open_campaign
 
@@ -100,83 +100,64 @@ class Replay:
                 f"it has no parents, and is not a valid first event ({complaint(error).cause})"
             ) from None
         self.system, self.packs[line.id] = pack.system, pack
-        strand = self.ancestry.strand_after({})
+        run = self.run = self._branch({})
         basis = Basis(line.type, line.by, line.id, weight=Weight.CHANGE)
-        record = Record(line.id, 1, strand, place, line.at.toordinal(), 0, basis, facts=facts)
-        self._enter(record, ())
+        record = Record(line.id, 1, run.strand, place, line.at.toordinal(), 0, basis, facts=facts)
+        self._enter(run, record)
         self.timeline.append(record, record.key, self.timeline.evolve(record, {TABLE: None}))
 
-    def add_all(self, lines: list[Line], places: list[int], start: int) -> int:
-        """Add lines for as long as each is a plain child of the last. Returns where that stops."""
-        run, records = self.run, self.ancestry.records
+    def follow(self, lines: list[Line], places: list[int], start: int, trusting: bool) -> int:
+        """Add lines for as long as each is its author's next after the last. Returns where that stops."""
+        run, records, judge = self.run, self.ancestry.records, self._judge(trusting)
         if run is None or run.revocations:
             return start
-        last, view, lane, proofs = run.last, run.view, run.lane, self.proofs
-        values, strand, terms = view.values, last.strand, proofs.terms
-        index, first = start, last
-        try:
-            for index in range(start, len(lines)):
-                line = lines[index]
-                call, table = bytes(line.facts), values[TABLE]
-                proof = terms.get(call)
-                if proof is None or line.parents != (last.id,) or line.prev != last.id or line.id in records:
-                    return index
-                basis = proof.basis
-                if not (
-                    line.clock == last.clock + 1
-                    and line.by == basis.by == last.basis.by
-                    and line.type == basis.type
-                    and table.members is proof.members
-                    and table.rules == basis.rules
-                ):
-                    return index
-                for who, stance in proof.stances:
-                    if (character := values[who]) is None or STANCE(character) != stance:
-                        return index
-                if (result := proof.results.get(bytes(line.rolled))) is None:
-                    return index
-                last.vouched = True
-                last = Record(
-                    line.id,
-                    line.clock,
-                    strand,
-                    places[index],
-                    line.at.toordinal(),
-                    table.session,
-                    basis,
-                    result,
-                )
-                records[last.id] = last
+        last, view, lane, index = run.last, run.view, run.lanes[0], start
+        strand, by, values, roll = last.strand, last.basis.by, view.values, judge.roll
+        for index in range(start, len(lines)):
+            line = lines[index]
+            follows = line.prev == last.id and line.parents == (last.id,) and line.clock == last.clock + 1
+            if not follows or line.by != by or line.id in records or self.run is None:
+                break
+            last.vouched = True
+            try:
+                proved = line.rolled and roll(view, line)
+            except UNSOUND:
+                break
+            if proved:
+                day = last.day if (day := line.at.toordinal()) == last.day else day
+                last = Record(line.id, line.clock, strand, places[index], day, values[TABLE].session, *proved)
+                records[line.id] = last
                 lane.append(last)
-            return len(lines)
-        finally:
-            if last is not first:
-                self._advance(run, last, (first.id,))
+            else:
+                self._advance(run, last)
+                last = self._admit(run, line, places[index], judge, is_roll=False)
+        else:
+            index = len(lines)
+        self._advance(run, last)
+        return index
 
-    def add(self, line: Line, place: int, orphan: bool = False) -> Record:
+    def add(self, line: Line, place: int, orphan: bool = False, trusting: bool = False) -> Record:
         """Add one line. An orphan is let in without the events that it names and the log lacks."""
-        find, run = self.ancestry.find, self.run
+        family, run = self.ancestry, self.run
         if run and line.parents == (run.last.id,) and line.clock == run.last.clock + 1:
             previous = self._previous(line, run.view.cut, orphan)
-            strand, view, revocations = run.last.strand, run.view, run.revocations
         else:
-            cut = self._cut(line, {id: find(id) for id in line.parents}, orphan)
+            cut = self._cut(line, {id: family.find(id) for id in line.parents}, orphan)
             previous = self._previous(line, cut, orphan)
-            strand, view, revocations = self._branch(cut)
+            run = self.run = self._branch(cut)
+            family.heads -= (
+                {id for id in family.heads if sees(cut, self.present.event(id))}
+                if orphan
+                else {*line.parents}
+            )
         if previous:
             previous.vouched = True
-        record, values = self._judge(view, line, strand, place)
-        self._enter(record, line.parents)
-        if orphan:
-            self.ancestry.heads -= {
-                id for id in self.ancestry.heads if id != line.id and view.sees(self.present.event(id))
-            }
-        if run is None or run.view is not view or run.last.strand is not strand:
-            run = self.run = Run(record, view, self.ancestry.lane(strand.lane, Weight.NONE), revocations)
-        self._advance(run, record, ())
-        if record.status is STANDS and (record.facts or revocations):
-            self._merge(run, record, values)
-        return record
+        return self._admit(run, line, place, self._judge(trusting), is_roll=bool(line.rolled))
+
+    def _judge(self, trusting: bool) -> Judge:
+        if trusting not in self.judges or not self.judges[trusting].system:
+            self.judges[trusting] = Judge(self.system, self.bases, trusting)
+        return self.judges[trusting]
 
     def _cut(self, line: Line, parents: dict[str, Record | None], orphan: bool) -> Cut:
         known = [parent for parent in parents.values() if parent]
@@ -198,90 +179,78 @@ class Replay:
             raise Invalid("its `prev` is not an earlier event of its author's")
         return previous
 
-    def _branch(self, cut: Cut) -> tuple[Strand, View, list[Record]]:
-        """Where an event that had seen this cut goes, its view, and the membership changes that it missed."""
-        if all(cut.get(lane, 0) >= tip for lane, tip in enumerate(self.ancestry.tips)):
+    def _branch(self, cut: Cut) -> Run:
+        """A run for an event that had seen this cut."""
+        family = self.ancestry
+        if all(cut.get(lane, 0) >= tip for lane, tip in enumerate(family.tips)):
             view, missed = self.present, []
         else:
-            view, missed = View(self, dict(cut)), list(self.ancestry.unseen(cut, Weight.MEMBERSHIP))
-        return self.ancestry.strand_after(cut), view, missed
+            view, missed = View(self, dict(cut)), list(family.unseen(cut, Weight.MEMBERSHIP))
+        strand = family.strand_after(cut)
+        return Run(strand, view, [family.lane(strand.lane, weight) for weight in _WEIGHTS], missed)
 
-    def _judge(self, view: View, line: Line, strand: Strand, place: int) -> tuple[Record, dict[str, Any]]:
-        """The event's record, and the cells as it leaves them in its author's view."""
-        table, day = view.table, line.at.toordinal()
+    def _admit(self, run: Run, line: Line, place: int, judge: Judge, is_roll: bool) -> Record:
+        """Judge a line in its author's view, record it, and merge it if it is legal."""
+        view, seen = run.view, run.view.values
+        table, values = seen[TABLE], {}
+        record = Record(line.id, line.clock, run.strand, place, line.at.toordinal(), table.session, _UNJUDGED)
         try:
-            if line.rolled:
-                call = bytes(line.facts)
-                if proof := self.proofs.prove_terms(view, line, call, self.proofs.terms.get(call)):
-                    rolled = bytes(line.rolled)
-                    result = proof.results.get(rolled)
-                    result = self.proofs.prove_result(view, proof, rolled) if result is None else result
-                    return Record(
-                        line.id, line.clock, strand, place, day, table.session, proof.basis, result
-                    ), {}
-            facts = self.facts_in(line)
-            grants = judge_terms(view, line.by, facts)
-            if isinstance(facts, Roll):
-                judge_dice(view.rules, facts)
-            cells = facts.cells(line.id)
-            weight = Weight.MEMBERSHIP if facts.membership else Weight.CHANGE if cells else Weight.NONE
-            basis = self.basis(view, line, facts, grants, weight)
-            shown = facts if isinstance(facts, Roll) else facts.enclosed()
-            result = results_of(shown) if isinstance(shown, Roll) else ""
-            record = Record(
-                line.id, line.clock, strand, place, day, table.session, basis, result, facts=facts
-            )
-            if not cells or line.type == "amend":
-                return record, {}
-            values = self.timeline.evolve(record, {cell: view.values[cell] for cell in cells})
-            if TABLE in values:
-                record.session = values[TABLE].session
-            return record, values
+            if is_roll and (proved := judge.roll(view, line)):
+                record.basis, record.result = proved
+            else:
+                record.facts, cells, record.basis, record.result = judge.event(view, line)
+                if cells and line.type != "amend":
+                    evolve, rules = record.facts.evolve, self.packs[table.rules]
+                    values = {cell: evolve(cell, seen[cell], rules, record) for cell in cells}
+                    record.session = values.get(TABLE, table).session
         except UNSOUND as error:
             self.refusal = complaint(error)
-            basis, problem = Basis(line.type, line.by, table.rules), self.refusal.cause
-            return Record(
-                line.id, line.clock, strand, place, day, table.session, basis, "", Status.FAULT, problem
-            ), {}
+            record.basis, record.facts = Basis(line.type, line.by, table.rules), None
+            record.status, record.problem = Status.FAULT, self.refusal.cause
+            self.faults.append(record)
+        self._enter(run, record)
+        if record.status is STANDS and (record.facts or run.revocations):
+            self._merge(run, record, values)
+        return record
 
-    def _enter(self, record: Record, parents: Iterable[str]) -> None:
-        family, lane = self.ancestry, record.strand.lane
-        family.records[record.id] = record
-        family.tips[lane] = record.clock
-        family.heads.difference_update(parents)
-        family.heads.add(record.id)
-        for weight in _UP_TO[record.basis.weight]:
-            family.lane(lane, weight).append(record)
+    def _enter(self, run: Run, record: Record) -> None:
+        self.ancestry.records[record.id] = record
+        for lane in run.lanes[: record.basis.weight + 1]:
+            lane.append(record)
+        self._advance(run, record)
 
-    def _advance(self, run: Run, record: Record, left: Iterable[str]) -> None:
-        run.last, lane = record, record.strand.lane
-        self.ancestry.tips[lane] = record.clock
-        self.ancestry.heads.difference_update(left)
-        self.ancestry.heads.add(record.id)
-        if run.view.cut is not None:
-            run.view.cut[lane] = record.clock
+    def _advance(self, run: Run, record: Record) -> None:
+        """Make an event the tip of its run."""
+        if record is not run.last:
+            family, lane = self.ancestry, run.strand.lane
+            family.heads.discard(run.last.id)
+            family.heads.add(record.id)
+            run.last, family.tips[lane] = record, record.clock
+            if run.view.cut is not None:
+                run.view.cut[lane] = record.clock
 
     def _merge(self, run: Run, record: Record, values: dict[str, Any]) -> None:
         """Give a legal event its effect in the merged order."""
         view, facts, timeline = run.view, record.facts, self.timeline
         bears = False
-        if facts:
+        if facts and not values:
             for kind, target in facts.links():
                 self.standing.link(kind, record, view.event(target))
                 bears |= kind is not Link.ABOUT
             if record.type == "repair":
                 self.repairs.append(facts)
+        in_step = True
         if view.cut is not None:
+            in_step = timeline.is_current(record.key, {cell: view.values[cell] for cell in values})
             view.values.update(values)
-            bears |= self._link_rights(record, view.cut, run.revocations)
-        if bears or (run.revocations and self.standing.any_void):
+            if run.revocations or record.basis.weight is Weight.MEMBERSHIP:
+                bears |= self._link_rights(record, view.cut, run.revocations)
+        if bears or not in_step or (run.revocations and self.standing.any_void):
             if bears and view.cut is not None:
                 self.run = None
             self._reconsider(record, self.standing.affected([record]))
-        elif view.cut is None and values:
-            timeline.append(record, record.key, values)
-        elif values:
-            self._reconsider(record, [record])
+        else:
+            timeline.append(record, (record.clock, record.id), values)
 
     def _link_rights(self, record: Record, cut: Cut, missed: list[Record]) -> bool:
         """Tie an event to the changes of membership that it ran alongside. True if it bears on others."""
@@ -318,6 +287,3 @@ class Replay:
             if record.status is not Status.FAULT and (status, problem) != (record.status, record.problem):
                 self.revised.setdefault(record, record.status)
                 record.status, record.problem = status, problem
-
-
-_UP_TO = {weight: [lower for lower in Weight if lower <= weight] for weight in Weight}

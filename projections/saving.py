@@ -13,10 +13,8 @@ from projections.ancestry import CLOCK
 from projections.cache import Head
 from projections.records import Basis, Record
 from projections.replay import Replay
-from projections.timeline import KEY
+from projections.timeline import CHECKPOINT, KEY
 
-# The value after a touch is stored when the event's id sorts below this: about one touch in 32.
-CHECKPOINT = "08"
 SEPARATOR = "\x1f"
 
 _encode = msgspec.json.Encoder().encode
@@ -100,7 +98,7 @@ def _save_cells(db: sqlite3.Connection, replay: Replay, saved: int) -> None:
             stream = timeline.streams[cell]
             for index in range(bisect_left(stream, first, key=KEY), len(stream)):
                 if record := stream[index].record:
-                    kept = record.id < CHECKPOINT
+                    kept = stream[index].key[1] < CHECKPOINT
                     if kept or record.seq > saved:
                         value = _encode(timeline.value(cell, stream, index)) if kept else None
                         yield cell, *stream[index].key, record.seq, value

@@ -4,7 +4,7 @@ Every die that fell is counted, struck or not, and a check is counted on the
 terms that it was rolled under, since an amendment is made knowing the dice.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from math import erfc, exp, lgamma, log, sqrt
 
 import msgspec
@@ -119,15 +119,15 @@ class _Counter:
     def __init__(self, view: View) -> None:
         self.view = view
         self.cache: Cache = cache_of(view)
-        self.chances: dict[tuple[str, Check], list[float | None]] = {}
+        self.chances: dict[Hashable, list[float | None]] = {}
 
     def chances_of(self, record: Record, check: Check) -> list[float | None]:
-        key = record.basis.rules, check.terms()
+        key = record.basis.rules, check.type, check.terms()
         if key not in self.chances:
-            memo = f"chance {digest(msgspec.json.encode([check.type, key]))}"
+            memo = f"chance {digest(msgspec.json.encode(key))}"
             if (stored := self.cache.memo(memo)) is None:
                 stored = msgspec.json.encode(
-                    [self.chance(record, key[1], index) for index in range(len(check.sides))]
+                    [self.chance(record, check, index) for index in range(len(check.sides))]
                 )
                 self.cache.remember(memo, stored)
             self.chances[key] = msgspec.json.decode(stored)

@@ -20,6 +20,9 @@ from ledger.pack import Pack
 from projections.records import FOREVER, STANDS, UNKNOWN, Key, Record, Shelf, Status, Touch
 
 KEY = attrgetter("key")
+# The value after a touch is kept if it is recent, or if the event's id sorts below this: about one in 32.
+CHECKPOINT = "08"
+RECENT = 12
 
 
 class Lazy(dict[str, Any]):
@@ -88,9 +91,20 @@ class Timeline:
         for index in range(1, end):
             yield stream[index], self.value(cell, stream, index)
 
+    def is_current(self, key: Key, values: Mapping[str, Any]) -> bool:
+        """Whether these are the cells' present values, and a change with this key would be their latest."""
+        return all(
+            (last := self.streams[cell][-1]).value is value and last.key < key
+            for cell, value in values.items()
+        )
+
     def append(self, record: Record, key: Key, values: Mapping[str, Any]) -> None:
         for cell, value in values.items():
-            self.streams[cell].append(Touch(key, record, value))
+            stream = self.streams[cell]
+            stream.append(Touch(key, record, value))
+            # Older values are worked out again from the last checkpoint if they are ever wanted.
+            if len(stream) > RECENT and (old := stream[-RECENT]).key[1] >= CHECKPOINT:
+                old.value = UNKNOWN
             self.now[cell] = value
             self.unsaved.setdefault(cell, key)
 

@@ -11,7 +11,7 @@ from cli.declare import argument, command, option
 from cli.reply import BLANK, Block, Line, Reply, Verbatim, heading, plain, prose
 from cli.typed import One, RealDice
 from ledger import limits, names
-from ledger.events.characters import require_person
+from ledger.events.facts import require_person
 from ledger.events.rolls import Side
 from ledger.refusal import Unanswered, counted
 from ledger.refusal import command as typed

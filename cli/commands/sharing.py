@@ -157,7 +157,13 @@ def export(
 
 
 # sqlite-utils wraps each query in a savepoint.
-_READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE, sqlite3.SQLITE_SAVEPOINT)
+_READING = (
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_READ,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+    sqlite3.SQLITE_SAVEPOINT,
+)
 
 
 def _rows(db: sqlite3.Connection, sql: str) -> Iterator[dict[str, Any]]:

@@ -10,7 +10,8 @@ from cli.reply import JOINER, Block, Cell, Grid, Line, Reply, Span, heading, lin
 from cli.telling import short, summary
 from cli.typed import One, Output
 from ledger import limits
-from ledger.events.characters import condition_text, require_person
+from ledger.events.characters import condition_text
+from ledger.events.facts import require_person
 from ledger.refusal import Refusal
 from ledger.state import PURSE
 from projections import cast, sheet

@@ -19,8 +19,7 @@ from ledger.arg.sheet import (
     with_group_bonus,
     with_ranks,
 )
-from ledger.events.characters import SheetChange
-from ledger.events.facts import evolved, require_finished
+from ledger.events.facts import CharacterChange, evolved, require_finished
 from ledger.limits import Count, Name, Number
 from ledger.refusal import Refusal, Unanswered, command
 from ledger.state import TALLY, Past, World
@@ -30,7 +29,7 @@ from ledger.systems import Flag, Prospect, Usage
 FREQUENT = (1, 4, 8)
 
 
-class Award(SheetChange, frozen=True, kw_only=True):
+class Award(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "award"
     several: ClassVar[bool] = True
 
@@ -131,7 +130,7 @@ def next_step(rules: Rules, hero: Hero, group: str) -> tuple[int, bool]:
     return (steps[taken], False) if taken < len(steps) else (rules.advancement.group_step, True)
 
 
-class Train(SheetChange, frozen=True, kw_only=True):
+class Train(CharacterChange, frozen=True, kw_only=True):
     """`step` is the EP that it needed. `dropped` is the surplus that a group's step wiped out."""
 
     type: ClassVar[str] = "train"

@@ -23,8 +23,8 @@ from ledger.arg.sheet import (
     with_ranks,
 )
 from ledger.events import characters
-from ledger.events.characters import SheetChange, numbers, own_skill, require_once
-from ledger.events.facts import require_creating
+from ledger.events.characters import numbers, own_skill, require_once
+from ledger.events.facts import CharacterChange, require_creating
 from ledger.limits import Count, Name, Number
 from ledger.refusal import Refusal, command, counted
 from ledger.state import World
@@ -131,7 +131,7 @@ def _as_given(rules: Rules, sheet: Sheet, values: dict[str, int]) -> Sheet:
     return at_values(rules, sheet, found, {})
 
 
-class Buy(SheetChange, frozen=True, kw_only=True):
+class Buy(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "buy"
 
     group: Name
@@ -164,7 +164,7 @@ def _drawn(hero: Hero, sheet: Sheet, pool: str, points: int) -> Sheet:
     return replace(sheet, pools=sheet.pools | {pool: left - points})
 
 
-class Spend(SheetChange, frozen=True, kw_only=True):
+class Spend(CharacterChange, frozen=True, kw_only=True):
     """`points` are paid in order. `gains` is what each target rose by, which replay holds it to."""
 
     type: ClassVar[str] = "spend"

@@ -29,11 +29,6 @@ def character_name(typed: str) -> str:
     return name
 
 
-def require_person(character: Character[Any]) -> None:
-    if character.id == PURSE:
-        raise Refusal("The purse only holds counters.", "Use it with `track`, `give`, `sheet` and `why`.")
-
-
 class Paper(Section, frozen=True, kw_only=True, omit_defaults=True):
     """A character as it stands on paper. Each system adds its own sections."""
 
@@ -182,16 +177,7 @@ def own_skill(typed: str, known: Iterable[str]) -> str:
     return names.new_name(typed, "skill")
 
 
-class SheetChange(CharacterChange, frozen=True, kw_only=True):
-    """A change that only a person can undergo, which leaves out the purse."""
-
-    def decide(self, world: World) -> Self:
-        if PURSE in self.who:
-            require_person(world.character(PURSE))
-        return super().decide(world)
-
-
-class Finish(SheetChange, frozen=True, kw_only=True):
+class Finish(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "finish"
 
     forfeit: bool = False
@@ -227,7 +213,7 @@ class Finish(SheetChange, frozen=True, kw_only=True):
         )
 
 
-class Adjust(SheetChange, frozen=True, kw_only=True):
+class Adjust(CharacterChange, frozen=True, kw_only=True):
     """The GM's word on a number. `kind` is the part of the sheet that `target` is in."""
 
     type: ClassVar[str] = "adjust"
@@ -269,7 +255,7 @@ class Adjust(SheetChange, frozen=True, kw_only=True):
         return f"GM's adjustment: {self.name}'s {self.target} {self.amount:+}"
 
 
-class Rename(SheetChange, frozen=True, kw_only=True):
+class Rename(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "rename"
 
     to: Name
@@ -284,7 +270,7 @@ class Rename(SheetChange, frozen=True, kw_only=True):
         return f"{self.name} is now called {self.to}"
 
 
-class Retire(SheetChange, frozen=True, kw_only=True):
+class Retire(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "retire"
     several: ClassVar[bool] = True
 
@@ -295,7 +281,7 @@ class Retire(SheetChange, frozen=True, kw_only=True):
         return f"{self.name} retired"
 
 
-class SetCondition(SheetChange, frozen=True, kw_only=True):
+class SetCondition(CharacterChange, frozen=True, kw_only=True):
     """Sets a standing modifier, replacing one of the same name, or clears it."""
 
     type: ClassVar[str] = "condition"

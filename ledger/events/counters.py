@@ -69,6 +69,7 @@ class Track(CharacterChange, frozen=True, kw_only=True):
 
     type: ClassVar[str] = "track"
     several: ClassVar[bool] = True
+    for_purse: ClassVar[bool] = True
 
     thing: Name
     amount: Number = 0
@@ -125,6 +126,7 @@ class Give(CharacterChange, frozen=True, kw_only=True):
 
     type: ClassVar[str] = "give"
     several: ClassVar[bool] = True
+    for_purse: ClassVar[bool] = True
 
     giver: Name
     thing: Name

@@ -72,8 +72,8 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
 
 def member(world: World, by: str) -> Member:
     table = world.table
-    if found := table.members.get(by):
-        return found
+    if by in table.members:
+        return table.members[by]
     if by in table.claims:
         raise Refusal("Your request to join is still waiting.", "See who can admit you: rollbook status")
     if by in table.former:
@@ -116,6 +116,11 @@ def in_play(world: World, who: str) -> Character[Any]:
             f"{character.name} is retired.", "To bring them back, undo that: rollbook log --type retire"
         )
     return character
+
+
+def require_person(character: Character[Any]) -> None:
+    if character.sheet is None:
+        raise Refusal("The purse only holds counters.", "Use it with `track`, `give`, `sheet` and `why`.")
 
 
 def require_cast(size: int) -> None:
@@ -172,6 +177,7 @@ class CharacterChange(Facts, frozen=True, kw_only=True):
 
     who: dict[str, limits.Name]
     several: ClassVar[bool] = False
+    for_purse: ClassVar[bool] = False
 
     def needs_gm(self) -> str:
         """What about this change only a GM may do, if anything."""
@@ -183,11 +189,17 @@ class CharacterChange(Facts, frozen=True, kw_only=True):
         return owner(world, by, self.who)
 
     def decide(self, world: World) -> Self:
-        if labelled(world, self.who) != self.who:
-            raise Refusal("The names do not match the characters.")
-        if len(self.who) > 1 and not self.several:
-            raise Refusal(f"`{self.type}` takes one character.", "Run it once for each.")
-        return self.complete(world, world.character(next(iter(self.who))))
+        if len(self.who) != 1:
+            require_cast(len(self.who))
+            if not self.several:
+                raise Refusal(f"`{self.type}` takes one character.", "Run it once for each.")
+        for who in reversed(self.who):
+            character = in_play(world, who)
+            if character.name != self.who[who]:
+                raise Refusal(f"It calls {character.name} by another name.")
+            if character.sheet is None and not self.for_purse:
+                require_person(character)
+        return self.complete(world, character)
 
     def complete(self, world: World, character: Character[Any]) -> Self:
         """Fill in the derived fields, given the first character."""

@@ -4,13 +4,12 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, ClassVar, Self
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from ledger import names
 from ledger.dice.evaluate import evaluate, rehearse
 from ledger.dice.sources import Dice, Given
-from ledger.events.characters import require_person
-from ledger.events.facts import Facts, in_play, labelled, owner, require_cast
+from ledger.events.facts import Facts, in_play, labelled, owner, require_cast, require_person
 from ledger.limits import Formula, Name, Number
 from ledger.refusal import Refusal
 from ledger.state import Character, World
@@ -90,6 +89,10 @@ class Roll(Facts, frozen=True, kw_only=True):
 
     def terms(self) -> Hashable:
         """All that `resolve` depends on, without the names, so that like rolls are proved once."""
+        raise NotImplementedError
+
+    def question(self) -> Hashable:
+        """All that `permit` and `decide` take notice of, so that like rolls are decided once."""
         raise NotImplementedError
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
@@ -181,6 +184,9 @@ class FreeDice(Roll, frozen=True, kw_only=True):
 
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
         return replace(self, expression=plus(self.expression, mods, clear))
+
+    def question(self) -> Hashable:
+        return self.expression, *self.who.items()
 
     def terms(self) -> Hashable:
         return self.expression, self.hands()
@@ -287,20 +293,19 @@ class Check(Roll, frozen=True, kw_only=True):
             self, sides=tuple(Side(id, skill=old.skill) for id, old in zip(who, self.sides, strict=True))
         )
 
+    def question(self) -> Hashable:
+        return replace(self, entered=False, mods=(), rolled=())
+
     def bonus(self, side: Side) -> int:
-        typed = () if side is self.against else self.mods
-        return sum([mod.amount for mod in (*side.mods, *typed)])
+        mods = side.mods if side is self.against else side.mods + self.mods
+        return sum([mod.amount for mod in mods]) if mods else 0
 
-    def terms(self) -> Self:
-        def bare(side: Side) -> Side:
-            mods = (Mod(bonus),) if (bonus := self.bonus(side)) else ()
-            return Side(
-                "", "", "", side.value, mods, side.target, "", side.formula, side.measures, side.rolls
-            )
-
-        against = bare(self.against) if self.against and self.against.rolls else None
-        sides = tuple(map(bare, self.sides))
-        return replace(self, sides=sides, against=against, mods=(), vs="", entered=False, rolled=())
+    def terms(self) -> Hashable:
+        sides = self.everyone() if self.against and self.against.rolls else self.sides
+        numbers = [
+            (one.value, self.bonus(one), one.target, one.formula, one.measures, one.rolls) for one in sides
+        ]
+        return *numbers, *astuple(self)[len(Check.__struct_fields__) :]
 
     def resolve(self, rules: Any, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
         mine = [
@@ -362,8 +367,7 @@ class Check(Roll, frozen=True, kw_only=True):
 
 def _person(world: World, who: str) -> Character[Any]:
     character = in_play(world, who)
-    if character.sheet is None:
-        require_person(character)
+    require_person(character)
     return character
 
 

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from ledger.dice.evaluate import evaluate
 from ledger.dice.sources import Dice
 from ledger.events import rolls
-from ledger.events.characters import SheetChange
-from ledger.events.facts import evolved, gm, in_play, require_finished
+from ledger.events.facts import CharacterChange, evolved, gm, in_play, require_finished
 from ledger.events.rolls import Mod, Outcome, Side
 from ledger.fangs.pack import DIE, IMPROVED, NO_GAIN, Rules
 from ledger.fangs.sheet import Hero, held, named, own, trained, with_skill
@@ -21,7 +20,7 @@ from ledger.systems import Flag, Prospect, Usage
 MARK = "Mark"
 
 
-class Mark(SheetChange, frozen=True, kw_only=True):
+class Mark(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "mark"
 
     skill: Name
@@ -101,7 +100,7 @@ def lesson(rules: Rules, value: int) -> tuple[int, int]:
     return evaluate(rule.teacher, {"SKILL": value}), evaluate(rule.days, {"SKILL": value})
 
 
-class Train(SheetChange, frozen=True, kw_only=True):
+class Train(CharacterChange, frozen=True, kw_only=True):
     """`tutor` is the teacher's id, where the teacher is a character here."""
 
     type: ClassVar[str] = "train"

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from ledger import names
 from ledger.events import characters
-from ledger.events.characters import SheetChange, numbers, own_skill, require_once
-from ledger.events.facts import require_creating
+from ledger.events.characters import numbers, own_skill, require_once
+from ledger.events.facts import CharacterChange, require_creating
 from ledger.fangs.pack import Rules, Substitute
 from ledger.fangs.paper import Paper, at_values, open_balance, other_skills
 from ledger.fangs.sheet import (
@@ -161,7 +161,7 @@ def _as_given(rules: Rules, sheet: Sheet, values: dict[str, int]) -> Sheet:
     return at_values(rules, sheet, found)
 
 
-class TakeTrait(SheetChange, frozen=True, kw_only=True):
+class TakeTrait(CharacterChange, frozen=True, kw_only=True):
     """An advantage costs its points. A disadvantage or a quirk gives points back."""
 
     type: ClassVar[str] = "trait"

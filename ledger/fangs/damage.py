@@ -1,6 +1,6 @@
 """Damage through armour."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Self
 
 from msgspec.structs import replace
@@ -9,9 +9,8 @@ from ledger import names
 from ledger.dice.evaluate import evaluate, rehearse
 from ledger.dice.notation import has_dice, parse
 from ledger.dice.sources import Dice
-from ledger.events.characters import require_person
 from ledger.events.counters import moved, reading
-from ledger.events.facts import evolved, in_play, labelled
+from ledger.events.facts import evolved, in_play, labelled, require_person
 from ledger.events.rolls import Mod, Outcome, Roll, Side, plus, shown
 from ledger.fangs.pack import Rules
 from ledger.fangs.sheet import DAMAGE_MODIFIER, Hero, variables
@@ -75,9 +74,6 @@ class Damage(Roll, frozen=True, kw_only=True):
 
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
         return replace(self, amount=plus(self.amount, mods, clear), attack=None)
-
-    def terms(self) -> Hashable:
-        return self.amount, tuple(self.who), self.wearing
 
     def resolve(self, rules: Rules, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
         total = evaluate(self.amount, dice=hands[0])

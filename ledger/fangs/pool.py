@@ -6,8 +6,8 @@ from typing import Annotated, ClassVar, Self
 from msgspec.structs import replace
 
 from ledger import limits, names
-from ledger.events.characters import SheetChange, require_once
-from ledger.events.facts import require_creating
+from ledger.events.characters import require_once
+from ledger.events.facts import CharacterChange, require_creating
 from ledger.fangs.pack import Rules
 from ledger.fangs.paper import other_skills
 from ledger.fangs.sheet import Hero, Skill, find, held, skills, starting, trained, variables
@@ -19,7 +19,7 @@ from ledger.systems import Flag
 NEW_SKILL = "A new skill takes --like SKILL if it parallels a cultural one, or else a GM's --base SKILL."
 
 
-class Spend(SheetChange, frozen=True, kw_only=True):
+class Spend(CharacterChange, frozen=True, kw_only=True):
     """`points` are paid in order. `gains` is the ranks that each bought, which replay holds it to."""
 
     type: ClassVar[str] = "spend"

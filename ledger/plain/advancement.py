@@ -7,12 +7,11 @@ from msgspec.structs import replace
 
 from ledger import limits
 from ledger.dice.evaluate import evaluate
-from ledger.events.characters import SheetChange
-from ledger.events.facts import require_finished
+from ledger.events.facts import CharacterChange, require_finished
 from ledger.limits import Count, Name, Number
 from ledger.plain.creation import raised, rule_for
 from ledger.plain.pack import Rules, clamp
-from ledger.plain.sheet import XP, Hero, Values, experience, named, value_of
+from ledger.plain.sheet import XP, Hero, experience, named, value_of, values_of
 from ledger.refusal import Refusal, command
 from ledger.state import World
 from ledger.systems import Flag, Prospect, Usage
@@ -22,7 +21,7 @@ def _with_experience(hero: Hero, amount: int) -> Hero:
     return replace(hero, earned={XP: {XP: limits.bounded(experience(hero) + amount, XP)}})
 
 
-class Award(SheetChange, frozen=True, kw_only=True):
+class Award(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "award"
     several: ClassVar[bool] = True
 
@@ -53,13 +52,13 @@ def price(rules: Rules, hero: Hero, name: str) -> int | None:
     if rules.training.cost is None:
         return None
     rule = rule_for(rules, name)
-    ranks = Values(rules, hero.sheet).number(name) - (rule.start if rule else 0)
+    ranks = values_of(rules, hero.sheet).number(name) - (rule.start if rule else 0)
     return max(
         0, evaluate(rules.training.cost, {"value": value_of(rules, hero.sheet, name), "ranks": max(0, ranks)})
     )
 
 
-class Train(SheetChange, frozen=True, kw_only=True):
+class Train(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "train"
 
     target: Name
@@ -94,7 +93,7 @@ class Train(SheetChange, frozen=True, kw_only=True):
 
 
 def progress(rules: Rules, hero: Hero) -> Iterator[Prospect]:
-    held, values = experience(hero), Values(rules, hero.sheet)
+    held, values = experience(hero), values_of(rules, hero.sheet)
     yield Prospect(XP, "to spend", have=held)
     for name in values:
         rule, cost = rule_for(rules, name), price(rules, hero, name)

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from ledger import limits, names
 from ledger.dice.evaluate import evaluate
-from ledger.dice.notation import parse, variables
+from ledger.dice.notation import parse
 from ledger.dice.sources import Dice
 from ledger.events import rolls
 from ledger.events.rolls import Mod, Outcome, Side, added, condition_mods
 from ledger.limits import Name
 from ledger.pack import band_of
 from ledger.plain.pack import Rules
-from ledger.plain.sheet import Hero, Values, count_of, named, value_of, with_bonus
+from ledger.plain.sheet import Hero, count_of, named, value_of, values_of, with_bonus
 from ledger.refusal import Refusal
 from ledger.systems import Flag
 
@@ -28,7 +28,7 @@ def graded(rules: Rules, outcome: Outcome, target: int | None, under: bool) -> O
     if target is not None:
         known |= {"target": target, "margin": target - total if under else total - target}
         outcome = replace(outcome, target=target, margin=known["margin"])
-    if rules.bands and all(names.same(used.name, known) for used in variables(parse(rules.check.score))):
+    if rules.bands and rules.scored_by <= known.keys():
         result = band_of(rules.bands, evaluate(rules.check.score, known))
         return replace(outcome, result=result, success=rules.bands[result].success)
     return outcome if target is None else reached(outcome, known["margin"])
@@ -46,7 +46,7 @@ class Check(rolls.Check, frozen=True, kw_only=True):
     def side(self, rules: Rules, hero: Hero, typed: str, mode: str) -> Side:
         skill = named(rules, hero, typed)
         used = rules.check.uses.get(skill, skill)
-        dice, basis = Values(rules, hero.sheet).dice(used), f"uses {used}" * (used != skill)
+        dice, basis = values_of(rules, hero.sheet).dice(used), f"uses {used}" * (used != skill)
         if dice and mode:
             raise Refusal(f"{skill} has dice of its own.", "Leave out --with.")
         measures = OWN if dice else UNDER if rules.check.under else ADDED
@@ -69,9 +69,7 @@ class Check(rolls.Check, frozen=True, kw_only=True):
             number = rules.difficulties[names.match(level, rules.difficulties, "difficulty")]
         if side.measures == UNDER:
             return replace(side, mods=(*side.mods, Mod(-number, "difficulty")))
-        if rules.bands and {names.fold(used.name) for used in variables(parse(rules.check.score))} <= {
-            "total"
-        }:
+        if rules.bands and rules.scored_by <= {"total"}:
             raise Refusal("These rules read the total against fixed bands.", "Use --mod in place of --vs.")
         return replace(side, target=number)
 

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from ledger import limits, names
 from ledger.events import characters
-from ledger.events.characters import SheetChange, require_once
-from ledger.events.facts import require_creating
+from ledger.events.characters import require_once
+from ledger.events.facts import CharacterChange, require_creating
 from ledger.limits import Count, Formula, Name, Number
 from ledger.pack import at_key
 from ledger.plain.pack import Rated, Rules, clamp
-from ledger.plain.sheet import BUDGET, XP, Hero, Sheet, Values, experience, named
+from ledger.plain.sheet import BUDGET, XP, Hero, Sheet, experience, named, values_of
 from ledger.refusal import Refusal, counted
 from ledger.state import World
 from ledger.systems import Question
@@ -37,9 +37,9 @@ def rule_for(rules: Rules, name: str) -> Rated | None:
 
 
 def raised(rules: Rules, sheet: Sheet, name: str, ranks: int, within_limits: bool = True) -> Sheet:
-    if name not in Values(rules, sheet):
+    if name not in values_of(rules, sheet):
         raise Refusal(f"There is no value called {name}.")
-    number, rule = Values(rules, sheet).number(name) + ranks, rule_for(rules, name)
+    number, rule = values_of(rules, sheet).number(name) + ranks, rule_for(rules, name)
     if within_limits and rule and (limit := clamp(rule, number)) != number:
         what = "ranks in " * (name in rules.skills) + name
         raise Refusal(
@@ -49,7 +49,7 @@ def raised(rules: Rules, sheet: Sheet, name: str, ranks: int, within_limits: boo
 
 
 def sound(rules: Rules, sheet: Sheet) -> Sheet:
-    values = Values(rules, sheet)
+    values = values_of(rules, sheet)
     for name in values:
         values.require_sound(name)
     return sheet
@@ -83,7 +83,7 @@ def at_face_value(rules: Rules, sheet: Sheet, given: Iterable[str]) -> Sheet:
     """Numbers that were given as whole values, less the base that the pack adds to them."""
     wanted = {name: sheet.numbers[name] for typed in given if (name := names.same(typed, sheet.numbers))}
     for _ in range(limits.NESTING):
-        values = Values(rules, sheet)
+        values = values_of(rules, sheet)
         off = {name: value - values[name] for name, value in wanted.items() if values[name] != value}
         if not off:
             break
@@ -137,7 +137,7 @@ class New(characters.New, frozen=True, kw_only=True):
 
 
 def to_paper(rules: Rules, hero: Hero) -> Paper:
-    sheet, values = hero.sheet, Values(rules, hero.sheet)
+    sheet, values = hero.sheet, values_of(rules, hero.sheet)
     formulas = {name: text for name, text in sheet.formulas.items() if text != "0"}
     worked = {*formulas, *(name for name in rules.derived if name not in sheet.formulas)}
     return Paper(
@@ -152,7 +152,7 @@ def to_paper(rules: Rules, hero: Hero) -> Paper:
     )
 
 
-class Spend(SheetChange, frozen=True, kw_only=True):
+class Spend(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "spend"
 
     points: dict[Name, Number]
@@ -208,7 +208,7 @@ class Finish(characters.Finish, frozen=True, kw_only=True):
 class Adjust(characters.Adjust, frozen=True, kw_only=True):
     def targets(self, rules: Rules, character: Hero) -> dict[str, str]:
         pools = {XP: "experience"} | ({} if character.sheet.pool is None else {BUDGET: "pool"})
-        return pools | dict.fromkeys(Values(rules, character.sheet), "value")
+        return pools | dict.fromkeys(values_of(rules, character.sheet), "value")
 
     def change(self, rules: Rules, hero: Hero) -> Hero:
         if self.kind == "experience":

@@ -1,7 +1,9 @@
 """The shape of a pack for any other game."""
 
-from ledger import pack
-from ledger.dice.notation import has_dice, parse
+from functools import cached_property
+
+from ledger import names, pack
+from ledger.dice.notation import has_dice, parse, variables
 from ledger.limits import Count, Formula, Name, Number
 from ledger.pack import Band, Pack, Section, at_key
 from ledger.refusal import Refusal
@@ -40,7 +42,7 @@ class Training(Section, frozen=True):
     cost: Formula | None = None
 
 
-class Rules(Pack, frozen=True, kw_only=True):
+class Rules(Pack, frozen=True, kw_only=True, dict=True):
     creation: Creation = Creation()
     attributes: dict[Name, Rated] = {}
     derived: dict[Name, Formula] = {}
@@ -50,16 +52,21 @@ class Rules(Pack, frozen=True, kw_only=True):
     bands: dict[Name, Band] = {}
     training: Training = Training()
 
+    @cached_property
+    def scored_by(self) -> set[str]:
+        """Which of the total, the target and the margin the score uses."""
+        return {names.fold(used.name) for used in variables(parse(self.check.score))}
+
     def results(self) -> list[str]:
         return [*self.bands, "success", "failure"]
 
 
 def check_pack(rules: Rules) -> None:
-    from ledger.plain.sheet import Sheet, Values
+    from ledger.plain.sheet import Sheet, values_of
 
     named = [*rules.attributes, *rules.derived, *rules.skills]
     pack.require_distinct("attributes, derived and skills", named, "value")
-    values = Values(rules, Sheet())
+    values = values_of(rules, Sheet())
     for section in ("attributes", "derived", "skills"):
         for name, rule in getattr(rules, section).items():
             try:

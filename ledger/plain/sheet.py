@@ -1,6 +1,7 @@
 """A plain character: named values, each a number or an expression over the others."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -60,13 +61,13 @@ class Values(Mapping[str, int]):
 
     def __getitem__(self, name: str) -> int:
         if name not in self.known:
-            self.enter(name)
-            formula = self.formula(name)
-            self.known[name] = (_Diceless(formula, self).total() if formula else 0) + self.number(name)
-            self.path.pop()
+            with self.entering(name):
+                formula = self.formula(name)
+                self.known[name] = (_Diceless(formula, self).total() if formula else 0) + self.number(name)
         return self.known[name]
 
-    def enter(self, name: str) -> None:
+    @contextmanager
+    def entering(self, name: str) -> Iterator[None]:
         if name in self.path:
             cycle = " → ".join((*self.path[self.path.index(name) :], name))
             raise Refusal(f"These values go round in a cycle: {cycle}.", "Make one of them a plain number.")
@@ -75,6 +76,10 @@ class Values(Mapping[str, int]):
                 f"Values rest on each other at most {limits.NESTING} deep.", f"Shorten the chain to {name}."
             )
         self.path.append(name)
+        try:
+            yield
+        finally:
+            self.path.pop()
 
     def formula(self, name: str) -> str:
         if name in self.sheet.formulas:
@@ -89,9 +94,8 @@ class Values(Mapping[str, int]):
     def dice(self, name: str) -> str | None:
         """A value's dice, with every name written out, or None if it is only a number."""
         if name not in self.texts:
-            self.enter(name)
-            self.texts[name] = self.written_out(name, text) if (text := self.formula(name)) else None
-            self.path.pop()
+            with self.entering(name):
+                self.texts[name] = self.written_out(name, text) if (text := self.formula(name)) else None
         return self.texts[name]
 
     def written_out(self, name: str, text: str) -> str | None:
@@ -113,6 +117,19 @@ class Values(Mapping[str, int]):
             _Diceless(dice).total()
 
 
+# Sheets and packs never change, so what was worked out for the last few is kept. An entry holds both alive.
+_recent: dict[tuple[int, int], Values] = {}
+
+
+def values_of(rules: Rules, sheet: Sheet) -> Values:
+    key = id(rules), id(sheet)
+    if key not in _recent:
+        if len(_recent) > limits.CAST:
+            _recent.clear()
+        _recent[key] = Values(rules, sheet)
+    return _recent[key]
+
+
 def count_of(node: Node) -> Pool | None:
     return node if isinstance(node, Pool) and node.compare else None
 
@@ -132,7 +149,7 @@ def with_bonus(dice: str, bonus: int) -> str:
 
 
 def value_of(rules: Rules, sheet: Sheet, name: str) -> int:
-    values = Values(rules, sheet)
+    values = values_of(rules, sheet)
     if name not in values:
         return 0
     dice = values.dice(name)
@@ -140,7 +157,7 @@ def value_of(rules: Rules, sheet: Sheet, name: str) -> int:
 
 
 def named(rules: Rules, hero: Hero, typed: str) -> str:
-    return names.match(typed, Values(rules, hero.sheet), f"value of {hero.name}'s called")
+    return names.match(typed, values_of(rules, hero.sheet).names, f"value of {hero.name}'s called")
 
 
 def experience(hero: Hero) -> int:
@@ -148,7 +165,7 @@ def experience(hero: Hero) -> int:
 
 
 def figures(rules: Rules, hero: Hero) -> Iterator[Figure]:
-    values = Values(rules, hero.sheet)
+    values = values_of(rules, hero.sheet)
     for name in values:
         dice = values.dice(name)
         if dice or name in rules.skills:
@@ -175,14 +192,14 @@ def measure(rules: Rules, hero: Hero, path: Path) -> int:
 
 
 def explain(rules: Rules, hero: Hero, path: Path) -> str:
-    values = Values(rules, hero.sheet)
+    values = values_of(rules, hero.sheet)
     if path[0] == "pools" or not (formula := values.formula(path[1])):
         return ""
     return formula + (f" {values.number(path[1]):+}" if values.number(path[1]) else "")
 
 
 def details(rules: Rules, hero: Hero) -> Iterator[tuple[Path, object]]:
-    values = Values(rules, hero.sheet)
+    values = values_of(rules, hero.sheet)
     for name in values:
         if dice := values.dice(name):
             yield ("skills", name, "dice"), dice

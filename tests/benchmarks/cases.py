@@ -1,0 +1,116 @@
+"""Every command as the benchmark types it. `{names}` are ids and folders from the campaign at hand."""
+
+from typing import NamedTuple
+
+
+class Case(NamedTuple):
+    """`before` and `after` are untimed, and leave the campaign ready for the case to run again."""
+
+    name: str
+    kind: str
+    line: str
+    before: str = ""
+    after: str = ""
+
+
+def reads(*lines):
+    return [Case(line.replace("{", "").replace("}", ""), "read", line) for line in lines]
+
+
+def writes(*lines, before="", after="undo"):
+    return [Case(line.replace("{", "").replace("}", ""), "write", line, before, after) for line in lines]
+
+
+SKILL = {"arg": "Climbing", "fangs": "Climb", "plain": "Stealth"}
+FRESH = {
+    "arg": "new Fresh PHY=4 VIT=3 MEN=2 PER=3 SPI=2 --profession warrior",
+    "fangs": "new Fresh ST=15 AG=12",
+    "plain": "new Fresh DEX=14",
+}
+GRIND = "; ".join(
+    f"award Fresh {skill} 10" for skill in ("Climbing", "Running", "Jumping", "Swimming", "Endurance")
+)
+
+
+def of_system(system):
+    fresh, ready = FRESH[system], f"{FRESH[system]}; finish Fresh --forfeit"
+    own = {
+        "arg": [
+            *writes("buy Fresh Medicine", before=fresh, after="retire Fresh"),
+            *writes(
+                "award Fresh Climbing 3",
+                "background Fresh literacy --class 2",
+                before=ready,
+                after="retire Fresh",
+            ),
+            *writes("train Fresh Climbing --teacher Hakon", before=f"{ready}; {GRIND}", after="retire Fresh"),
+        ],
+        "fangs": [
+            *writes("trait Fresh Tall 5", before=fresh, after="retire Fresh"),
+            *writes("mark Fresh Climb", before=ready, after="retire Fresh"),
+            *writes("improve Ragnar Climb", "train Ragnar Climb --teacher Olga --teacher-skill 999"),
+            *writes("race Ragnar Sigrun", "damage Ragnar 2d6"),
+        ],
+        "plain": [
+            *writes("award Ragnar 50"),
+            *writes("train Fresh Stealth", before=f"{ready}; award Fresh 500", after="retire Fresh"),
+        ],
+    }
+    return [
+        *writes(fresh, "new Rat --npc --count 3 HP=4"),
+        *writes("spend Fresh {skill} 1", "finish Fresh --forfeit", before=fresh, after="retire Fresh"),
+        *own[system],
+    ]
+
+
+def cases(system):
+    return [
+        Case("roll", "write", "roll Ragnar {skill}"),
+        Case("sheet", "read", "sheet Ragnar"),
+        Case("verify", "whole", "verify"),
+        *writes("roll 4d6kh3", "roll party {skill}", "roll Ragnar {skill} --hidden", "note Onward", after=""),
+        *writes(
+            "track Ragnar gold +3", "condition Ragnar Sore --mod -1", "rename Sigrun Sig", "retire Sigrun"
+        ),
+        *writes("give Ragnar Sigrun gold 1", before="track Ragnar gold +1"),
+        *writes(
+            "adjust Ragnar {skill} +1 -m why",
+            "tag here",
+            "session start",
+            "session end",
+            "rules adopt {house}",
+        ),
+        *writes("dispute {roll} Really", "amend {roll} --mod +1"),
+        *writes("uphold {roll}", before="dispute {roll} Really", after=""),
+        *writes("reveal last", before="roll Ragnar {skill} --hidden", after=""),
+        *writes("assign Ragnar GM", after=""),
+        *writes("undo", before="track Ragnar gold +1", after=""),
+        *writes("redo", before="track Ragnar gold +1; undo", after=""),
+        Case("undo early --cascade", "read", "undo {early} --cascade", after="redo"),
+        *of_system(system),
+        *reads("status", "party", "progress", "members", "session list", "rules show", "rules export"),
+        *reads(
+            "award --suggest",
+            "odds Ragnar {skill}",
+            "odds 4d6kh3",
+            "show {roll}",
+            "replay {roll}",
+            "replay {late}",
+        ),
+        *reads("sheet Ragnar --at {middle}", "party --at {middle}", "why Ragnar {skill}", "why Ragnar gold"),
+        *reads(
+            "diff Ragnar {early} {middle}",
+            "log",
+            "log Ragnar --skill {skill} --result failure",
+            "log --grep rope",
+        ),
+        *reads("log --session 1", "stats", "stats --at {middle}", "query 'select count(*) from rolls'"),
+        Case("sync", "other", "sync", before="roll d6"),
+        Case("repair", "whole", "repair"),
+        Case("log --limit 0", "whole", "log --limit 0"),
+        *(
+            Case(f"export {kind}", "whole", f"export {kind} -o {{scratch}}/out.{kind}")
+            for kind in ("md", "csv", "json", "sqlite")
+        ),
+        Case("report", "whole", "report {scratch}/site"),
+    ]
