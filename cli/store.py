@@ -58,15 +58,11 @@ class Store:
         self.folder = folder
         self.progress = progress
 
-    def read_whole(
-        self, stamps: dict[str, log.Stamp], meanwhile: Callable[["Reading"], None] | None = None
-    ) -> "Reading":
+    def read_whole(self, stamps: dict[str, log.Stamp]) -> "Reading":
         from cli.history import first_committed
-        from projections.reading import read_whole
+        from projections.whole import read_whole
 
-        return read_whole(
-            self.folder, stamps, lambda: first_committed(self.folder.parent), self.progress, meanwhile
-        )
+        return read_whole(self.folder, stamps, lambda: first_committed(self.folder.parent), self.progress)
 
     def open(self) -> Cache:
         if self.file.is_intact() and (found := self.catch_up()):
@@ -91,14 +87,10 @@ class Store:
     def rebuild(self) -> None:
         stamps = log.listing(self.folder)
         files = {name: freshness.seen(self.folder / name, stamp) for name, stamp in stamps.items()}
-
-        def load(reading: "Reading") -> None:
-            if reading.replay.system and not reading.damage():
-                self.discard()
-                freshness.rebuild(self.file.path, reading, files, code_version())
-
-        # Until it is sealed, what was loaded counts for nothing.
-        freshness.require_whole(self.read_whole(stamps, load))
+        reading = self.read_whole(stamps)
+        freshness.require_whole(reading)
+        self.discard()
+        freshness.rebuild(self.file.path, reading, files, code_version())
 
     def discard(self) -> None:
         self.file.discard()

@@ -128,7 +128,6 @@ def require_whole(reading: "Reading") -> None:
 
 
 def rebuild(path: Path, reading: "Reading", files: dict[str, Seen], code: str) -> None:
-    reading.replay.judges.clear()
     from projections.schema import create_indexes, create_tables
 
     lost = sorted({flaw.hash for flaw in reading.flaws if flaw.missing})

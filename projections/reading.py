@@ -1,8 +1,6 @@
 """Reading the log's files into a replay, parents first, and finding what is damaged."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
@@ -10,17 +8,12 @@ from typing import Any, Self
 from msgspec import MsgspecError, Struct
 
 from ledger import limits, log
-from ledger.events.judgement import UNSOUND
 from ledger.line import AFTER_ID, ID_LENGTH, Line, decode, digest, read, signature_holds
 from projections.records import Shelf
-from projections.replay import Invalid, Missing, Replay
-from projections.second_core import helper
+from projections.replay import Care, Invalid, Missing, Replay
 from projections.sources import Sources
 
 Progress = Callable[[int, int], None]
-# How much of the proof the second core takes, so that the two finish together.
-SHARE, SHARE_WHILE_BUSY = 0.7, 0.95
-
 Spans = Mapping[str, tuple[int, int]]
 Batch = tuple[list[Line], list[int]]
 
@@ -54,8 +47,10 @@ class Reading:
         self.foreign: dict[str, str] = {}
         self.orphan_clock = 0
         self.done = self.total = 0
-        # Files whose hashes and rules another process is proving.
-        self.trusted: Collection[str] = ()
+        # Up to the boundary, in bytes read, the work is shared with a second process. See second_core.
+        self.boundary = 0
+        self.helping = False
+        self.irregular: list[int] = []
 
     @classmethod
     def afresh(
@@ -69,32 +64,34 @@ class Reading:
             for name in sorted(spans, key=lambda name: self.first_clock(name, spans[name][0]))
         }
 
-    def read(self, spans: Spans, only: Collection[str] = ()) -> None:
-        """Read the spans, opening them in the order given, or as many as it takes to finish `only`."""
+    def read(self, spans: Spans) -> None:
+        """Read the spans, opening them in the order given."""
         self.total = sum(end - start for start, end in spans.values())
         parked: list[tuple[str, _Cursor]] = []
-        unfinished = set(only or spans)
         for name, span in spans.items():
-            ready = [_Cursor(name, self.batches(name, *span))]
-            while ready and unfinished:
+            ready = [_Cursor(self.batches(name, *span))]
+            while ready:
                 cursor = ready.pop()
-                if (wanted := self.advance(cursor)) is None:
-                    unfinished.discard(cursor.name)
-                else:
+                if (wanted := self.advance(cursor)) is not None:
                     parked.append((wanted, cursor))
+                if self.helping and not self.boundary:
+                    return
                 if not ready:
                     ready = [cursor for wanted, cursor in parked if self.has(wanted)]
                     parked = [entry for entry in parked if entry[1] not in ready]
-        rest = [entry for _, cursor in parked for entry in cursor.rest()] if unfinished else []
-        for line, place in sorted(rest, key=lambda entry: (entry[0].clock, entry[0].id)):
-            self.take_orphan(line, place)
+        self.end_sharing()
+        self.replay.judge.forget()
+        if not self.helping:
+            rest = [entry for _, cursor in parked for entry in cursor.rest()]
+            for line, place in sorted(rest, key=lambda entry: (entry[0].clock, entry[0].id)):
+                self.take_orphan(line, place)
 
-    def irregular(self, files: Collection[str]) -> list[str]:
-        """Where these files have a flaw or a fault."""
-        places = [flaw.place for flaw in self.flaws] + [record.place for record in self.replay.faults]
-        return sorted(
-            f"{name} {offset}" for name, offset in map(self.sources.locate, places) if name in files
-        )
+    def end_sharing(self) -> None:
+        if self.boundary:
+            self.boundary = 0
+            self.irregular = [flaw.place for flaw in self.flaws] + [
+                record.place for record in self.replay.faults
+            ]
 
     def has(self, id: str) -> bool:
         return id in self.replay.ancestry.records or id in self.foreign
@@ -115,9 +112,14 @@ class Reading:
             return
         for texts, offsets in log.batches(path, start, end):
             places = [base + offset for offset in offsets]
-            yield _decoded(texts, places, name in self.trusted) or self.sift(texts, places)
-            self.done += sum(map(len, texts))
+            batch = _decoded(texts, places, bool(self.boundary) and not self.helping) or self.sift(
+                texts, places
+            )
+            self.done += offsets[-1] - offsets[0] if offsets else 0
+            if self.done >= self.boundary:
+                self.end_sharing()
             self.progress(self.done, self.total)
+            yield batch
 
     def sift(self, texts: list[bytes], places: list[int]) -> Batch:
         """The good lines of a block that has some others, or that an editor has touched."""
@@ -134,19 +136,21 @@ class Reading:
     def advance(self, cursor: "_Cursor") -> str | None:
         """Take a file's lines until it ends, or until one waits for the event whose id is returned."""
         quick = not (self.forged or self.replay.ancestry.shelf.holds_events)
-        trusting = cursor.name in self.trusted
         while cursor.index < len(cursor.lines) or cursor.refill():
+            if self.helping and not self.boundary:
+                break
             if quick:
-                cursor.index = self.replay.follow(cursor.lines, cursor.places, cursor.index, trusting)
+                care = Care.ALONE if not self.boundary else Care.HELPING if self.helping else Care.HELPED
+                cursor.index = self.replay.follow(cursor.lines, cursor.places, cursor.index, care)
             if cursor.index < len(cursor.lines):
                 try:
-                    self.take(cursor.lines[cursor.index], cursor.places[cursor.index], trusting=trusting)
+                    self.take(cursor.lines[cursor.index], cursor.places[cursor.index])
                 except Missing as missing:
                     return str(missing.args[0])
                 cursor.index += 1
         return None
 
-    def take(self, line: Line, place: int, orphan: bool = False, trusting: bool = False) -> bool:
+    def take(self, line: Line, place: int, orphan: bool = False) -> bool:
         replay = self.replay
         if replay.ancestry.find(line.id):
             return False
@@ -159,7 +163,7 @@ class Reading:
                 self.foreign[line.id] = root
                 raise Invalid("it belongs to another campaign")
             elif replay.system:
-                replay.add(line, place, orphan, trusting)
+                replay.add(line, place, orphan)
             elif not orphan:
                 raise Missing(line.parents[0])
         except Invalid as invalid:
@@ -206,8 +210,7 @@ class Reading:
 
 
 class _Cursor:
-    def __init__(self, name: str, batches: Iterator[Batch]) -> None:
-        self.name = name
+    def __init__(self, batches: Iterator[Batch]) -> None:
         self.batches = batches
         self.lines: list[Line] = []
         self.places: list[int] = []
@@ -237,47 +240,3 @@ def _decoded(texts: list[bytes], places: list[int], trusting: bool) -> Batch | N
     ]:
         return lines, places
     return None
-
-
-def read_whole(
-    folder: Path,
-    stamps: Mapping[str, log.Stamp],
-    first_committed: Callable[[], list[str]],
-    progress: Progress,
-    meanwhile: Callable[[Reading], None] | None = None,
-) -> Reading:
-    """Replay a whole log from its bytes.
-
-    Where it holds two campaigns, ours is the one whose first event git saw first, or else the larger.
-    `meanwhile` is given the reading while the second core may still be proving it, and again if that fails.
-    """
-    root, forged, share = "", frozenset[str](), SHARE_WHILE_BUSY if meanwhile else SHARE
-    while True:
-        reading = Reading.afresh(folder, progress, root, forged)
-        with closing(reading.sources):
-            order = reading.in_order({name: (0, stamp.size) for name, stamp in stamps.items()})
-            with helper(folder, order, share) as second:
-                share, reading.trusted = 0, second.files
-                try:
-                    reading.read(order)
-                except UNSOUND:
-                    # A line that was taken on trust was not what it seemed.
-                    if second.files:
-                        continue
-                    raise
-                if found := reading.forgeries():
-                    forged |= found
-                    continue
-                if reading.foreign and not root:
-                    sizes = Counter(reading.foreign.values())
-                    sizes[reading.root] = len(reading.replay.ancestry.records)
-                    root = next(
-                        (id for id in first_committed() if id in sizes),
-                        max(sorted(sizes), key=sizes.__getitem__),
-                    )
-                    if root != reading.root:
-                        continue
-                if meanwhile:
-                    meanwhile(reading)
-                if second.found(reading.irregular(second.files)):
-                    return reading

@@ -3,6 +3,7 @@
 Events may be added in any order that puts parents first. The result is the same.
 """
 
+from enum import Enum, auto
 from typing import Any
 
 from msgspec import Struct, field
@@ -15,7 +16,7 @@ from ledger.refusal import Refusal
 from ledger.state import TABLE
 from projections import ancestry
 from projections.ancestry import Ancestry, sees
-from projections.judge import Judge
+from projections.judge import PLAIN_ROLLS, Judge
 from projections.records import STANDS, Basis, Cut, Key, Record, Shelf, Status, Strand, Weight
 from projections.sources import Sources
 from projections.standing import Standing
@@ -36,6 +37,14 @@ class Missing(Exception):
 
 _WEIGHTS = tuple(Weight)
 _UNJUDGED = Basis("", "", "")
+
+
+class Care(Enum):
+    """Whether a replay proves plain rolls alone, for another process, or leaves them to one."""
+
+    ALONE = auto()
+    HELPING = auto()
+    HELPED = auto()
 
 
 class Run(Struct):
@@ -60,8 +69,10 @@ class Replay:
         self.packs: dict[str, Any] = Lazy(self._unpack)
         self.timeline = Timeline(shelf, self.packs, self.key_of)
         self.present = View(self)
-        self.judges: dict[bool, Judge] = {}
         self.bases: dict[Basis, Basis] = {}
+        self.judge = Judge(self.bases)
+        # The rolls that a second process proves, in order.
+        self.passed: list[Record] = []
         self.run: Run | None = None
         # Events whose status has changed, with what it was, and why the last fault was one.
         self.revised: dict[Record, Status] = {}
@@ -106,37 +117,45 @@ class Replay:
         self._enter(run, record)
         self.timeline.append(record, record.key, self.timeline.evolve(record, {TABLE: None}))
 
-    def follow(self, lines: list[Line], places: list[int], start: int, trusting: bool) -> int:
+    def follow(self, lines: list[Line], places: list[int], start: int, care: Care) -> int:
         """Add lines for as long as each is its author's next after the last. Returns where that stops."""
-        run, records, judge = self.run, self.ancestry.records, self._judge(trusting)
+        run, records = self.run, self.ancestry.records
         if run is None or run.revocations:
             return start
         last, view, lane, index = run.last, run.view, run.lanes[0], start
-        strand, by, values, roll = last.strand, last.basis.by, view.values, judge.roll
+        strand, by, values, prove = run.strand, last.basis.by, view.values, self.judge.roll
+        unproved = {type: (Basis(type, by, ""), "") for type in PLAIN_ROLLS}
+        helped, shared = care is Care.HELPED, care is not Care.ALONE
         for index in range(start, len(lines)):
             line = lines[index]
             follows = line.prev == last.id and line.parents == (last.id,) and line.clock == last.clock + 1
-            if not follows or line.by != by or line.id in records or self.run is None:
+            if not follows or line.by != by or line.id in records:
                 break
             last.vouched = True
+            if line.type not in unproved:
+                self._advance(run, last)
+                last = self._admit(run, line, places[index])
+                if self.run is None:
+                    return index + 1
+                continue
             try:
-                proved = line.rolled and roll(view, line)
+                basis, result = unproved[line.type] if helped else prove(view, line)
             except UNSOUND:
                 break
-            if proved:
-                day = last.day if (day := line.at.toordinal()) == last.day else day
-                last = Record(line.id, line.clock, strand, places[index], day, values[TABLE].session, *proved)
-                records[line.id] = last
-                lane.append(last)
-            else:
-                self._advance(run, last)
-                last = self._admit(run, line, places[index], judge, is_roll=False)
+            day = last.day if (day := line.at.toordinal()) == last.day else day
+            last = Record(
+                line.id, line.clock, strand, places[index], day, values[TABLE].session, basis, result
+            )
+            records[line.id] = last
+            lane.append(last)
+            if shared:
+                self.passed.append(last)
         else:
             index = len(lines)
         self._advance(run, last)
         return index
 
-    def add(self, line: Line, place: int, orphan: bool = False, trusting: bool = False) -> Record:
+    def add(self, line: Line, place: int, orphan: bool = False) -> Record:
         """Add one line. An orphan is let in without the events that it names and the log lacks."""
         family, run = self.ancestry, self.run
         if run and line.parents == (run.last.id,) and line.clock == run.last.clock + 1:
@@ -152,12 +171,7 @@ class Replay:
             )
         if previous:
             previous.vouched = True
-        return self._admit(run, line, place, self._judge(trusting), is_roll=bool(line.rolled))
-
-    def _judge(self, trusting: bool) -> Judge:
-        if trusting not in self.judges or not self.judges[trusting].system:
-            self.judges[trusting] = Judge(self.system, self.bases, trusting)
-        return self.judges[trusting]
+        return self._admit(run, line, place)
 
     def _cut(self, line: Line, parents: dict[str, Record | None], orphan: bool) -> Cut:
         known = [parent for parent in parents.values() if parent]
@@ -189,16 +203,16 @@ class Replay:
         strand = family.strand_after(cut)
         return Run(strand, view, [family.lane(strand.lane, weight) for weight in _WEIGHTS], missed)
 
-    def _admit(self, run: Run, line: Line, place: int, judge: Judge, is_roll: bool) -> Record:
+    def _admit(self, run: Run, line: Line, place: int) -> Record:
         """Judge a line in its author's view, record it, and merge it if it is legal."""
         view, seen = run.view, run.view.values
         table, values = seen[TABLE], {}
         record = Record(line.id, line.clock, run.strand, place, line.at.toordinal(), table.session, _UNJUDGED)
         try:
-            if is_roll and (proved := judge.roll(view, line)):
-                record.basis, record.result = proved
+            if line.type in PLAIN_ROLLS:
+                record.basis, record.result = self.judge.roll(view, line)
             else:
-                record.facts, cells, record.basis, record.result = judge.event(view, line)
+                record.facts, cells, record.basis, record.result = self.judge.event(view, line)
                 if cells and line.type != "amend":
                     evolve, rules = record.facts.evolve, self.packs[table.rules]
                     values = {cell: evolve(cell, seen[cell], rules, record) for cell in cells}
@@ -263,8 +277,13 @@ class Replay:
                 self.standing.link(Link.CONTESTS, act, record)
             if mine and theirs.recovers_gm() and mine.changes_voters():
                 self.standing.link(Link.CONTESTS, record, act)
-        if mine and (revoked := set(mine.revokes)):
+        if mine and ((revoked := set(mine.revokes)) or mine.changes_voters()):
             for other in list(self.ancestry.unseen(cut, Weight.NONE)):
+                if not other.basis.rules:
+                    # It was passed over, and the rights that it used are wanted now.
+                    other.basis, other.result = self.judge.roll(
+                        self.present.before(other.id), self.line(other)
+                    )
                 if not revoked.isdisjoint(other.basis.grants):
                     self.standing.link(Link.VOIDS, record, other)
         return record.id in self.standing.of

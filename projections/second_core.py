@@ -1,78 +1,97 @@
-"""Sharing the proof of a long log with a second process.
+"""Sharing a long replay with a second process.
 
-The helper proves the earlier files, while the first process only reads those
-and proves the later ones. If the helper finds anything that a mere reading did
-not, the first process starts again and proves everything itself.
+Both read the log in the same order. Up to a boundary the helper proves every
+line, while the first process takes hashes on trust and only notes where each
+plain roll stands. If the helper finds anything that the first process did not,
+that one starts again and proves everything itself.
 """
 
 import gc
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from projections.reading import Reading, Spans
+from projections.records import Basis
+
 # Below this many bytes, starting another Python costs more than it saves.
 WORTHWHILE = 6 * 1024 * 1024
+# The helper's part, at which the two finish together.
+SHARE = 0.57
 
 
 class Task(Struct, frozen=True):
     folder: bytes
-    order: dict[str, tuple[int, int]]
-    files: frozenset[str]
+    spans: list[tuple[bytes, int, int]]
+    boundary: int
 
 
-class Helper:
-    def __init__(self, files: frozenset[str], process: "subprocess.Popen[bytes] | None") -> None:
-        self.files = files
-        self.process = process
+class Proof(Struct, frozen=True):
+    """The places of flaws and faults, and the basis and result of each roll that the other passed over."""
 
-    def found(self, irregular: list[str]) -> bool:
-        """Whether the helper's proof of its files turned up exactly these lines."""
-        if self.process is None:
-            return True
-        assert self.process.stdout
-        return self.process.stdout.read() == msgspec.json.encode(irregular)
+    irregular: list[int]
+    bases: list[Basis]
+    rolls: list[int]
+    results: list[str]
 
 
 @contextmanager
-def helper(folder: Path, order: Mapping[str, tuple[int, int]], share: float) -> Iterator[Helper]:
-    """A helper for the first `share` of the bytes. It has no files where it would not pay."""
-    left, files = share * (total := sum(end for _, end in order.values())), set()
-    for name, (_, size) in order.items():
-        if total > WORTHWHILE and (os.cpu_count() or 1) > 1 and left > size / 2 and name.isascii():
-            files.add(name)
-            left -= size
-    if not files:
-        yield Helper(frozenset(), None)
+def sharing(reading: Reading, spans: Spans) -> Iterator["subprocess.Popen[bytes] | None"]:
+    """Start a helper on a reading that is about to begin, where that pays."""
+    total = sum(end - start for start, end in spans.values())
+    if total < WORTHWHILE or (os.cpu_count() or 1) < 2:
+        yield None
         return
+    reading.boundary = int(total * SHARE)
+    listed = [(os.fsencode(name), *span) for name, span in spans.items()]
     # -P keeps the working folder, which anyone at the table can push to, out of the import path.
     pipe, program = subprocess.PIPE, [sys.executable, "-P", "-m", __name__]
-    with subprocess.Popen(program, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process:
-        assert process.stdin
+    with subprocess.Popen(program, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as helper:
+        assert helper.stdin
         try:
-            with suppress(OSError, UnicodeError), process.stdin:
-                process.stdin.write(
-                    msgspec.json.encode(Task(os.fsencode(folder), dict(order), frozenset(files)))
+            with suppress(OSError), helper.stdin:
+                helper.stdin.write(
+                    msgspec.msgpack.encode(
+                        Task(os.fsencode(reading.sources.folder), listed, reading.boundary)
+                    )
                 )
-            yield Helper(frozenset(files), process)
+            yield helper
         finally:
-            process.kill()
+            helper.kill()
+
+
+def accept(reading: Reading, helper: "subprocess.Popen[bytes]") -> bool:
+    """Fill in the rolls that were passed over, if the helper's proof agrees with the reading."""
+    assert helper.stdout
+    try:
+        proof = msgspec.msgpack.decode(helper.stdout.read(), type=Proof)
+    except msgspec.DecodeError:
+        return False
+    passed = reading.replay.passed
+    if proof.irregular != reading.irregular or len(proof.rolls) != len(passed):
+        return False
+    bases = [reading.replay.bases.setdefault(basis, basis) for basis in proof.bases]
+    for record, basis, result in zip(passed, proof.rolls, map(sys.intern, proof.results), strict=True):
+        record.basis, record.result = bases[basis], result
+    return True
 
 
 def main() -> None:
     gc.disable()
-    from projections.reading import Reading
-
-    task = msgspec.json.decode(sys.stdin.buffer.read(), type=Task)
+    task = msgspec.msgpack.decode(sys.stdin.buffer.read(), type=Task)
     reading = Reading.afresh(Path(os.fsdecode(task.folder)), lambda done, total: None)
-    reading.trusted = task.order.keys() - task.files
-    reading.read(task.order, only=task.files)
-    sys.stdout.buffer.write(msgspec.json.encode(reading.irregular(task.files)))
+    reading.boundary, reading.helping = task.boundary, True
+    reading.read(reading.in_order({os.fsdecode(name): (start, end) for name, start, end in task.spans}))
+    passed, numbers = reading.replay.passed, dict[Basis, int]()
+    rolls = [numbers.setdefault(record.basis, len(numbers)) for record in passed]
+    proof = Proof(reading.irregular, list(numbers), rolls, [record.result for record in passed])
+    sys.stdout.buffer.write(msgspec.msgpack.encode(proof))
     sys.stdout.flush()
     os._exit(0)
 

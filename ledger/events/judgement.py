@@ -1,10 +1,12 @@
 """Whether an event was legal, given what its author could see."""
 
 from msgspec import MsgspecError
+from msgspec.structs import replace
 
+from ledger.dice.sources import Given
 from ledger.events.catalogue import Enclosed
 from ledger.events.facts import Facts
-from ledger.events.rolls import Roll
+from ledger.events.rolls import Outcome, Roll
 from ledger.refusal import Refusal
 from ledger.state import World
 
@@ -36,10 +38,13 @@ def judge_terms(world: World, by: str, facts: Facts) -> tuple[str, ...]:
     return grants
 
 
-def judge_dice(rules: object, roll: Roll) -> None:
-    again = roll.again(rules)
-    if again != roll:
-        raise Refusal(f"Its dice give: {again.describe()}.")
+def judge_dice(rules: object, roll: Roll, rolled: tuple[Outcome, ...]) -> None:
+    """Refuse outcomes that the roll's terms and their own faces do not give."""
+    if len(rolled) != roll.hands():
+        raise Refusal("The roll does not have one hand of dice for each who rolls.")
+    again = roll.resolve(rules, [Given(outcome.dice) for outcome in rolled])
+    if again != rolled:
+        raise Refusal(f"Its dice give: {replace(roll, rolled=again).describe()}.")
 
 
 def open_enclosed(world: World, by: str, enclosed: Enclosed) -> Facts:

@@ -116,12 +116,6 @@ class Roll(Facts, frozen=True, kw_only=True):
                 hand.require_all_used()
         return replace(self, rolled=rolled)
 
-    def again(self, rules: Any) -> Self:
-        """The roll worked out afresh from its own faces."""
-        if len(self.rolled) != self.hands():
-            raise Refusal("The roll does not have one hand of dice for each who rolls.")
-        return self.with_dice(rules, [Given(outcome.dice) for outcome in self.rolled])
-
     def working(self, index: int) -> str:
         """One hand's arithmetic, up to its total."""
         raise NotImplementedError

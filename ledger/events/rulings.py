@@ -101,7 +101,7 @@ class Amend(Striking, frozen=True, kw_only=True):
         roll, then = self.roll.roll(), world.before(self.about, self.without)
         if type(roll) is not type(original) or roll.decide(then) != roll or roll.entered != original.entered:
             raise Refusal("An amendment must be the same kind of roll, under the sheet of that moment.")
-        judge_dice(then.rules, roll)
+        judge_dice(then.rules, roll, roll.rolled)
         for old, new in zip(original.rolled, roll.rolled, strict=False):
             if any(one != other for one, other in zip(old.faces(), new.faces(), strict=False)):
                 raise Refusal(

@@ -72,7 +72,7 @@ class Reveal(Facts, frozen=True, kw_only=True):
         if not isinstance(facts, Roll if hidden.is_roll() else Note) or facts.cells(self.about):
             raise Refusal("Only a note, or a roll that changes no sheet, can be hidden.")
         if isinstance(facts, Roll):
-            judge_dice(then.rules, facts)
+            judge_dice(then.rules, facts, facts.rolled)
         return self
 
     def enclosed(self) -> Facts:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from cli import home
 from cli.writing import compose
 from ledger import log
-from ledger.dice.sources import Seeded
+from ledger.dice.sources import Given, Seeded
 from ledger.events.campaign import Begin
 from ledger.events.catalogue import enclose, event_class
 from ledger.events.rolls import Mod, Roll, Side
@@ -200,7 +200,8 @@ class Table:
             )
         self.act(self.gm, "dispute", about=roll.id, text="There was a rope")
         then = view.before(roll.id)
-        amended = view.facts(roll.id).modified((Mod(2, "rope"),), False).decide(then).again(then.rules)
+        amended = view.facts(roll.id).modified((Mod(2, "rope"),), False).decide(then)
+        amended = amended.with_dice(then.rules, [Given(outcome.dice) for outcome in amended.rolled])
         return self.act(self.gm, "amend", about=roll.id, roll=enclose(self.system, amended))
 
     def turn(self):

@@ -98,7 +98,7 @@ class Campaign:
             f'extends = "{"d20" if self.system == "plain" else self.system}"\nname = "House"\n'
         )
         middle = ids(f"log Ragnar --type roll --session {max(1, sessions // 2)}")
-        early = ids("log Ragnar --type award --type mark --type track --session 1") or ids(
+        early = ids(f"log Ragnar --type {'mark' if self.system == 'fangs' else 'award'} --limit 0") or ids(
             "log Ragnar --type track"
         )
         found = {
