@@ -145,7 +145,11 @@ def of_session(view: View, number: int, span: tuple[int, int] | None = None) -> 
 
 def troubles(view: View) -> list[Record]:
     """The faults, conflicts and void events that nobody has undone."""
-    candidates = {*cache_of(view).select("where e.status between 2 and 4"), *view.revision.statuses}
+    candidates = {
+        *cache_of(view).select("where e.status between 2 and 4"),
+        *view.revision.statuses,
+        *view.doubtful,
+    }
     found = (one for one in candidates if Status.CONFLICT <= view.status(one) <= Status.FAULT)
     return sorted((one for one in found if not view.undone(one.id)), key=KEY)
 

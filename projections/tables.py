@@ -76,7 +76,11 @@ class _Rows:
     def __init__(self, view: View) -> None:
         self.view = view
         self.people = view.table.former | view.table.members
-        self.sessions = {one.number: one for one in sessions(view)}
+        # Events keep the number of a session whose start was undone, so it needs a row too.
+        undone = cache_of(view).select("where f.type = 'session-start' and e.status != 0")
+        starts: Any = filter(view.sees, undone)
+        self.sessions = {one.facts.number: (one.facts.number, "", "") for one in starts}
+        self.sessions |= {one.number: (one.number, one.title, one.date.isoformat()) for one in sessions(view)}
 
     def person(self, who: str) -> str | None:
         """A reference to a character, unless there is none or their making was undone."""
@@ -150,7 +154,9 @@ def fill(connection: sqlite3.Connection, view: View, done: int, progress: Callab
         records = filter(view.sees, cache.select("order by e.clock, e.id", keep=False))
         characters = cast.everyone(view)
     else:
-        revised = cache.select("where e.seq in (select seq from revisions where count > ?)", done)
+        moved = "select seq from revisions where count > ?1"
+        amended = f"select target from links where source in ({moved})"
+        revised = cache.select(f"where e.seq in ({moved} union {amended})", done)
         records = list(dict.fromkeys((*revised, *cache.select("where e.seq > ?", done))))
         changed = {who for record in records if record.basis.weight for who in record.basis.who} - {PURSE}
         characters = list(filter(None, (view.values[who] for who in changed)))
@@ -166,7 +172,7 @@ def fill(connection: sqlite3.Connection, view: View, done: int, progress: Callab
         connection.execute("delete from members")
         connection.execute("delete from sessions")
     _load(db, "members", rows.members())
-    _load(db, "sessions", ((one.number, one.title, one.date.isoformat()) for one in rows.sessions.values()))
+    _load(db, "sessions", rows.sessions.values())
     _pour(db, rows.characters([*characters, *filter(None, [view.values[PURSE]])]))
 
     def events() -> Iterator[tuple[str, Row]]:

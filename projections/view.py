@@ -23,12 +23,14 @@ class View:
         self.cut = cut
         self.until = FOREVER
         self.revision = Revision()
+        # The events whose standing here may not be what it is now.
+        self.doubtful: list[Record] = []
         self.values = replay.timeline.now
         if cut is None:
             return
         self.until = until = max(cut.values(), default=0)
         timeline, standing = replay.timeline, replay.standing
-        doubtful = standing.affected(standing.unseen_influences(cut, until))
+        self.doubtful = doubtful = standing.affected(standing.unseen_influences(cut, until))
         switched = dict.fromkeys(replay.ancestry.unseen(cut, Weight.CHANGE, until), Status.UNSEEN)
         switched |= {record: standing.status(record, cut) for record in doubtful if record.basis.weight}
         switched |= {record: Status.STRUCK for record in without if record.basis.weight}

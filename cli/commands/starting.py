@@ -82,7 +82,10 @@ def init(
     return call.answer(
         data,
         [
-            prose((facts.name, "strong"), f" has begun, under the {pack.name} rules, with {facts.gm} as GM."),
+            prose(
+                (facts.name, "strong"),
+                f" has begun, under the {pack.name} rules, and you run it as {facts.gm}.",
+            ),
             prose((f"Next: {'' if folder == '.' else f'cd {folder}, then '}rollbook new NAME", "dim")),
         ],
     )

@@ -52,7 +52,8 @@ class Check(rolls.Check, frozen=True, kw_only=True):
         measures = OWN if dice else UNDER if rules.check.under else ADDED
         dice = dice or rules.check.dice
         if mode:
-            dice = rules.check.modes[basis := names.match(mode, rules.check.modes, "mode")]
+            mode = names.match(mode, rules.check.modes, "mode")
+            dice, basis = rules.check.modes[mode], f"{basis} with {mode}".strip()
         value = value_of(rules, hero.sheet, used)
         return Side(
             hero.id, hero.name, skill, value, condition_mods(hero, skill), None, basis, dice, measures

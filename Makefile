@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL = $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable
+
+.PHONY: demo test lint docs pictures bench soak
+
+demo: .venv/plain
+	@$(BIN)/rollbook demo "$$(mktemp -d)/ragnar"
+	@echo "First put rollbook on your PATH: . $(CURDIR)/$(BIN)/activate"
+
+test: .venv/dev
+	$(BIN)/python -m pytest --numprocesses auto
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrites the output of the manual's examples, and the command reference.
+docs: .venv/dev
+	REWRITE_DOCS=1 $(BIN)/python -m pytest --quiet tests/test_manual.py
+
+pictures: .venv/dev
+	$(BIN)/python -m tests.pictures
+
+# Options go in BENCH, as in: make bench BENCH="--sizes 100 100000 --systems arg"
+bench: .venv/dev .venv/bench
+	@command -v ledger >/dev/null && command -v hledger >/dev/null || { \
+	  as=$$([ "$$(id -u)" = 0 ] || echo sudo); $$as apt-get update -qq && $$as apt-get install -y -qq ledger hledger; }
+	$(BIN)/python -m tests.benchmarks.run $(BENCH)
+
+# The seeded tests, at length.
+soak: .venv/dev
+	HISTORIES=20 SIMULATIONS=200 KILLS=1000 FUZZ=20 $(BIN)/python -m pytest --numprocesses auto \
+	  tests/projections/test_histories.py tests/cli/test_simulation.py tests/cli/test_kills.py tests/test_fuzz.py
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -m venv .venv
+
+.venv/plain: .venv/pyvenv.cfg pyproject.toml requirements.lock
+	$(INSTALL) .
+	@touch $@
+
+.venv/dev .venv/bench: .venv/%: .venv/pyvenv.cfg pyproject.toml requirements.lock
+	$(INSTALL) ".[$*]"
+	@touch $@

@@ -1,0 +1,89 @@
+"""Random play: command lines that are often legal, and sometimes not."""
+
+SYSTEMS = {
+    "arg": {
+        "new": "PHY=6 VIT=6 MEN=4 PER=3 SPI=2 --profession warrior",
+        "skills": ["Climbing", "Swimming", "Running", "Hiding", "Burgle"],
+        "own": [
+            "spend {a} Athletics {small}",
+            "buy {a} Medicine",
+            "background {a} swimming --locale {small}",
+            "roll {a} {skill} --vs {b}:{skill} --both-roll",
+            *["award {a} {skill} {large}", "train {a} {skill} --teacher Hakon"] * 3,
+            "train {a} Athletics --teacher Hakon",
+            "award party {skill} 2",
+        ],
+        "house": '[advancement]\nskill_steps = [{large}, 15]\ngroup_step = 20\n[counters]\nHP = "PHY + {small}"',
+    },
+    "fangs": {
+        "new": "ST=13 AG=12",
+        "skills": ["Climb", "Run", "Hide", "Jump"],
+        "own": [
+            "trait {a} T{large} {signed}",
+            "spend {a} Sword 2 --like 1H",
+            *["mark {a} {skill}", "improve {a} {skill}"] * 3,
+            "train {a} {skill} --teacher Olga --teacher-skill 14",
+            "damage {a},{b} d6 --armour 1",
+            "race {a} {b}",
+            "adjust {a} CO {signed} -m ill",
+        ],
+        "house": '[costs]\nknown = {small}\n[counters]\nHP = "CO + {small}"\n[basic]\nJuggle = "AG / {small}"',
+    },
+    "d20": {
+        "new": "STR=12 DEX=14",
+        "skills": ["Stealth", "Melee", "DEX", "Notice"],
+        "own": [*["award {a} {large}0", "train {a} {skill}"] * 3, "roll {a} {skill} --with advantage"],
+        "house": '[derived]\nGrace = "floor((DEX - 10) / {small})"',
+    },
+}
+SHARED = [
+    *["new {a} {new}", "spend {a} {skill} {signed}", "spend {a} {skill} 1", "finish {a} --forfeit"] * 2,
+    *["roll {a} {skill}", "roll {a} {skill} --mod {signed}:luck", "roll {a} {skill} --vs {b}:{skill}"],
+    *[
+        "track {a} gold {signed}",
+        "track {a} gold +{large}",
+        "track {a} HP {signed}",
+        "give {a} {b} gold {small}",
+    ],
+    *["undo", "undo {id}", "undo {id} --cascade", "undo {id} --cascade", "redo", "redo {id} --cascade"],
+    *["amend {id} --mod {signed}", "amend --mod {signed} --cascade", "amend --mod -9 --cascade"],
+    *["condition {a} Sore --mod -1", "condition {a} Sore --clear", "adjust {a} {skill} {signed} -m gift"],
+    *["dispute {id} No", "uphold {id}", "roll {a} {skill} --hidden", "reveal {id}", "roll 2d6 --for party"],
+    *["session start", "session end", "note Onward", "give {a} purse gold 1", "rules adopt {house}"],
+]
+MEMBERS = ["assign {a} {member}", "assign {a} {member}", "join {me} --gm", "admit {member}", "join {me}"]
+NAMES = ["Ann", "Bo", "Cy"]
+
+
+def random_line(draw, person, system, members=()):
+    rules, ids = SYSTEMS[system], [one["id"] for one in person.lines()]
+    small = draw.randint(1, 3)
+    fields = {
+        "new": rules["new"],
+        "skill": draw.choice(rules["skills"]),
+        "small": small,
+        "large": draw.randint(5, 10),
+        "signed": f"{draw.choice([-small, small]):+}",
+        "id": draw.choice(ids[-12:] if draw.random() < 0.6 else ids),
+        "house": person.root / "house.toml",
+        "me": person.name,
+        "member": draw.choice(members) if members else "",
+    }
+    fields["a"], fields["b"] = draw.sample(NAMES, 2)
+    rare = [
+        "retire {a}",
+        "rename {a} {b}",
+        *(["remove {member}", "join {member} --lost-key"] if members else []),
+    ]
+    line = draw.choice(rare if draw.random() < 0.02 else SHARED + rules["own"] + MEMBERS * bool(members))
+    if "{house}" in line:
+        fields["house"].write_text(f'extends = "{system}"\n' + rules["house"].format(**fields))
+    return line.format(**fields | {"house": fields["house"].as_posix()})
+
+
+def act(draw, person, system, members=()):
+    """Type one random line. It may be refused, but never for a reason that shows a bug."""
+    line = random_line(draw, person, system, members)
+    answer = person.attempt(line)
+    assert "Its facts are not valid" not in answer.err and "cache" not in answer.err, f"{line}\n{answer.err}"
+    return answer.code == 0
