@@ -22,6 +22,7 @@ from ledger.line import ID, digest
 from ledger.refusal import Refusal, counted
 from projections import ancestry, audit
 from projections.records import Weight
+from projections.sources import Damaged
 from projections.story import story
 from projections.timeline import KEY
 
@@ -110,13 +111,12 @@ class Sync:
     def uncommitted(self) -> list[str]:
         """The ids of the lines past the end of each file's committed version."""
         committed = self.git.log_files("HEAD") if self.git.commit_named("HEAD") else {}
+        folder = self.campaign.writer.folder
         return [
             log.clean(text)[ID].decode(errors="replace")
-            for name, seen in self.campaign.cache.head.files.items()
-            if seen.stamp.regular
-            for texts, _ in log.batches(
-                self.campaign.writer.folder / name, committed.get(name, ("", 0))[1], seen.stamp.size
-            )
+            for name, stamp in log.listing(folder).items()
+            if stamp.regular
+            for texts, _ in log.batches(folder / name, committed.get(name, ("", 0))[1], stamp.size)
             for text in texts
         ]
 
@@ -136,11 +136,23 @@ class Sync:
             ):
                 name, number, _ = next(iter(lost.values()))
                 cause = f"The log lacks {counted(len(lost), 'committed event')}, first at {log.FOLDER}/{name}, line {number}."
-                raise Refusal(cause, "Bring back what was removed, then sync again: rollbook repair")
+                raise Damaged(cause, "Bring back what was removed, then sync again: rollbook repair")
         marker.write_text(self.git.commit_named("HEAD") or "")
 
-    def commit(self) -> None:
-        self.require_nothing_lost()
+    def commit(self) -> bool:
+        """Commit what is new, and say whether the log is whole.
+
+        Damage that is committed already does not stop this, since the fetch may bring its repair.
+        """
+        whole = True
+        try:
+            self.require_nothing_lost()
+        except Damaged:
+            if not (self.remote and self.git.commit_named("HEAD")) or history.departed_versions(
+                self.campaign.folder, "HEAD"
+            ):
+                raise
+            whole = False
         paths = [LOG_FILES]
         if log.ATTRIBUTES not in (self.git.ask("show", "HEAD:./.gitattributes") or ""):
             log.declare_attributes(self.campaign.folder)
@@ -148,10 +160,10 @@ class Sync:
         self.git.run("add", "--force", "--", *paths)
         if self.git.run("diff", "--cached", "--name-only", "--no-ext-diff", "--", *paths):
             ids = self.uncommitted()
-            self.git.run(
-                "commit", "--quiet", "--only", "--file=-", "--", *paths, given=self.message(ids).encode()
-            )
+            message = self.message(ids) if whole else "Rollbook: play that awaits a repair"
+            self.git.run("commit", "--quiet", "--only", "--file=-", "--", *paths, given=message.encode())
             self.done.committed += len(ids)
+        return whole
 
     def message(self, ids: list[str]) -> str:
         view = self.campaign.present
@@ -184,20 +196,16 @@ class Sync:
     def receive(self, theirs: str | None) -> None:
         campaign = self.campaign
         if theirs and self.git.ask("merge-base", "--is-ancestor", theirs, "HEAD") is None:
-            self.commit()
-            heads, troubled = (
-                list(campaign.cache.head.heads),
-                {one.id for one in audit.troubles(campaign.present)},
-            )
-            campaign.forget()
+            whole = self.commit()
+            heads = list(campaign.cache.head.heads) if whole else []
+            troubled = {one.id for one in audit.troubles(campaign.present)} if whole else set()
             self.merge(theirs)
-            self.require_nothing_lost()
             view = campaign.present
             had = ancestry.through(filter(None, map(view.replay.ancestry.find, heads)))
-            self.done.arrived += [
-                one.id for one in sorted(view.replay.ancestry.unseen(had, Weight.NONE), key=KEY)
-            ]
+            arrived = view.replay.ancestry.unseen(had, Weight.NONE) if whole else ()
+            self.done.arrived += [one.id for one in sorted(arrived, key=KEY)]
             self.done.displaced += [one.id for one in audit.troubles(view) if one.id not in troubled]
+        self.require_nothing_lost()
         written = len(self.done.ids)
         for call in [record.id for record in audit.unopened(campaign.present)]:
             if turn := next_turn(campaign.present, campaign.key, call):
@@ -225,6 +233,7 @@ class Sync:
                 )
             parents = ("-p", "HEAD", "-p", theirs)
             target = git.run("commit-tree", tree, *parents, "-m", "Merge the table's play").decode().strip()
+        self.campaign.forget()
         code, _, errors = git.call(
             "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", target
         )

@@ -109,11 +109,23 @@ def _merge(base: Any, change: Any, key: str) -> Any:
     for typed, value in change.items():
         name = names.same(typed, merged) or typed
         _require_single(name, seen, key)
+        if name not in merged and isinstance(base, dict):
+            _require_deliberate(name, value, base, change, key)
         if value is False and name in merged and not isinstance(merged[name], bool):
             del merged[name]
         else:
             merged[name] = _merge(merged.get(name), value, _join(key, name))
     return merged
+
+
+def _require_deliberate(name: str, value: Any, base: Toml, change: Toml, key: str) -> None:
+    """A new entry that is very like an old one, which stays, is taken for a slip."""
+    staying = [old for old in base if change.get(names.same(old, change) or "") is not False]
+    if close := names.near(name, staying, 0.6 if value is False else 0.8):
+        cure = (
+            f"Did you mean {names.listed(close, 'or')}? If it is really new, add it to a full `rules export`."
+        )
+        raise Refusal(f"{_join(key, name)}: the pack has no such entry.", cure)
 
 
 class _Edits(msgspec.Struct):

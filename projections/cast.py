@@ -71,7 +71,7 @@ def lookup(view: View, typed: str, by_prefix: bool = True) -> Anyone | None:
         ]
         found = [one for one in found if not exact or names.fold(one.name) == key]
         if len(found) > 1:
-            choices = names.listed(labels(found).values(), "or")
+            choices = names.listed(sorted(labels(found).values()), "or")
             raise Refusal(f"'{typed}' could be more than one character: {choices}.", "Type one of those.")
         return found[0] if found else None
 

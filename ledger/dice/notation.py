@@ -67,7 +67,7 @@ def walk(node: Node) -> Iterator[Node]:
         node = pending.pop()
         yield node
         if isinstance(node, Operation):
-            pending += node.operands
+            pending += reversed(node.operands)
         elif isinstance(node, Pool):
             pending += (node.count, node.threshold)
 
@@ -137,7 +137,7 @@ class _Parser:
         count: Node = 1
         if not (die := self.take(_DIE)):
             count = self.atom()
-            if isinstance(count, Variable) or not (die := self.take(_DIE)):
+            if not (die := self.take(_DIE)):
                 if self.text[self.place : self.place + 1] in ("d", "D"):
                     raise pointing(self.text, self.place + 1, "A die needs its number of sides.")
                 return count

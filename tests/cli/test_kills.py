@@ -1,0 +1,76 @@
+"""The process is killed at random moments of a write, a rebuild, a script and a sync."""
+
+import json
+import os
+import random
+import time
+
+import pytest
+
+from tests.benchmarks.campaigns import generate
+from tests.table import clone, publish
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="it waits on a process group")
+ROUNDS = int(os.environ.get("KILLS", "32")) // 4
+LINES = {
+    "write": "track Ragnar bolts +1",
+    "rebuild": "track Ragnar bolts +1",
+    "run": "run script.txt",
+    "sync": "sync",
+}
+
+
+def wait_for_group(pid):
+    """A git that was under way is left to finish, as it would be."""
+    for _ in range(100):
+        try:
+            os.killpg(pid, 0)
+        except ProcessLookupError:
+            return
+        time.sleep(0.01)
+
+
+@pytest.mark.parametrize("kind", LINES)
+def test_no_acknowledged_event_is_lost_and_no_sheet_is_wrong(gm, kind):
+    generate(gm.folder, gm.home, "arg", 600)
+    (gm.folder / "script.txt").write_text("track Ragnar bolts +1\n" * 50)
+    gm("track Ragnar bolts=0")
+    publish(gm)
+    other, draw, step = clone(gm, "other"), random.Random(kind), {"run": 50, "sync": 0}.get(kind, 1)
+    other("join Other")
+
+    def ready():
+        if kind == "rebuild":
+            gm.drop_cache()
+        if kind == "sync":
+            other("roll d6", "sync")
+            gm("roll d6")
+        return gm.json("sheet Ragnar")["tracks"]["bolts"] if kind != "rebuild" else bolts
+
+    def lasts(line):
+        start = time.monotonic()
+        assert gm.process(line).code == 0
+        return time.monotonic() - start
+
+    bolts = ready() if kind != "rebuild" else 0
+    ready()
+    started, ended = lasts("key export") * 0.8, lasts(LINES[kind])
+    bolts, killed, attempts = bolts + step, 0, 0
+    while killed < ROUNDS:
+        assert (attempts := attempts + 1) < 20 * ROUNDS
+        ready()
+        before = {line["id"] for line in gm.lines()}
+        child = gm.start(f"{LINES[kind]} --json", start_new_session=True)
+        time.sleep(draw.uniform(min(started, ended / 2), ended))
+        child.kill()
+        out, err = child.communicate()
+        wait_for_group(child.pid)
+        killed += child.returncode != 0
+        now = gm.json("sheet Ragnar")["tracks"]["bolts"]
+        assert b"Traceback" not in err and now in ((bolts + step,) if out else (bolts, bolts + step))
+        acknowledged = json.loads(out).get("ids", [json.loads(out).get("id")]) if out.endswith(b"}\n") else []
+        assert {line["id"] for line in gm.lines()} >= before | set(acknowledged)
+        bolts = now
+    gm("sync", "verify")
+    other("sync")
+    assert other.json("party") == gm.json("party") == gm.reader().json("party")
