@@ -31,13 +31,15 @@ F = TypeVar("F", bound=Facts)
 
 
 class Call:
-    def __init__(self, shell: "Shell", command: Command, params: dict[str, Any]) -> None:
+    def __init__(self, shell: "Shell", command: Command, words: list[str], params: dict[str, Any]) -> None:
         self.shell = shell
+        self.words = words
         self.declared = command.declared
         self.name = command.name or ""
         self.json: bool = params.pop("json")
         self.at: str | None = params.pop("at", None)
         self.note: str = params.pop("note", None) or shell.script_note
+        self.force: bool = params.pop("force", False)
         self.dry_run: bool = params.pop("dry_run", False)
         given = {spelling: params.pop(name) for name, spelling in command.spellings.items()}
         self.options = {
@@ -148,7 +150,7 @@ class Call:
         if self.dry_run:
             return Reply(
                 data | {"id": None, "dry_run": True},
-                [*blocks, line(("Dry run: nothing was written.", "warn"))],
+                [line(("Dry run, so nothing is written. It would be:", "warn")), *blocks],
             )
         return Reply(data, blocks)
 

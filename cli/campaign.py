@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from cli import home
 from cli.store import SPOILED, Store
-from cli.writing import Writer, compose
+from cli.writing import Writer, clock_after, compose
 from ledger import log
 from ledger.events.facts import Facts
 from ledger.keys import Key
@@ -67,7 +67,7 @@ class Campaign:
         self.home = home_folder
         self.clock = clock
         self.private = home.campaign_folder(home_folder, folder)
-        self.store = Store(self.private, folder / log.FOLDER, progress)
+        self.store = Store(home_folder, self.private, folder / log.FOLDER, progress)
         self.writer = Writer(self.private, folder / log.FOLDER)
         self.is_locked = False
         self._cache: Cache | None = None
@@ -90,6 +90,7 @@ class Campaign:
                 raise Refusal(
                     f"{self.folder / log.FOLDER} is missing.", "Bring it back from git: rollbook repair"
                 )
+            home.private_folder(self.private)
             self._cache = self.store.open()
             self._cache.db.execute("begin")
         return self._cache
@@ -105,7 +106,6 @@ class Campaign:
             return
         with home.lock(self.home, self.private.name):
             self.is_locked, self._wrote = True, False
-            home.private_folder(self.private)
             try:
                 yield
             finally:
@@ -187,7 +187,13 @@ class Campaign:
             self._end = self._target[1]
         parents = [self.present.event(id) for id in sorted(replay.ancestry.heads)]
         text = compose(
-            key, facts, note, self.clock(), parents, self.cache.head.latest.get(key.public, (0, ""))[1]
+            key,
+            facts,
+            note,
+            self.clock(),
+            clock_after(parents),
+            [one.id for one in parents],
+            self.cache.head.latest.get(key.public, (0, ""))[1],
         )
         if isinstance(line := read(text), str):
             raise Refusal(f"That cannot be recorded: {line}.", "Shorten it.")

@@ -29,8 +29,8 @@ _rollbook() {
     local line=${COMP_LINE:0:COMP_POINT} word=${COMP_WORDS[COMP_CWORD]} found
     COMPREPLY=()
     while IFS= read -r found; do
-        # Bash splits words at a colon, and replaces only what follows it.
-        [[ $word == [\\"\\']* ]] || { found=${found##*:}; printf -v found %q "$found"; found=${found//\\\\,/,}; }
+        # Bash splits words at : and =, and replaces only what follows it.
+        [[ $word == [\\"\\']* ]] || { found=${found##*[:=]}; printf -v found %q "$found"; found=${found//\\\\,/,}; }
         COMPREPLY+=("$found")
     done < <(rollbook completion bash --line "$line" 2>/dev/null)
 }
@@ -73,6 +73,9 @@ def split_last(text: str) -> tuple[list[str], str, int]:
 
 def candidates(shell: Shell, words: list[str], partial: str) -> list[str]:
     """Whole words that could replace the one being typed."""
+    if partial.startswith("--") and "=" in partial:
+        option, _, value = partial.partition("=")
+        return [f"{option}={one}" for one in candidates(shell, [*words, option], value)]
     found: Iterable[str] = ()
     with suppress(Refusal, OSError, *SPOILED):
         found = _candidates(shell, words, partial)
@@ -125,6 +128,7 @@ def _values(view: View, command: str, param: Any, given: list[str], partial: str
         ]
     if role in _POINTS:
         recent = [told.id[:SHORT_ID] for told in audit.search(view, audit.Filter(), RECENT)]
+        recent += (record.id[: max(SHORT_ID, len(partial))] for record in refs.by_id(view, partial.lower()))
         sessions = (f"session:{number}" for number in range(view.table.session, 0, -1)[:RECENT])
         return ["last", *reversed(recent), *(label for label, _ in refs.tags(view)), *sessions]
     if role in ("types", "result"):

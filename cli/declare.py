@@ -118,6 +118,8 @@ class Command(TyperCommand):
         if spec.kind == "writes":
             params.append(_valued("note", "TEXT", "A note to keep with the event.", "--note", "-m"))
             params.append(_flag("dry_run", "Check it, but write nothing and roll no dice.", "--dry-run"))
+        if any(param.name == "output" for param in params) and spec.kind == "reads":
+            params.append(_flag("force", "Replace a file that is in the way.", "--force"))
         params.append(_flag("json", "Print one JSON object.", "--json"))
         examples = "\n".join(f"  rollbook {example}" for example in spec.examples)
         help = f"{spec.function.__doc__}\n\n\b\nFor example:\n{examples}"
@@ -150,9 +152,18 @@ class Command(TyperCommand):
     def unknown_options(self, words: list[str]) -> bool:
         return any(word.startswith("--") and word.partition("=")[0] not in self.takes_value for word in words)
 
+    def require_once(self, spelling: str, seen: set[str]) -> None:
+        """Left alone, the parser would keep the last value and drop the rest."""
+        if self.takes_value.get(spelling):
+            param = next(one for one in self.params if spelling in one.opts)
+            if param.name in seen and not param.multiple:
+                raise typer.BadParameter(f"{spelling} is given twice. Give it once, as {param.metavar}.")
+            seen.add(param.name or "")
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Move the arguments behind a `--`, so that a negative number is not read as an option."""
         options, arguments, words = list[str](), list[str](), iter(args)
+        seen: set[str] = set()
         for word in words:
             if word == "--":
                 arguments += words
@@ -162,6 +173,7 @@ class Command(TyperCommand):
                     if (value := next(words, None)) is None:
                         return super().parse_args(ctx, options)
                     options.append(value)
+                self.require_once(word.partition("=")[0], seen)
             else:
                 arguments.append(word)
         return super().parse_args(ctx, [*options, "--", *arguments])

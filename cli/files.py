@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from hashlib import file_digest
 from os import urandom
 from pathlib import Path
 
 from cli.call import Call
+from cli.home import folder_name
 from cli.reply import Reply, Verbatim, line
 from ledger import log
 from ledger.refusal import Refusal
@@ -20,14 +22,24 @@ def destination(call: Call, typed: str) -> Path:
     return path
 
 
+def _hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft that takes the file's place once it is whole."""
+def replacing(call: Call, path: Path) -> Iterator[Path]:
+    """A draft that takes the file's place once it is whole, unless that would lose someone's work."""
     if not path.parent.is_dir() or (path.exists() and not path.is_file()):
         raise Refusal(f"{path} cannot be written as a file.", "Name a file in a folder that exists.")
+    receipt = call.campaign.private / f"wrote-{folder_name(path)}"
+    ours = receipt.read_text("ascii", "replace") if receipt.exists() else ""
+    if path.exists() and path.stat().st_size and not call.force and _hash(path) != ours:
+        raise Refusal(f"{path} exists, and is not as Rollbook left it.", "Name another file, or add --force.")
     draft = path.with_name(f".{path.name}.{urandom(4).hex()}.draft")
     try:
         yield draft
+        receipt.write_text(_hash(draft))
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -42,6 +54,6 @@ def document(call: Call, chunks: Iterable[str], output: str | None, encoding: st
     if output is None:
         return Reply({"text": "".join(chunks)} if call.json else {}, [Verbatim(chunks)])
     path = destination(call, output)
-    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+    with replacing(call, path) as draft, draft.open("w", encoding=encoding, newline="") as file:
         file.writelines(chunks)
     return written(path)

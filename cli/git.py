@@ -14,10 +14,15 @@ LOG_FILES = f":(glob){log.FOLDER}/*{log.SUFFIX}"
 class Git:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.env: dict[str, str] = {}
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         # Messages are matched in English. Replacement objects could show another history than the one pushed.
-        env = os.environ | {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_LITERAL_PATHSPECS": "0"}
+        env = (
+            os.environ
+            | self.env
+            | {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_LITERAL_PATHSPECS": "0"}
+        )
         if not os.isatty(0):
             env["GIT_TERMINAL_PROMPT"] = "0"
         pipe = subprocess.PIPE
@@ -50,6 +55,14 @@ class Git:
 
     def commit_named(self, revision: str) -> str | None:
         return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def is_ancestor(self, earlier: str, later: str) -> bool:
+        return self.ask("merge-base", "--is-ancestor", earlier, later) is not None
+
+    def reach(self) -> str:
+        """How much history there is to check against: full, shallow or none."""
+        answer = self.ask("rev-parse", "--is-shallow-repository", "--verify", "--quiet", "HEAD")
+        return "none" if answer is None else "shallow" if answer.startswith("true") else "full"
 
     def log_files(self, commit: str) -> dict[str, tuple[str, int]]:
         """The blob and size of each log file in a commit."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cli.git import LOG_FILES, Git
 from ledger import log
-from ledger.line import Line, read, signature_holds
+from ledger.line import ID, Line, read, signature_holds
 from ledger.refusal import Refusal
 
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff")
@@ -71,20 +71,28 @@ def lines_in(folder: Path, versions: dict[str, str]) -> Iterator[tuple[str, int,
 
 
 def lost_lines(
-    folder: Path, versions: dict[str, str], is_known: Callable[[str, bytes], bool]
+    folder: Path, versions: dict[str, str], is_known: Callable[[str], object]
 ) -> dict[str, tuple[str, int, bytes]]:
-    """The signed events that were once committed and are now gone, by id."""
+    """The signed events that were once committed and are now gone, by id.
+
+    A repair's word excuses none of them, since anyone can write one.
+    """
     found: dict[str, tuple[str, int, bytes]] = {}
     for name, number, text, line in lines_in(folder, versions):
-        if line.id not in found and not is_known(line.id, text) and signature_holds(text, line.by):
+        if line.id not in found and not is_known(line.id) and signature_holds(text, line.by):
             found[line.id] = name, number, text
+    # A line that replay rejects is damage, not a loss, for as long as it is there.
+    files = folder / log.FOLDER
+    for name, stamp in log.listing(files).items() if found and files.is_dir() else ():
+        for texts, _ in log.batches(files / name, 0, stamp.size * stamp.regular):
+            for text in map(log.clean, texts):
+                if (id := text[ID].decode(errors="replace")) in found and found[id][2] == text:
+                    del found[id]
     return found
 
 
-def first_committed(folder: Path) -> list[str]:
-    """The first event of the campaign that git saw first at this path."""
-    lines = lines_in(folder, committed_versions(Git(folder)))
-    return next(([line.id] for _, _, _, line in lines if not line.parents), [])
+def had_a_campaign(folder: Path) -> bool:
+    return any(lines_in(folder, committed_versions(Git(folder))))
 
 
 def heads_at(folder: Path, revision: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import sha256
@@ -12,6 +13,8 @@ from ledger.keys import SEED_BYTES, Key
 from ledger.refusal import Refusal
 
 PATIENCE = 120
+# Names the lock that the process above holds, so that a git hook of its sync can run Rollbook.
+HELD = "ROLLBOOK_HELD"
 KEY_PREFIX = "rollbook-key-"
 
 
@@ -37,15 +40,22 @@ def private_folder(path: Path) -> Path:
     return path
 
 
+def folder_name(campaign: Path) -> str:
+    """Windows and macOS take a path in any letter case, and one folder must have one lock."""
+    path = str(campaign).casefold() if sys.platform in ("win32", "darwin") else campaign
+    return sha256(os.fsencode(path)).hexdigest()[:20]
+
+
 def campaign_folder(home: Path, campaign: Path) -> Path:
-    return private_folder(
-        home / "campaigns" / sha256(os.fsencode(os.path.normcase(campaign))).hexdigest()[:20]
-    )
+    return private_folder(home / "campaigns" / folder_name(campaign))
 
 
 @contextmanager
 def lock(home: Path, name: str) -> Iterator[None]:
     """SQLite's write lock on an empty file: portable, and released when its process dies."""
+    if os.environ.get(HELD) == name:
+        yield
+        return
     path = private_folder(home / "locks") / name
     db = sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)
     try:

@@ -1,23 +1,25 @@
 """Checking a log from its bytes, and getting a damaged one playing again."""
 
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 from msgspec import Struct
 
 from cli import history
 from cli.campaign import Campaign
-from cli.writing import compose
+from cli.git import Git
+from cli.writing import clock_after, compose
 from ledger import log
 from ledger.events.campaign import Newer, Repair
 from ledger.events.members import replaced_keys
-from ledger.line import FORMAT, digest, id_of
+from ledger.line import FORMAT, id_of
 from ledger.refusal import Refusal, counted
 from projections.ancestry import CLOCK
 from projections.reading import Reading
 from projections.records import Status
 from projections.story import author
 
+# How many hashes one repair event lists, to stay within the limit on a line.
+BATCH = 50_000
 REPAIR = "rollbook repair"
 
 
@@ -29,7 +31,10 @@ class Fault(Struct, frozen=True):
 
 
 class Verdict(Struct, frozen=True):
-    """`head` is the ids of the latest events. `recoveries` says whose key was replaced."""
+    """`head` is the ids of the latest events. `recoveries` says whose key was replaced.
+
+    `history` is how much of git's there was to check against.
+    """
 
     ok: bool
     events: int
@@ -37,6 +42,7 @@ class Verdict(Struct, frozen=True):
     faults: list[Fault]
     conflicts: int
     recoveries: list[str]
+    history: str
 
 
 def _examine(campaign: Campaign) -> tuple[Reading, dict[str, tuple[str, int, bytes]]]:
@@ -47,16 +53,8 @@ def _examine(campaign: Campaign) -> tuple[Reading, dict[str, tuple[str, int, byt
         reading = campaign.store.read_whole(log.listing(folder) if folder.exists() else {})
     if reading.replay.system and (version := reading.replay.present.table.format) > FORMAT:
         raise Newer(version)
-    repairs: list[Any] = reading.replay.repairs
-    invalid = {flaw.hash for flaw in reading.flaws if not flaw.missing} | {
-        one for r in repairs for one in r.aside
-    }
-    known = reading.replay.ancestry.records
-
-    def is_known(id: str, text: bytes) -> bool:
-        return id in known or digest(text) in invalid
-
-    return reading, history.lost_lines(campaign.folder, departed.result(), is_known)
+    known = reading.replay.ancestry.records.__contains__
+    return reading, history.lost_lines(campaign.folder, departed.result(), known)
 
 
 def verify(campaign: Campaign, expected: list[str]) -> Verdict:
@@ -87,7 +85,13 @@ def verify(campaign: Campaign, expected: list[str]) -> Verdict:
     recoveries = [person.name for person in replaced_keys(replay.present.table)] if replay.system else []
     conflicts = sum(record.status is not Status.FAULT for record in troubled)
     return Verdict(
-        not faults, len(records), ",".join(sorted(replay.ancestry.heads)), faults, conflicts, recoveries
+        not faults,
+        len(records),
+        ",".join(sorted(replay.ancestry.heads)),
+        faults,
+        conflicts,
+        recoveries,
+        Git(campaign.folder).reach(),
     )
 
 
@@ -111,6 +115,10 @@ def repair(campaign: Campaign, note: str, dry_run: bool) -> Repaired:
         )
         reading = campaign.store.read_whole(log.listing(folder))
     replay, damage = reading.replay, reading.damage()
+    if replay.system and not dry_run:
+        campaign.store.roots.remember(reading.root)
+        if not (campaign.folder / ".gitattributes").is_symlink():
+            log.declare_attributes(campaign.folder)
     aside = [
         Fault(*reading.sources.position(one.place), one.problem, "") for one in damage if not one.missing
     ]
@@ -121,9 +129,11 @@ def repair(campaign: Campaign, note: str, dry_run: bool) -> Repaired:
         cause = "The campaign's first event is lost or damaged, and git has no copy."
         raise Refusal(cause, f"Copy the log from another clone or a backup into {folder}, and repair again.")
     key, view = campaign.key, replay.present
-    facts = Repair(aside=tuple(sorted({flaw.hash for flaw in damage if not flaw.missing})), lost=tuple(lost))
+    hashes = sorted({flaw.hash for flaw in damage if not flaw.missing})
+    repairs = [Repair(aside=tuple(hashes[at : at + BATCH])) for at in range(0, len(hashes), BATCH)]
+    repairs += (Repair(lost=tuple(lost[at : at + BATCH])) for at in range(0, len(lost), BATCH))
     try:
-        facts.permit(view, key.public)
+        repairs[-1].permit(view, key.public)
     except Refusal:
         raise Refusal(
             f"{counted(len(lost), 'event')} cannot be brought back from git, and only a GM may accept a loss."
@@ -134,6 +144,10 @@ def repair(campaign: Campaign, note: str, dry_run: bool) -> Repaired:
         (one for one in replay.ancestry.records.values() if one.by == key.public), key=CLOCK, default=None
     )
     parents = [view.event(id) for id in sorted(replay.ancestry.heads)]
-    text = compose(key, facts, note, campaign.clock(), parents, mine.id if mine else "")
-    campaign.writer.write(log.file_name(author(view.table, key.public)), 0, [text])
-    return Repaired(id_of(text), list(found), aside, lost)
+    first, after, texts = clock_after(parents), [one.id for one in parents], []
+    prev = mine.id if mine else ""
+    for clock, facts in enumerate(repairs, first):
+        texts.append(compose(key, facts, note, campaign.clock(), clock, after, prev))
+        after = [prev := id_of(texts[-1])]
+    campaign.writer.write(log.file_name(author(view.table, key.public)), 0, texts)
+    return Repaired(prev, list(found), aside, lost)

@@ -3,6 +3,7 @@
 import gc
 import shlex
 from collections.abc import Iterator
+from shutil import get_terminal_size
 
 import typer
 from prompt_toolkit import PromptSession
@@ -21,6 +22,7 @@ from projections import cast
 from projections.sheet import health
 from projections.view import View
 
+STATUS_ROWS = 4
 LEAVING = ("quit", "exit", "q")
 
 
@@ -53,11 +55,12 @@ def status_line(view: View) -> str:
             if most is not None
         ]
         parts.append(
-            " ".join(
-                filter(None, [one.name, *gauges[:1], *(c.text for c in one.conditions), health(rules, one)])
-            )
+            " ".join(filter(None, [one.name, *gauges, *(c.text for c in one.conditions), health(rules, one)]))
         )
-    return plain(" │ ".join(parts))
+    rows, width = [plain(parts[0])], get_terminal_size().columns
+    for part in map(plain, parts[1:]):
+        rows[-1:] = [f"{rows[-1]} │ {part}"] if len(rows[-1]) + len(part) + 3 < width else [rows[-1], part]
+    return "\n".join(rows[:STATUS_ROWS] + ["and more: party"] * (len(rows) > STATUS_ROWS))
 
 
 def prompt_loop(shell: Shell) -> None:

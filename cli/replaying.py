@@ -88,18 +88,20 @@ def replay_blocks(
         yield prose((f"Before it was amended: {told.versions[0].describe()}", "dim"))
     if any(source.since_undone for held in sources.values() for source in held):
         yield prose(("This roll rests on something that has since been undone.", "warn"))
-    same = [(one.result, one.success) for one in recorded.rolled] == [
-        (one.result, one.success) for one in replayed.rolled
-    ]
+
+
+def conclusion(recorded: Roll, replayed: Roll, supposed: bool, cure: str) -> Iterator[Block]:
+    def upshot(roll: Roll) -> list[object]:
+        hands = roll.rolled[: max(1, len(roll.actors()))]
+        return [(one.result or one.total, one.success, one.effects) for one in hands]
+
     if not supposed:
         holds = recorded == replayed
         yield prose(
             ("The record holds.", "good") if holds else ("The record does not match the rules.", "bad")
         )
-    elif same and any(one.result for one in recorded.rolled):
+    elif upshot(recorded) == upshot(replayed):
         yield prose("The result would have been the same.")
     else:
-        yield prose(
-            ("The result would have been different.", "warn"),
-            f" A GM can make it so: rollbook amend {told.id[:SHORT_ID]} ...",
-        )
+        yield prose(("The result would have been different.", "warn"), " A GM can make it so:" * bool(cure))
+        yield from [line(f"  {cure}")] * bool(cure)

@@ -5,9 +5,12 @@ from collections.abc import Iterator
 
 from ledger.refusal import Refusal
 
-# As in a POSIX shell, but with no expansion. `#` starts a comment only at the start of a word, so Bob#3f is a name.
-_WORD = re.compile(r"""\s*(?:#.*|((?:[^\s'"\\]+|'[^']*'|"(?:[^"\\]|\\.)*"|\\.)++)|(\S))""")
-_QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""")
+# As in a POSIX shell with no expansion, but an apostrophe inside a word and a # before a digit are only text.
+_APOSTROPHE = r"(?<=\w)'(?=\w)"
+_WORD = re.compile(
+    rf"""\s*(?:#(?!\d).*|((?:[^\s'"\\]+|{_APOSTROPHE}|'[^']*'|"(?:[^"\\]|\\.)*"|\\.)++)|(\S))"""
+)
+_QUOTED = re.compile(rf"""(?!{_APOSTROPHE})'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""")
 
 
 def _unquoted(found: re.Match[str]) -> str:
@@ -33,7 +36,7 @@ def at_line(number: int, refusal: Refusal) -> Refusal:
 def commands_in(script: str) -> Iterator[tuple[int, list[str]]]:
     for number, text in enumerate(re.split(r"\r\n?|\n", script), 1):
         try:
-            words = words_in(text)
+            words = [] if text.lstrip().startswith("#") else words_in(text)
         except Refusal as refusal:
             raise at_line(number, refusal) from None
         if words:

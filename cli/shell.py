@@ -45,11 +45,18 @@ class Shell:
         """A path as typed, which `-C` moves as it does for git."""
         return (self.directory or Path()) / os.path.expanduser(typed)
 
-    def campaign_folder(self) -> Path | None:
+    def start(self) -> Path:
         start = self.directory or Path(os.environ.get("ROLLBOOK_CAMPAIGN") or ".")
         if not start.is_dir():
             raise Refusal(f"There is no folder {start}.", "Check -C or ROLLBOOK_CAMPAIGN.")
-        return find_campaign(start.resolve())
+        return start.resolve()
+
+    def campaign_folder(self) -> Path | None:
+        return find_campaign(self.start())
+
+    def use(self, folder: Path) -> Campaign:
+        self._campaign = Campaign(folder, self.home, self.progress, self.clock)
+        return self._campaign
 
     @property
     def campaign(self) -> Campaign:
@@ -60,7 +67,7 @@ class Shell:
                     "There is no campaign here, or in any folder above.",
                     "Start one with `rollbook init --system arg`, or name one with -C DIR.",
                 )
-            self._campaign = Campaign(folder, self.home, self.progress, self.clock)
+            return self.use(folder)
         return self._campaign
 
     def forget_campaign(self) -> None:
@@ -120,7 +127,7 @@ class Shell:
             params = command.make_context(f"rollbook {name}", list(words)).params
         except typer.TyperException as error:
             raise self.misuse(command, error) from None
-        call = Call(self, command, params)
+        call = Call(self, command, words, params)
 
         def work() -> T:
             return use(spec.function(call, **call.arguments), call)

@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,7 @@ from projections.cache import Cache
 from projections.sources import Stale
 
 if TYPE_CHECKING:
+    from cli.roots import Roots
     from projections.reading import Reading
 
 # What a cache that has gone bad can raise.
@@ -52,17 +53,23 @@ class Sealed:
 
 
 class Store:
-    def __init__(self, private: Path, folder: Path, progress: Callable[[int, int], None]) -> None:
+    def __init__(self, home: Path, private: Path, folder: Path, progress: Callable[[int, int], None]) -> None:
         self.file = Sealed(private / "cache.db")
         self.tables = Sealed(private / "tables.db")
+        self.home = home
         self.folder = folder
         self.progress = progress
 
+    @cached_property
+    def roots(self) -> "Roots":
+        from cli.roots import Roots
+
+        return Roots(self.home, self.folder.parent)
+
     def read_whole(self, stamps: dict[str, log.Stamp]) -> "Reading":
-        from cli.history import first_committed
         from projections.whole import read_whole
 
-        return read_whole(self.folder, stamps, lambda: first_committed(self.folder.parent), self.progress)
+        return read_whole(self.folder, stamps, self.roots.choose, self.progress)
 
     def open(self) -> Cache:
         if self.file.is_intact() and (found := self.catch_up()):
@@ -89,6 +96,7 @@ class Store:
         files = {name: freshness.seen(self.folder / name, stamp) for name, stamp in stamps.items()}
         reading = self.read_whole(stamps)
         freshness.require_whole(reading)
+        self.roots.remember(reading.root)
         self.discard()
         freshness.rebuild(self.file.path, reading, files, code_version())
 

@@ -5,10 +5,10 @@ fast-forwarded to it, so a merge is never half done and other files are left alo
 """
 
 import os
+import re
 import time
 from collections import Counter
 from contextlib import suppress
-from typing import Any
 
 from msgspec import Struct
 
@@ -18,7 +18,7 @@ from cli.git import LOG_FILES, Git
 from cli.reply import plain
 from ledger import log
 from ledger.events.witness import next_turn
-from ledger.line import ID, digest
+from ledger.line import ID
 from ledger.refusal import Refusal, counted
 from projections import ancestry, audit
 from projections.records import Weight
@@ -31,13 +31,20 @@ LISTED = 20
 SAFE = "Your play is committed here, and nothing is lost."
 _UNDER_WAY = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
 _UNDER_WAY |= {"rebase-merge": "rebase", "rebase-apply": "rebase"}
+_LOG_FILE = rf"{log.FOLDER}/[^/]*{re.escape(log.SUFFIX)}"
+_UNCONVERTED = "-text -ident -filter -working-tree-encoding merge=union"
 _RACED = ("fetch first", "non-fast-forward", "failed to update ref", "cannot lock ref", "incorrect old value")
 
 
 class Synced(Struct):
-    """`ids` are the events that this sync wrote: its turns in witnessed rolls."""
+    """`ids` are the events that this sync wrote: its turns in witnessed rolls.
+
+    `other_branches` are those that the remote had, where it lacked ours.
+    """
 
     remote: str | None
+    branch: str
+    other_branches: list[str] = []
     committed: int = 0
     arrived: list[str] = []
     displaced: list[str] = []
@@ -52,7 +59,7 @@ class Sync:
         self.note = note
         self.branch = self.require_ready()
         self.remote, self.theirs = self.upstream()
-        self.done = Synced(self.remote)
+        self.done = Synced(self.remote, self.theirs.removeprefix("refs/heads/"))
 
     def require_ready(self) -> str:
         git = self.git
@@ -94,8 +101,28 @@ class Sync:
             )
         return "origin" if "origin" in remotes else next(iter(remotes), None), f"refs/heads/{self.branch}"
 
+    def hooked(self) -> Git:
+        """Git for a step that runs the user's hooks, which may run Rollbook while we hold its lock."""
+        self.campaign.forget()
+        git = Git(self.campaign.folder)
+        git.env = {home.HELD: self.campaign.private.name}
+        return git
+
+    def guard_bytes(self) -> None:
+        """This clone's own attributes outrank any that are pushed, which could have git rewrite the log."""
+        output = self.git.run("rev-parse", "--git-path", "info/attributes", "--show-prefix")
+        path, prefix = os.fsdecode(output).split("\n")[:2]
+        # A ? stands for any one byte, which saves quoting the folder's name.
+        pattern = re.sub(rb"[^\w/.-]", b"?", os.fsencode(prefix)).decode()
+        log.ensure_line(self.campaign.folder / path, f"/{pattern}{log.FOLDER}/*{log.SUFFIX} {_UNCONVERTED}")
+
     def run(self) -> Synced:
         campaign = self.campaign
+        if os.environ.get(home.HELD) == campaign.private.name:
+            raise Refusal(
+                "A git hook cannot sync, because a sync is what ran it.", "Take `sync` out of the hook."
+            )
+        self.guard_bytes()
         with home.lock(campaign.home, f"{campaign.private.name}-sync"):
             campaign.attempt(self.commit)
             for attempt in range(TRIES if self.remote else 0):
@@ -125,18 +152,13 @@ class Sync:
         view, since = campaign.present, ""
         with suppress(OSError):
             since = marker.read_text("ascii", "replace")
-        if not since.isalnum() or self.git.ask("merge-base", "--is-ancestor", since, "HEAD") is None:
+        if not since.isalnum() or not self.git.is_ancestor(since, "HEAD"):
             since = ""
-        if departed := history.departed_versions(campaign.folder, since):
-            repairs: Any = campaign.cache.typed(view, "repair")
-            aside = {hash for record in repairs for hash in record.facts.aside}
-            find = view.replay.ancestry.find
-            if lost := history.lost_lines(
-                campaign.folder, departed, lambda id, text: bool(find(id)) or digest(text) in aside
-            ):
-                name, number, _ = next(iter(lost.values()))
-                cause = f"The log lacks {counted(len(lost), 'committed event')}, first at {log.FOLDER}/{name}, line {number}."
-                raise Damaged(cause, "Bring back what was removed, then sync again: rollbook repair")
+        departed = history.departed_versions(campaign.folder, since)
+        if lost := history.lost_lines(campaign.folder, departed, view.replay.ancestry.find):
+            name, number, _ = next(iter(lost.values()))
+            cause = f"The log lacks {counted(len(lost), 'committed event')}, first at {log.FOLDER}/{name}, line {number}."
+            raise Damaged(cause, "Bring back what was removed, then sync again: rollbook repair")
         marker.write_text(self.git.commit_named("HEAD") or "")
 
     def commit(self) -> bool:
@@ -154,14 +176,15 @@ class Sync:
                 raise
             whole = False
         paths = [LOG_FILES]
-        if log.ATTRIBUTES not in (self.git.ask("show", "HEAD:./.gitattributes") or ""):
+        declared = log.ATTRIBUTES in (self.git.ask("show", "HEAD:./.gitattributes") or "")
+        if not declared and not (self.campaign.folder / ".gitattributes").is_symlink():
             log.declare_attributes(self.campaign.folder)
             paths.append(".gitattributes")
         self.git.run("add", "--force", "--", *paths)
         if self.git.run("diff", "--cached", "--name-only", "--no-ext-diff", "--", *paths):
             ids = self.uncommitted()
             message = self.message(ids) if whole else "Rollbook: play that awaits a repair"
-            self.git.run("commit", "--quiet", "--only", "--file=-", "--", *paths, given=message.encode())
+            self.hooked().run("commit", "--quiet", "--only", "--file=-", "--", *paths, given=message.encode())
             self.done.committed += len(ids)
         return whole
 
@@ -191,11 +214,14 @@ class Sync:
             raise Refusal(
                 f"'{self.remote}' could not be reached:\n{errors}", f"{SAFE} Sync again when it can be."
             )
+        if code:
+            heads = self.git.ask("ls-remote", "--heads", "--", self.remote) or ""
+            self.done.other_branches = re.findall(r"\trefs/heads/(.*)", heads)
         return None if code else self.git.commit_named(tracking)
 
     def receive(self, theirs: str | None) -> None:
         campaign = self.campaign
-        if theirs and self.git.ask("merge-base", "--is-ancestor", theirs, "HEAD") is None:
+        if theirs and not self.git.is_ancestor(theirs, "HEAD"):
             whole = self.commit()
             heads = list(campaign.cache.head.heads) if whole else []
             troubled = {one.id for one in audit.troubles(campaign.present)} if whole else set()
@@ -215,7 +241,7 @@ class Sync:
 
     def merge(self, theirs: str) -> None:
         git, target = self.git, theirs
-        if git.ask("merge-base", "--is-ancestor", "HEAD", theirs) is None:
+        if not git.is_ancestor("HEAD", theirs):
             if git.ask("merge-base", "HEAD", theirs) is None and not self.is_same_campaign(theirs):
                 raise Refusal(
                     f"'{self.remote}' holds a different campaign.",
@@ -226,22 +252,24 @@ class Sync:
             tree, *conflicted = os.fsdecode(output).rstrip("\0").split("\0")
             if code and not conflicted:
                 raise Refusal(f"Git could not merge:\n{errors}", f"{SAFE} Sync needs git 2.38 or later.")
-            if code:
+            # A log file that one side deleted and the other added to is kept, and so is nobody's conflict.
+            if conflicted := [path for path in conflicted if not re.fullmatch(_LOG_FILE, path)]:
                 raise Refusal(
                     f"Your commits and the table's conflict in {', '.join(conflicted)}. No merge was started.",
                     f"{SAFE} Settle that with `git pull --no-rebase`, commit, and sync again.",
                 )
             parents = ("-p", "HEAD", "-p", theirs)
             target = git.run("commit-tree", tree, *parents, "-m", "Merge the table's play").decode().strip()
-        self.campaign.forget()
-        code, _, errors = git.call(
-            "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", target
-        )
-        if code:
+        careful = ("--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore")
+        code, _, errors = self.hooked().call("merge", *careful, target)
+        if code and "would be overwritten" in errors:
             cure = f"{SAFE} Commit or stash those changes, and sync again."
             raise Refusal(
                 f"The table's changes conflict with files that you have not committed:\n{errors}", cure
             )
+        if code:
+            cure = f"{SAFE} If a file cannot exist here, ask whoever pushed it to rename it."
+            raise Refusal(f"Git could not check out what the table pushed:\n{errors}", cure)
 
     def is_same_campaign(self, theirs: str) -> bool:
         files = self.git.log_files(theirs)

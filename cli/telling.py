@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cli.reply import Line, Span, Style, line, prose
+from cli.reply import Line, Span, Style, prose
 from ledger.events.rolls import Check, Roll
 from projections.story import SHORT_ID, Story
 
@@ -25,7 +25,7 @@ def roll_spans(roll: Roll) -> list[list[Span]]:
 
 def roll_lines(roll: Roll, tail: list[Span]) -> Iterator[Line]:
     for index, spans in enumerate(roll_spans(roll)):
-        yield line(*spans, *(() if index else tail))
+        yield Line([*spans, *(() if index else tail)], 2)
     if isinstance(roll, Check):
         for basis in dict.fromkeys(side.basis for side in roll.sides if side.basis):
             yield prose((basis, "dim"), indent=2)

@@ -68,7 +68,7 @@ class Screen:
     def wrapped(self, spans: list[tuple[str, Style]], indent: int) -> Iterator[tuple[str, Style]]:
         column = 0
         for text, style in spans:
-            for word in re.findall(r" *[^ ]+| +", text):
+            for word in re.findall(r" *[^ ]+(?: \([-+]\d+\),?)?| +", text):
                 if column + len(word.rstrip()) > self.width and column > indent and word.strip():
                     yield "\n" + " " * indent, ""
                     word, column = word.lstrip(), indent

@@ -59,11 +59,17 @@ def hands(roll: Roll, mine: str | None, theirs: str | None) -> list[Dice]:
     given = faces(mine) or [()]
     if len(given) not in (1, count):
         raise Refusal(
-            f"The roll has {counted(count, 'hand')} of dice, not {len(given)}.", "Put a / between characters."
+            f"The roll has {counted(count, 'hand')} of dice, not {len(given)}.",
+            "A / goes between characters, and a comma between one character's dice.",
         )
     found: list[Dice] = [Given(hand) for hand in given]
     their_faces = [face for hand in faces(theirs) for face in hand]
     return found * (count // len(given)) + [Given(their_faces, "--their-dice")] * opposed
+
+
+def last_number(words: list[str], what: str) -> int | None:
+    """Take a number off the end of the words, if they end with one."""
+    return limits.whole_number(words.pop(), what) if words and words[-1].lstrip("+-")[:1].isdigit() else None
 
 
 def pairs(words: Iterable[str], example: str) -> dict[str, str]:

@@ -24,12 +24,15 @@ class Position(Struct, frozen=True):
     hash: str
 
 
-def compose(key: Key, facts: Facts, note: str, at: datetime, parents: list[Record], prev: str) -> bytes:
-    fields = fields_of(facts) | ({"note": note} if note else {}) | {"by": key.public, "at": at}
-    fields |= {
-        "clock": 1 + max((one.clock for one in parents), default=0),
-        "parents": [one.id for one in parents],
-    }
+def clock_after(parents: list[Record]) -> int:
+    return 1 + max((one.clock for one in parents), default=0)
+
+
+def compose(
+    key: Key, facts: Facts, note: str, at: datetime, clock: int, parents: list[str], prev: str
+) -> bytes:
+    fields = fields_of(facts) | ({"note": note} if note else {})
+    fields |= {"by": key.public, "at": at, "clock": clock, "parents": parents}
     text = seal(key, fields | ({"prev": prev} if prev else {}))
     if len(text) > limits.LINE:
         raise Refusal(

@@ -1,8 +1,10 @@
 """One event as one line of the log. docs/log-format.md is the specification."""
 
+import re
 from binascii import a2b_base64, b2a_base64
 from datetime import datetime
 from hashlib import sha256
+from itertools import accumulate
 from typing import Annotated
 
 import msgspec
@@ -71,10 +73,20 @@ def is_unfinished(text: bytes) -> bool:
     return mark < 0 or len(text) - mark < SIGNATURE_TAIL
 
 
+def is_excessive(text: bytes) -> bool:
+    """Left to the decoder, how deep is too deep would depend on the stack that it was called from."""
+    if len(text) > limits.LINE:
+        return True
+    if text.count(b"[") + text.count(b"{") <= limits.DEPTH:
+        return False
+    marks = re.findall(rb'"(?:[^"\\]|\\.)*+"?|([][{}])', text)
+    return max(accumulate(1 if mark in b"[{" else -1 for mark in marks if mark), default=0) > limits.DEPTH
+
+
 def read(text: bytes) -> Line | str:
     """The line, or what is wrong with it. Signatures are checked apart, since most are vouched for."""
-    if len(text) > limits.LINE:
-        return f"it is longer than {limits.LINE:,} bytes"
+    if is_excessive(text):
+        return f"it is longer than {limits.LINE:,} bytes, or nested over {limits.DEPTH} deep"
     try:
         line = decode(text)
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:

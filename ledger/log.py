@@ -42,7 +42,9 @@ def listing(folder: Path) -> dict[str, Stamp]:
     if folder.is_symlink():
         raise Refusal(f"{folder} is a link, which Rollbook does not follow.", "Put the real folder there.")
     prefix = os.path.join(folder, "")
-    return {name: stamp(prefix + name) for name in sorted(os.listdir(folder)) if name.endswith(SUFFIX)}
+    # A name that is not text cannot be shown or stored, and some systems cannot hold it.
+    names = (name for name in sorted(os.listdir(folder)) if name.endswith(SUFFIX) and name.isprintable())
+    return {name: stamp(prefix + name) for name in names}
 
 
 def declare_attributes(campaign: Path) -> None:
@@ -52,9 +54,14 @@ def declare_attributes(campaign: Path) -> None:
         raise Refusal(
             f"{path} is a link, which Rollbook does not follow.", "Put a real file there, or delete it."
         )
+    ensure_line(path, ATTRIBUTES)
+
+
+def ensure_line(path: Path, line: str) -> None:
     held = path.read_bytes() if path.exists() else b""
-    if ATTRIBUTES.encode() not in held:
-        create(path, held + b"\n" * bool(held.rpartition(b"\n")[2]) + f"{ATTRIBUTES}\n".encode())
+    if line.encode() not in held:
+        path.parent.mkdir(exist_ok=True)
+        create(path, held + b"\n" * bool(held.rpartition(b"\n")[2]) + f"{line}\n".encode())
 
 
 def clean(text: bytes) -> bytes:
@@ -92,10 +99,10 @@ def batches(path: Path, start: int, end: int) -> Iterator[tuple[list[bytes], lis
         yield texts, list(accumulate([len(text) + 1 for text in texts], initial=offset))[:-1]
 
 
-def line_number(path: Path, offset: int) -> int:
+def line_ends(path: Path, start: int, end: int) -> int:
     with path.open("rb") as file:
-        blocks = (file.read(min(BLOCK, offset - start)) for start in range(0, offset, BLOCK))
-        return 1 + sum(block.count(b"\n") for block in blocks)
+        file.seek(start)
+        return sum(file.read(min(BLOCK, end - at)).count(b"\n") for at in range(start, end, BLOCK))
 
 
 def file_name(author: str) -> str:

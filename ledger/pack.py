@@ -85,6 +85,8 @@ def require_whole_range(bands: Mapping[str, Band]) -> None:
     ordered = sorted(bands.items(), key=lambda item: (item[1].low is not None, item[1].low or 0))
     if not ordered or ordered[0][1].low is not None:
         raise Refusal("bands: no band covers the lowest scores.", "Leave `from` out of the lowest band.")
+    if not any(band.success for band in bands.values()):
+        raise Refusal("bands: none of them is a success.", "Add `success = true` to those that are.")
     if ordered[-1][1].high is not None:
         raise Refusal(f"bands.{ordered[-1][0]}: nothing covers the scores above it.", "Leave its `to` out.")
     for index, (name, band) in enumerate(ordered[:-1], 1):

@@ -66,9 +66,9 @@ def load_pack(source: str, file: Path, in_force: Pack | None = None) -> Pack:
         base = read_toml(packs[names.match(parent, packs if extends else NAMES, "built-in pack")])
         system = system_named(base["system"])
         merged = _merge(base, typed, "") if extends else typed
-        known = [base, *([] if in_force is None else [msgspec.to_builtins(in_force)])]
+        known = [*([] if in_force is None else [msgspec.to_builtins(in_force)]), base]
         merged = _conform(merged, system.pack, "", {})
-        spellings = {names.fold(word): word for word in _names_in([merged, *known], system.pack)}
+        spellings = {names.fold(word): word for word in reversed([*_names_in([*known, merged], system.pack)])}
         pack = msgspec.convert(_conform(merged, system.pack, "", spellings), system.pack)
         pack = msgspec.structs.replace(
             pack, system=names.match(pack.system, (base["system"],), "system to extend")
@@ -166,17 +166,15 @@ def _fields(shape: Any) -> dict[str, msgspec.structs.FieldInfo]:
 
 
 def _names_in(documents: Iterable[Any], shape: Any) -> Iterator[str]:
-    """The names that the documents use. Where spellings differ, the last one counts."""
+    """The names that the documents use. A pack's sections declare a name before any refers to it."""
     shape = _bare(shape)
     for node in documents:
         if fields := _fields(shape):
-            for listed in (True, False):
-                for name, field in fields.items():
-                    if name in node and (get_origin(_bare(field.type)) is tuple) == listed:
-                        yield from _names_in([node[name]], field.type)
+            for name, field in fields.items():
+                yield from _names_in([node[name]] if name in node else [], field.type)
         elif get_origin(shape) is dict:
-            yield from _names_in(node.values(), get_args(shape)[1])
             yield from node
+            yield from _names_in(node.values(), get_args(shape)[1])
         elif get_origin(shape) is tuple and _bare(get_args(shape)[0]) is str:
             yield from node
 

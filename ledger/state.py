@@ -62,7 +62,11 @@ class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
 
 
 class Character(Struct, Generic[S], frozen=True, omit_defaults=True):
-    """`sheet` is the game system's own. A counter with a maximum is stored as its distance from it."""
+    """`sheet` is the game system's own.
+
+    `tracks` holds counters outright. Once one with a maximum moves, `wear` holds its
+    distance below that instead, so that it follows the maximum.
+    """
 
     id: str
     name: str
@@ -74,6 +78,7 @@ class Character(Struct, Generic[S], frozen=True, omit_defaults=True):
     retired: bool = False
     conditions: tuple[Condition, ...] = ()
     tracks: dict[str, int] = {}
+    wear: dict[str, int] = {}
     maxima: dict[str, int] = {}
     earned: dict[str, dict[str, int]] = {}
 

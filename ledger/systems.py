@@ -69,6 +69,7 @@ class Question(Struct, frozen=True):
     """What guided creation asks for: a value of the character's, or else an option of `new`.
 
     One with no default has a sample, which stands in for it until it is asked.
+    One that `repeats` is optional, and is asked until it gets no answer.
     """
 
     key: str
@@ -76,6 +77,7 @@ class Question(Struct, frozen=True):
     option: bool = False
     default: str = ""
     sample: str = ""
+    repeats: bool = False
 
 
 class System(Struct, frozen=True, kw_only=True):

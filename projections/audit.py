@@ -194,19 +194,23 @@ def last_by(view: View, key: str, condition: str = "true") -> Iterator[Record]:
 
 
 def rival(view: View, conflict: Record) -> Record | None:
-    """The latest earlier change to the same thing that a conflict's author had not seen."""
-    cells = set(view.replay.facts(conflict).cells(conflict.id))
-    unseen = view.replay.ancestry.unseen(ancestry.before(conflict), Weight.CHANGE, conflict.clock)
-    earlier = (one for one in unseen if one.key < conflict.key and view.status(one) is Status.STANDS)
-    return max(
-        (one for one in earlier if cells & {*view.replay.facts(one).cells(one.id)}), key=KEY, default=None
+    """The latest undo or earlier change of the same thing that a conflict's author had not seen."""
+    replay, cut = view.replay, ancestry.before(conflict)
+    cells = set(replay.facts(conflict).cells(conflict.id))
+    changes = (
+        one for one in replay.ancestry.unseen(cut, Weight.CHANGE, conflict.clock) if one.key < conflict.key
     )
+    found = [one for one in changes if cells & {*replay.facts(one).cells(one.id)}]
+    found += (
+        one for one in replay.standing.unseen_influences(cut, conflict.clock) if cells & {*one.basis.who}
+    )
+    return max((one for one in found if view.status(one) is Status.STANDS), key=KEY, default=None)
 
 
 def last_roll(view: View) -> Record | None:
-    """The newest standing event that has dice for all to see."""
+    """The newest standing roll, even if its dice are hidden or yet to fall."""
     newest = cache_of(view).select(f"where +e.status <= 1 {NEWEST_FIRST}", keep=False)
-    return next((view.event(record.id) for record in newest if story(view, record).roll), None)
+    return next((view.event(record.id) for record in newest if view.replay.facts(record).is_roll()), None)
 
 
 def changes_after(view: View, start: Record, characters: set[str], but: Record) -> list[str]:

@@ -101,6 +101,7 @@ def catch_up(db: sqlite3.Connection, folder: Path, code: str, progress: Progress
             arrived = list(cache.replay.ancestry.unsaved())
             # An orphan is taken to have seen every earlier event, so one more of those changes its past.
             early = any(one.clock < head.orphan_clock or one.id in head.lost for one in arrived)
+            early |= any(one.type == "repair" for one in cache.replay.revised)
             if reading.flaws or early or cache.replay.present.table.format > FORMAT or reading.forgeries():
                 return None
         finally:

@@ -1,5 +1,6 @@
 """Reading the log's files into a replay, parents first, and finding what is damaged."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from hashlib import sha256
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Any, Self
 from msgspec import MsgspecError, Struct
 
 from ledger import limits, log
-from ledger.line import AFTER_ID, ID_LENGTH, Line, decode, digest, read, signature_holds
-from projections.records import Shelf
+from ledger.line import AFTER_ID, ID_LENGTH, Line, decode, digest, is_excessive, read, signature_holds
+from projections.records import STANDS, Shelf
 from projections.replay import Care, Invalid, Missing, Replay
 from projections.sources import Sources
 
@@ -45,6 +46,8 @@ class Reading:
         self.flaws: list[Flaw] = []
         # Events of another campaign, each with the first event that it comes from.
         self.foreign: dict[str, str] = {}
+        # Those first events, and whether a repair descends from each.
+        self.rivals: dict[str, bool] = {}
         self.orphan_clock = 0
         self.done = self.total = 0
         # Up to the boundary, in bytes read, the work is shared with a second process. See second_core.
@@ -161,6 +164,7 @@ class Reading:
                 self.take_root(line, place)
             elif self.foreign and (root := next(filter(None, map(self.foreign.get, line.parents)), None)):
                 self.foreign[line.id] = root
+                self.rivals[root] |= line.type == "repair"
                 raise Invalid("it belongs to another campaign")
             elif replay.system:
                 replay.add(line, place, orphan)
@@ -173,16 +177,19 @@ class Reading:
 
     def take_root(self, line: Line, place: int) -> None:
         if self.replay.system or self.root not in ("", line.id):
-            self.foreign[line.id] = line.id
+            self.foreign[line.id], self.rivals[line.id] = line.id, False
             raise Invalid("it is a second first event, which belongs to another campaign")
         self.replay.begin(line, place)
         self.root = line.id
 
     def take_orphan(self, line: Line, place: int) -> None:
-        lost = [
-            id for id in dict.fromkeys((*line.parents, line.prev)) if id and not self.replay.ancestry.find(id)
-        ]
-        if self.take(line, place, orphan=True) and lost and (self.replay.system or not self.orphan_clock):
+        named = dict.fromkeys((*line.parents, *filter(None, [line.prev])))
+        lost = [id for id in named if not self.replay.ancestry.find(id)]
+        if not all(re.fullmatch(f"[0-9a-f]{{{ID_LENGTH}}}", id) for id in lost):
+            self.flaws.append(
+                Flaw(place, digest(self.sources.text(place)), "it follows something that is not an id")
+            )
+        elif self.take(line, place, orphan=True) and lost and (self.replay.system or not self.orphan_clock):
             self.orphan_clock = line.clock
             self.flaws += (
                 Flaw(place, id, f"it follows the event {id[:7]}, which is missing", True) for id in lost
@@ -202,7 +209,7 @@ class Reading:
 
     def damage(self) -> list[Flaw]:
         """The flaws that no repair has dealt with, in the order of the files."""
-        repairs: list[Any] = self.replay.repairs
+        repairs: list[Any] = [record.facts for record in self.replay.repairs if record.status is STANDS]
         aside = {hash for repair in repairs for hash in repair.aside}
         lost = {id for repair in repairs for id in repair.lost}
         found = [flaw for flaw in self.flaws if flaw.hash not in (lost if flaw.missing else aside)]
@@ -233,7 +240,7 @@ def _decoded(texts: list[bytes], places: list[int], trusting: bool) -> Batch | N
         lines = list(map(decode, texts))
     except (MsgspecError, UnicodeError, RecursionError):
         return None
-    if not texts or len(texts[-1]) > limits.LINE:
+    if not texts or any(is_excessive(text) for text in texts if len(text) > 2 * limits.DEPTH):
         return None
     if trusting or [sha256(text[AFTER_ID]).hexdigest()[:ID_LENGTH] for text in texts] == [
         line.id for line in lines

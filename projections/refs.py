@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from datetime import date
+from itertools import islice
 from typing import Any
 
 from ledger import limits, names
@@ -102,18 +103,23 @@ def _end_of_session(view: View, number: int) -> list[Record]:
     return [view.event(id) for id in cache.head.heads] if view.cut is None else [newest(view) or last]
 
 
+def by_id(view: View, prefix: str) -> list[Record]:
+    """The first few events whose ids start so."""
+    if not re.fullmatch(_HEX, prefix):
+        return []
+    rows = cache_of(view).select(
+        "where e.id >= ? and e.id < ? and +e.clock <= ?", prefix, prefix + "g", view.until
+    )
+    return list(islice(filter(view.sees, rows), names.SHOWN + 1))
+
+
 def _named(view: View, typed: str, key: str) -> Record:
-    by_id: list[Record] = []
-    if re.fullmatch(_HEX, key):
-        rows = cache_of(view).select(
-            "where e.id >= ? and e.id < ? and +e.clock <= ?", key, key + "g", view.until
-        )
-        by_id = [record for record, _ in zip(filter(view.sees, rows), range(names.SHOWN + 1), strict=False)]
-        if len(key) > 6 and len(by_id) == 1:
-            return by_id[0]
+    matching = by_id(view, key)
+    if len(key) > 6 and len(matching) == 1:
+        return matching[0]
     labelled = tags(view)
     found = [record for label, record in labelled if names.fold(label) == key]
-    found = found or [*(record for label, record in labelled if names.fold(label).startswith(key)), *by_id]
+    found = found or [*(record for label, record in labelled if names.fold(label).startswith(key)), *matching]
     if len(found) > 1:
         raise Refusal(f"'{typed}' could be more than one event.", _choose(found))
     if not found:

@@ -78,7 +78,7 @@ class Replay:
         self.revised: dict[Record, Status] = {}
         self.refusal = Refusal("")
         self.faults: list[Record] = []
-        self.repairs: list[Facts] = []
+        self.repairs: list[Record] = []
 
     def facts(self, record: Record) -> Facts:
         return record.facts or self.facts_in(self.line(record))
@@ -252,7 +252,7 @@ class Replay:
                 self.standing.link(kind, record, view.event(target))
                 bears |= kind is not Link.ABOUT
             if record.type == "repair":
-                self.repairs.append(facts)
+                self.repairs.append(record)
         in_step = True
         if view.cut is not None:
             in_step = timeline.is_current(record.key, {cell: view.values[cell] for cell in values})

@@ -6,6 +6,7 @@ it, so the reasons add up to the number by construction.
 
 from collections.abc import Iterator
 from heapq import merge
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -24,6 +25,7 @@ from projections.view import View
 
 TRACKS, MAXIMA = "tracks", "maxima"
 COUNTERS = "Counters"
+_COUNTED = attrgetter("tracks", "wear", "maxima")
 
 
 class Sheet(Struct, frozen=True):
@@ -87,7 +89,7 @@ def measure(rules: Pack, character: Anyone, path: Path) -> int:
 def explain(rules: Pack, character: Anyone, path: Path) -> str:
     if path[0] not in (TRACKS, MAXIMA):
         return system_of(rules).explain(rules, character, path)
-    formula = path[1] not in character.maxima and character.sheet is not None and rules.counters.get(path[1])
+    formula = path[1] not in character.maxima and counters.formulas(rules, character).get(path[1])
     return f"at most {formula}" if formula else ""
 
 
@@ -195,9 +197,7 @@ def why(view: View, who: str, paths: list[Path]) -> dict[Path, list[Step]]:
         moved = paths
         if last and last[0] is rules and last[1].sheet is character.sheet:
             moved = own * (last[1].earned is not character.earned)
-            moved += tracked * (
-                last[1].tracks is not character.tracks or last[1].maxima is not character.maxima
-            )
+            moved += tracked * (_COUNTED(last[1]) != _COUNTED(character))
         for path in moved:
             found, value = steps[path], measure(rules, character, path)
             change = value - (found[-1].value if found else 0)

@@ -23,6 +23,7 @@ class Sources:
         self.names = names
         self.numbers = {name: number for number, name in enumerate(names)}
         self.unwritten: dict[int, bytes] = {}
+        self.counted = "", 0, 1
         self.open: dict[int, BinaryIO] = {}
 
     def place(self, name: str, offset: int = 0) -> int:
@@ -36,10 +37,14 @@ class Sources:
         return self.names[number], offset
 
     def position(self, place: int) -> tuple[str, int]:
-        """The file and the line, as a person would look for them."""
+        """The file and the line, as a person would look for them. Places asked for in order cost one pass."""
         name, offset = self.locate(place)
-        regular = offset and log.stamp(self.folder / name).regular
-        return f"{log.FOLDER}/{name}", log.line_number(self.folder / name, offset) if regular else 1
+        last, start, number = self.counted
+        if last != name or start > offset:
+            start, number = 0, 1
+        number += log.line_ends(self.folder / name, start, offset) if offset > start else 0
+        self.counted = name, offset, number
+        return f"{log.FOLDER}/{name}", number
 
     def text(self, place: int) -> bytes:
         if place in self.unwritten:

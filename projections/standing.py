@@ -8,6 +8,8 @@ from projections.ancestry import CLOCK, Ancestry, sees
 from projections.records import STANDS, Cut, Record, Status, Weight
 
 Path = tuple[Record, ...]
+# Real chains of undos and removals are a few long. One this long counts for nothing.
+DEEPEST = 40
 
 
 class Standing:
@@ -76,7 +78,7 @@ class Standing:
         return self.any(Link.STRIKES, self.links_to(record), cut, path)
 
     def any(self, kind: Link, links: list[tuple[Link, Record]], cut: Cut | None, path: Path) -> bool:
-        return any(
+        return len(path) < DEEPEST and any(
             link is kind and source not in path and self.status(source, cut, path) <= Status.REPLACED
             for link, source in links
         )
@@ -90,11 +92,28 @@ class Standing:
             one and one not in path and self.status(one, cut, path) > Status.REPLACED for one in needed
         )
 
+    def authority(self, record: Record) -> Iterator[Record]:
+        """An event, the grants that it used, and theirs in turn."""
+        found, pending = {record}, [record]
+        while pending:
+            yield (record := pending.pop())
+            grants = set(filter(None, map(self.ancestry.find, record.basis.grants))) - found
+            found |= grants
+            pending += grants
+
+    def contests(self, record: Record, cut: Cut | None) -> list[Record]:
+        return [
+            source for link, source in self.links_to(record) if link is Link.CONTESTS and sees(cut, source)
+        ]
+
     def is_void(self, record: Record, cut: Cut | None, path: Path) -> bool:
-        links = self.links_to(record)
-        if any(link is Link.CONTESTS and sees(cut, source) for link, source in links):
-            return True
-        grants = (self.ancestry.find(id) for id in record.basis.grants)
-        return self.any(Link.VOIDS, links, cut, path) or any(
-            grant and grant not in path and self.is_void(grant, cut, (*path, grant)) for grant in grants
-        )
+        for one in self.authority(record):
+            # Someone whose own seat is contested cannot contest another's.
+            if any(
+                not any(self.contests(grant, cut) for grant in self.authority(by))
+                for by in self.contests(one, cut)
+            ):
+                return True
+            if self.any(Link.VOIDS, self.links_to(one), cut, (*path, one)):
+                return True
+        return False

@@ -1,6 +1,5 @@
 """Replaying a whole log from its bytes."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import closing, nullcontext
 from pathlib import Path
@@ -10,11 +9,11 @@ from ledger.log import Stamp
 from projections.reading import Progress, Reading
 from projections.second_core import accept, sharing
 
+# Given the first events in a log, and which of their campaigns have a repair, says which is ours.
+Chooser = Callable[[dict[str, bool]], str]
 
-def read_whole(
-    folder: Path, stamps: Mapping[str, Stamp], first_committed: Callable[[], list[str]], progress: Progress
-) -> Reading:
-    """Where the log holds two campaigns, ours is the one whose first event git saw first, or else the larger."""
+
+def read_whole(folder: Path, stamps: Mapping[str, Stamp], choose: Chooser, progress: Progress) -> Reading:
     spans = {name: (0, stamp.size) for name, stamp in stamps.items()}
     root, forged, alone = "", frozenset[str](), False
     while True:
@@ -33,12 +32,8 @@ def read_whole(
             if found := reading.forgeries():
                 forged |= found
                 continue
-        if root or not reading.foreign:
+        if root or not reading.rivals:
             return reading
-        sizes = Counter(reading.foreign.values())
-        sizes[reading.root] = len(reading.replay.ancestry.records)
-        root = next(
-            (id for id in first_committed() if id in sizes), max(sorted(sizes), key=sizes.__getitem__)
-        )
+        root = choose({reading.root: bool(reading.replay.repairs)} | reading.rivals)
         if root == reading.root:
             return reading

@@ -15,7 +15,7 @@ from unittest.mock import patch
 
 from cli import home
 from cli.main import run
-from ledger.line import seal
+from ledger.line import read, seal
 
 ROLLBOOK = str(Path(sys.executable).with_name("rollbook"))
 RAGNAR = "new Ragnar PHY=4 VIT=3 MEN=2 PER=3 SPI=2 --profession warrior"
@@ -102,14 +102,12 @@ class Person:
         return {path.name: path.read_bytes() for path in self.files()}
 
     def lines(self):
-        """The events on disk, in the order of the log."""
-        texts = (
-            text for data in self.log().values() for text in data.split(b"\n") if text.startswith(b'{"id"')
-        )
-        return sorted(
-            {one["id"]: one for one in map(json.loads, texts)}.values(),
-            key=lambda one: (one["clock"], one["id"]),
-        )
+        """The well-formed lines on disk, in the order of the log."""
+        texts = (text for data in self.log().values() for text in data.split(b"\n"))
+        found = {
+            one["id"]: one for one in (json.loads(text) for text in texts if not isinstance(read(text), str))
+        }
+        return sorted(found.values(), key=lambda one: (one["clock"], one["id"]))
 
     def everything(self, extra=""):
         """All that a reader can be shown."""

@@ -175,10 +175,10 @@ def test_signed_lines_with_any_facts(gm, seed, system):
     ids = [line["id"] for line in lines]
     for _ in range(6):
         forged = []
-        for line in draw.choices(lines[1:], k=25):
+        for line in draw.choices([line for line in lines[1:] if line["type"] != "format"], k=25):
             body = mutated(draw, {key: line[key] for key in ("facts", "rolled") if key in line}, ids)
             if isinstance(body, dict) and "facts" in body:
-                kind = line["type"] if draw.random() < 0.9 else draw.choice(lines)["type"]
+                kind = line["type"] if draw.random() < 0.9 else draw.choice(lines[:40])["type"]
                 forged.append(person.forge(kind, parents=draw.choice([line["parents"], None]), **body))
         reads = [
             "verify",

@@ -9,7 +9,7 @@ from cli.call import Call
 from cli.commands.rolling import record, thrown
 from cli.declare import argument, command, option
 from cli.reply import BLANK, Block, Line, Reply, Verbatim, heading, plain, prose
-from cli.typed import One, RealDice
+from cli.typed import One, RealDice, last_number
 from ledger import limits, names
 from ledger.events.facts import require_person
 from ledger.events.rolls import Side
@@ -46,9 +46,7 @@ def award(
             "That does not say who.", "For example: rollbook award Ragnar Swimming 6", "Character"
         )
     name, *rest = words
-    amount = (
-        limits.whole_number(rest.pop(), "The award") if rest and rest[-1].lstrip("+-")[:1].isdigit() else None
-    )
+    amount = last_number(rest, "The award")
     return call.write(call.request("award", who=call.who(name), skill=" ".join(rest), amount=amount))
 
 

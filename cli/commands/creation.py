@@ -134,13 +134,13 @@ def buy(
 def trait(
     call: Call,
     name: One,
-    text: Annotated[str, argument("The trait.", "TEXT")],
-    points: Annotated[str, argument("What it costs; negative for a disadvantage.", "[POINTS]")] = "0",
+    words: Annotated[
+        list[str], argument("The trait, and its cost: negative for a disadvantage.", "TEXT [POINTS]")
+    ],
 ) -> Reply:
     """FANGS: take an advantage, a disadvantage or a quirk."""
-    return call.write(
-        call.request("trait", who=call.who(name), text=text, points=limits.whole_number(points, "The points"))
-    )
+    points = typed.last_number(words, "The points") if len(words) > 1 else None
+    return call.write(call.request("trait", who=call.who(name), text=" ".join(words), points=points or 0))
 
 
 @command("finish", "writes", "finish Ragnar", "finish Ragnar --forfeit")

@@ -1,6 +1,7 @@
 """Replaying old rolls, and ruling on them."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import Annotated, Any
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from cli import typed
 from cli.call import Call, require_in_bounds
 from cli.commands.undoing import some, strike
 from cli.declare import argument, command, option
-from cli.replaying import replay_blocks
+from cli.replaying import conclusion, replay_blocks
 from cli.reply import Block, Reply, heading, line, prose
 from cli.telling import listed, roll_lines, short
 from cli.typed import Cascade, EventId, Mods, RealDice, TheirDice, Versus
@@ -19,6 +20,7 @@ from ledger.events.judgement import UNSOUND, complaint
 from ledger.events.rolls import Check, Roll
 from ledger.events.rulings import Amend, Dispute, Uphold, versions
 from ledger.refusal import Refusal
+from ledger.refusal import command as as_typed
 from projections import audit, cast, whatif
 from projections.records import Record
 from projections.story import SHORT_ID, Json, roll_json, story
@@ -57,7 +59,7 @@ def _request(call: Call, world: View, roll: Roll, what: WhatIf) -> Roll:
         roll = roll.recast(cast.several(world, what.who))
     if isinstance(roll, Check):
         if what.skill:
-            roll = replace(roll, sides=tuple(replace(side, skill=what.skill) for side in roll.sides))
+            roll = roll.with_skill(what.skill)
         if what.vs:
             level, against = typed.versus(world, what.vs)
             roll = replace(roll, vs=level, against=against)
@@ -131,10 +133,14 @@ def replay(
         "matches": found.replayed == found.recorded,
         "rests_on_undone": [one.record.id for held in sources.values() for one in held if one.since_undone],
     }
+    options = (word for word in call.words if word != ref)
+    cure = "" if dice or their_dice or call.at else as_typed("amend", record.id[:SHORT_ID], *options)
+    told, rolls = story(view, record), (found.recorded, found.replayed)
     return Reply(
         data,
-        replay_blocks(
-            view, found.world, story(view, record), found.recorded, found.replayed, sources, supposed
+        chain(
+            replay_blocks(view, found.world, told, *rolls, sources, supposed),
+            conclusion(*rolls, supposed, cure),
         ),
     )
 

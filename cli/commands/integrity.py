@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec.structs import asdict
 
-from cli import integrity
+from cli import history, integrity
 from cli.call import Call
 from cli.declare import command, option
 from cli.reply import Block, Reply, heading, prose
@@ -45,6 +45,9 @@ def verify(
             yield from (prose(fault.message, indent=2), prose((fault.cure, "dim"), indent=2))
         if len(verdict.faults) > SHOWN:
             yield prose(f"The other {len(verdict.faults) - SHOWN:,} are in: rollbook verify --json")
+        if verdict.history != "full":
+            lack = "This clone is shallow" if verdict.history == "shallow" else "There is no git history"
+            yield prose((f"{lack}, so an event that was removed from the end would not show.", "warn"))
         if verdict.conflicts:
             yield prose(
                 (f"{counted(verdict.conflicts, 'conflict')}, which is no fault: rollbook status", "warn")
@@ -55,10 +58,21 @@ def verify(
     return Reply(asdict(verdict), blocks(), 0 if verdict.ok else 1)
 
 
-@command("repair", "writes", "repair", "repair --dry-run", in_scripts=False)
-def repair(call: Call) -> Reply:
+@command("repair", "writes", "repair", "repair --dry-run", locked=False, in_scripts=False)
+def repair(
+    call: Call,
+    root: Annotated[
+        str, option("Where the log holds two campaigns, your first event.", "--root", value="ID")
+    ] = "",
+) -> Reply:
     """Bring lost or damaged lines back from git, and set aside the rest."""
-    done = integrity.repair(call.campaign, call.note, call.dry_run)
+    shell = call.shell
+    if shell.campaign_folder() is None and history.had_a_campaign(shell.start()):
+        shell.use(shell.start())
+    campaign = call.campaign
+    campaign.store.roots.chosen = root.lower()
+    done = campaign.attempt(lambda: integrity.repair(campaign, call.note, call.dry_run))
+    shell.forget_campaign()
     blocks: list[Block] = [prose(f"Restored from git: {counted(len(done.restored), 'event')}.")] * bool(
         done.restored
     )

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 from cli.call import Call
 from cli.declare import argument, command, option
 from cli.files import destination, document, replacing, written
-from cli.reply import Block, Grid, Reply, line, plain, prose
+from cli.reply import BLANK, Block, Grid, Line, Reply, line, plain, prose
 from cli.terminal import as_json
 from cli.typed import Output
 from ledger import names
@@ -23,7 +23,7 @@ FORMATS = ("md", "csv", "json", "sqlite")
 QUERY_SECONDS = 10
 QUERY_ROWS = 1_000_000
 QUERY_BYTES = 1024 * 1024
-GRID_ROWS = 200
+GRID_ROWS, GRID_COLUMNS = 200, 6
 
 
 def _fill(call: Call, path: Path | str, done: int = 0) -> sqlite3.Connection:
@@ -151,7 +151,7 @@ def export(
     if output is None:
         raise Refusal("A database cannot be printed.", "Name a file: -o campaign.db")
     path = destination(call, output)
-    with replacing(path) as draft, _tables(call) as db, closing(sqlite3.connect(draft)) as copy:
+    with replacing(call, path) as draft, _tables(call) as db, closing(sqlite3.connect(draft)) as copy:
         db.backup(copy)
     return written(path)
 
@@ -202,6 +202,11 @@ def query(call: Call, sql: Annotated[str, argument("One select.", "SQL")]) -> Re
         first = list(islice(found, GRID_ROWS + 1))
         if not first:
             yield prose("No rows.")
+        elif len(first) <= GRID_ROWS and len(first[0]) > GRID_COLUMNS:
+            width = max(map(len, first[0]))
+            for row in first:
+                cells = ((name.ljust(width), "" if value is None else value) for name, value in row.items())
+                yield from (*(Line([(name, "dim"), f"  {value}"], width + 2) for name, value in cells), BLANK)
         elif len(first) <= GRID_ROWS:
             headings = [f"{'>' * isinstance(value, int | float)}{name}" for name, value in first[0].items()]
             yield Grid(

@@ -14,6 +14,7 @@ from cli.campaign import is_campaign
 from cli.declare import argument, command, option
 from cli.git import Git
 from cli.reply import BLANK, Block, Line, Reply, heading, line, prose
+from cli.roots import Roots
 from cli.script import commands_in
 from cli.shell import Shell
 from cli.writing import Writer, compose
@@ -71,10 +72,11 @@ def init(
     private = home.campaign_folder(shell.home, path)
     with home.lock(shell.home, private.name):
         _require_vacant(path)
-        text = compose(home.own_key(shell.home), facts, call.note, shell.clock(), [], "")
+        text = compose(home.own_key(shell.home), facts, call.note, shell.clock(), 1, [], "")
         if not call.dry_run:
             (path / log.FOLDER).mkdir(parents=True, exist_ok=True)
             Writer(private, path / log.FOLDER).write(log.file_name(facts.gm), 0, [text])
+            Roots(shell.home, path).remember(id_of(text))
             log.declare_attributes(path)
             if Git(path).ask("rev-parse", "--git-dir") is None:
                 Git(path).call("init", "--quiet")
@@ -96,7 +98,7 @@ def _require_vacant(path: Path) -> None:
     if folder.is_symlink() or (folder.exists() and log.listing(folder)):
         what = "a campaign" if is_campaign(path) else f"a {log.FOLDER} folder in use"
         raise Refusal(f"{path} already has {what}.", "Name another folder: rollbook init DIR --system S")
-    if path.is_dir() and history.first_committed(path):
+    if path.is_dir() and history.had_a_campaign(path):
         cure = "Bring it back with `rollbook repair`, or name another folder."
         raise Refusal(f"Git's history already has a campaign at {path}.", cure)
 

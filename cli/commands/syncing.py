@@ -1,5 +1,6 @@
 """Sharing a campaign through git."""
 
+import shlex
 from collections.abc import Callable, Iterator
 
 from msgspec.structs import asdict
@@ -40,8 +41,13 @@ def _outcome(done: Synced) -> Block:
     if done.remote is None:
         cure = "There is no remote to share with. Add one: git remote add origin URL"
         return prose(committed or "Nothing to commit. ", (cure, "warn"))
+    where, apart = f"{done.remote}/{done.branch}", ""
+    if done.other_branches:
+        other = done.other_branches[0]
+        apart = f" That branch is new, and those on {other} will not see it. To play with them: "
+        apart += f"git fetch && git branch -u {shlex.quote(f'{done.remote}/{other}')}"
     return prose(
-        committed, (f"Pushed to {done.remote}." if done.pushed else f"Level with {done.remote}.", "good")
+        committed, (f"Pushed to {where}." if done.pushed else f"Level with {where}.", "good"), (apart, "warn")
     )
 
 

@@ -6,7 +6,7 @@ from cli.call import Call
 from cli.declare import argument, command, option
 from cli.reply import Reply, prose
 from cli.typed import Several
-from ledger import limits
+from ledger import limits, names
 from ledger.events.campaign import Note
 from ledger.events.characters import SetCondition
 from ledger.events.counters import Give, Track
@@ -58,6 +58,16 @@ def track(
     facts = call.decide(Track(who=call.who(name), thing=thing.strip(), new=new, **fields))
     reply = call.write(facts)
     announced = [prose((f"{facts.thing} is a new counter.", "warn"), indent=2)] * facts.new
+    if names.fold(facts.thing).startswith(f"{names.fold(thing)} "):
+        announced = [
+            prose(
+                (
+                    f"'{thing}' was taken for {facts.thing}. For a counter of its own, undo and add --new.",
+                    "warn",
+                ),
+                indent=2,
+            )
+        ]
     return Reply(reply.data | {"new": facts.new}, [*reply.blocks, *announced])
 
 

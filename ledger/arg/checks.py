@@ -100,7 +100,12 @@ class Check(OpenEnded, frozen=True, kw_only=True):
 
 
 def _mods(rules: Rules, hero: Hero, skill: str) -> tuple[Mod, ...]:
-    mods = condition_mods(hero, skill)
+    mods: tuple[Mod, ...] = ()
+    if hero.conditions:
+        held = hero.sheet.skills.get(skill)
+        mods = condition_mods(
+            hero, skill, home(rules, hero.sheet, skill) or "", held.weapon_of if held else ""
+        )
     if rules.weapons.penalty and skill in rules.weapons.classes:
         mods += (Mod(-rules.weapons.penalty, "no weapon points"),)
     return mods

@@ -92,6 +92,14 @@ def open_balance(rules: Rules, paper: Paper) -> tuple[Sheet, dict[str, dict[str,
     earned: dict[str, dict[str, int]] = {}
     for name, points in keyed("ep", paper.ep, [*known, *rules.groups], "skill or group").items():
         earned.setdefault(home(rules, sheet, name) or name, {})[name] = points
+    for group, taken in steps.items():
+        if taken and sum(earned.get(group, {}).values()) < (
+            needed := rules.advancement.skill_steps[taken - 1]
+        ):
+            raise Refusal(
+                f"steps_taken.{group}: that takes {needed} EP.",
+                "Give the group's EP under [ep], spent or not.",
+            )
     return sheet, earned
 
 

@@ -203,9 +203,7 @@ class Repair(Facts, frozen=True, kw_only=True):
     lost: tuple[Name, ...] = ()
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        if self.lost:
-            gm(world, by, "accept that events are lost")
-        return ()
+        return gm(world, by, "accept that events are lost").grants[-1:] if self.lost else ()
 
     def describe(self) -> str:
         return (

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from msgspec.structs import replace
 
 from ledger import limits, names
-from ledger.events.counters import readings
+from ledger.events.counters import GAUGES, readings
 from ledger.events.facts import CharacterChange, Facts, gm, member, require_cast, require_creating
 from ledger.limits import Count, Formula, Name, Number
 from ledger.line import digest
@@ -17,8 +17,7 @@ from ledger.systems import skill_named, unalias
 
 V = TypeVar("V")
 ID_LENGTH = 16
-# Given to an NPC, these are counters even where the pack has no formula for them.
-GAUGES = ("HP", "SP", "MP")
+# Given to an NPC, these are counters and not skills.
 STOCKS = ("armour", "armor", "gold")
 
 
@@ -86,18 +85,16 @@ class New(Facts, frozen=True, kw_only=True):
             if self.values or replace(self, **self._blank_options()) != self:
                 raise Refusal("A character from paper takes everything from the file.", "Put it in the file.")
             sheet, earned = self.open_balance(rules)
+            spelled = [*rules.counters, *GAUGES, *self.paper.counters, *self.paper.maxima]
+            tracks = keyed("counters", self.paper.counters, spelled, "counter")
+            maxima = keyed("maxima", self.paper.maxima, spelled, "counter")
             new = replace(
-                new, sheet=sheet, earned=earned, finished=self.paper.finished, maxima=self.paper.maxima
+                new, sheet=sheet, earned=earned, finished=self.paper.finished, tracks=tracks, maxima=maxima
             )
-            full = readings(rules, replace(new, tracks={}).character("", "", ""))
-            tracks = {
-                name: value - (full.get(name, (0, 0))[1] or 0) for name, value in self.paper.counters.items()
-            }
-            if over := [name for name in full if tracks.get(name, 0) > 0]:
-                raise Refusal(
-                    f"counters.{over[0]} is over its maximum of {full[over[0]][1]}.", "Raise it in [maxima]."
-                )
-            return replace(new, tracks=tracks)
+            for name, (_, most) in readings(rules, new.character("", "", "")).items():
+                if most is not None and tracks.get(name, most) > most:
+                    raise Refusal(f"counters.{name} is over its maximum of {most}.", "Raise it in [maxima].")
+            return new
         values, tracks, maxima = self._sort_values(rules)
         sheet = self.build(rules, values)
         new = replace(new, sheet=sheet, tracks=tracks, maxima=maxima, earned={}, finished=self.npc)
@@ -127,10 +124,10 @@ class New(Facts, frozen=True, kw_only=True):
 
     def character(self, id: str, name: str, grant: str) -> Character[Any]:
         conditions = self.paper.conditions if self.paper else ()
-        return Character(
-            id, name, self.sheet, self.owner, grant, self.npc, self.finished, False,
-            conditions, self.tracks, self.maxima, self.earned,
-        )  # fmt: skip
+        made = Character(id, name, self.sheet, self.owner, grant, self.npc, self.finished)
+        return replace(
+            made, tracks=self.tracks, maxima=self.maxima, earned=self.earned, conditions=conditions
+        )
 
     def evolve(self, cell: str, value: Any, rules: Any, event: Past) -> Any:
         return self.character(cell, self.names[self.cells(event.id).index(cell)], event.id)
@@ -172,7 +169,7 @@ def keyed(
 
 def own_skill(typed: str, known: Iterable[str]) -> str:
     """The name of a skill that no list has, unless it looks like a slip for one that a list does."""
-    if close := names.near(typed, known, 0.85):
+    if close := names.near(typed, known, 0.8):
         raise Refusal(f"There is no '{typed}'.", f"Did you mean {names.listed(close, 'or')}?")
     return names.new_name(typed, "skill")
 

@@ -14,26 +14,39 @@ from ledger.refusal import Refusal, command
 from ledger.state import Character, World
 from ledger.systems import system_of
 
+# These are gauges wherever a character has a value, or an NPC is given one, by that name.
+GAUGES = ("HP", "SP", "MP")
+
+
+def formulas(rules: Pack, character: Character[Any]) -> dict[str, str]:
+    """How the sheet gives the maximum of each counter that it does."""
+    if character.sheet is None:
+        return {}
+    values = system_of(rules).variables(rules, character.sheet)
+    return {thing: thing for thing in GAUGES if thing in values} | rules.counters
+
 
 def has_maximum(rules: Pack, character: Character[Any], thing: str) -> bool:
-    return thing in character.maxima or (thing in rules.counters and character.sheet is not None)
+    if thing in character.maxima or (thing in rules.counters and character.sheet is not None):
+        return True
+    return thing in GAUGES and thing in formulas(rules, character)
 
 
 def maximum(rules: Pack, character: Character[Any], thing: str) -> int | None:
-    if not has_maximum(rules, character, thing):
-        return None
-    if thing in character.maxima:
-        return character.maxima[thing]
-    return evaluate(rules.counters[thing], system_of(rules).variables(rules, character.sheet))
+    if thing in character.maxima or not has_maximum(rules, character, thing):
+        return character.maxima.get(thing)
+    return evaluate(formulas(rules, character)[thing], system_of(rules).variables(rules, character.sheet))
 
 
 def reading(rules: Pack, character: Character[Any], thing: str) -> int:
-    return character.tracks.get(thing, 0) + (maximum(rules, character, thing) or 0)
+    most = maximum(rules, character, thing)
+    if most is None:
+        return character.tracks.get(thing, 0)
+    return min(most, character.tracks.get(thing, most + character.wear.get(thing, 0)))
 
 
 def counter_names(rules: Pack, character: Character[Any]) -> list[str]:
-    everyone = rules.counters if character.sheet is not None else ()
-    return list(dict.fromkeys((*everyone, *character.maxima, *character.tracks)))
+    return list(dict.fromkeys((*formulas(rules, character), *character.maxima, *character.tracks)))
 
 
 def readings(rules: Pack, character: Character[Any]) -> dict[str, tuple[int, int | None]]:
@@ -44,12 +57,24 @@ def readings(rules: Pack, character: Character[Any]) -> dict[str, tuple[int, int
     }
 
 
+def _worn(character: Character[Any], thing: str, wear: int) -> Character[Any]:
+    tracks = character.tracks
+    if thing in tracks:
+        tracks = {other: value for other, value in tracks.items() if other != thing}
+    return replace(
+        character, tracks=tracks, wear=character.wear | {thing: limits.bounded(min(0, wear), thing)}
+    )
+
+
 def moved(rules: Pack, character: Character[Any], thing: str, amount: int) -> Character[Any]:
     """The character with a counter moved, as far as its maximum allows."""
-    value = limits.bounded(character.tracks.get(thing, 0) + amount, thing)
-    if value > 0 and has_maximum(rules, character, thing):
-        value = 0
-    return replace(character, tracks=character.tracks | {thing: value})
+    if not has_maximum(rules, character, thing):
+        value = limits.bounded(character.tracks.get(thing, 0) + amount, thing)
+        return replace(character, tracks=character.tracks | {thing: value})
+    wear = character.wear.get(thing, 0)
+    if thing in character.tracks:
+        wear = reading(rules, character, thing) - (maximum(rules, character, thing) or 0)
+    return _worn(character, thing, wear + amount)
 
 
 def _require_stock(character: Character[Any], thing: str, held: int, amount: int) -> None:
@@ -83,7 +108,9 @@ class Track(CharacterChange, frozen=True, kw_only=True):
             self.of is not None and self.to is None
         ):
             raise Refusal("That changes nothing.", "Give +N, -N, full, or THING=N.")
-        if self.thing in character.tracks and not self.new:
+        if not self.new and (
+            self.thing in character.tracks or has_maximum(world.rules, character, self.thing)
+        ):
             return self
         known = _known(world, self.who)
         thing = names.same(self.thing, known) if self.new else names.find(self.thing, known, "counter")
@@ -108,11 +135,13 @@ class Track(CharacterChange, frozen=True, kw_only=True):
             if most is None:
                 cure = f"Give it one: {command('track', character.name, f'{thing}=10/10')}"
                 raise Refusal(f"{character.name}'s {thing} has no maximum.", cure)
-            return replace(character, tracks=character.tracks | {thing: 0})
+            return _worn(character, thing, 0)
         if most is not None and self.to > most:
             cure = f"Raise that too: {command('track', character.name, f'{thing}={self.to}/{self.to}')}"
             raise Refusal(f"{character.name}'s {thing} has a maximum of {most}.", cure)
-        return replace(character, tracks=character.tracks | {thing: self.to - (most or 0)})
+        if most is None:
+            return replace(character, tracks=character.tracks | {thing: self.to})
+        return _worn(character, thing, self.to - most)
 
     def describe(self) -> str:
         if self.amount:
@@ -150,8 +179,8 @@ class Give(CharacterChange, frozen=True, kw_only=True):
         thing = self.thing
         if thing not in character.tracks:
             thing = names.same(thing, counter_names(rules, character)) or thing
-        room = -character.tracks.get(thing, 0)
-        if has_maximum(rules, character, thing) and room < self.amount:
+        most = maximum(rules, character, thing)
+        if most is not None and (room := most - reading(rules, character, thing)) < self.amount:
             raise Refusal(f"{character.name} has room for {room} {thing}, not {self.amount}.", "Give less.")
         return moved(rules, character, thing, self.amount)
 

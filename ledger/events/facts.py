@@ -141,7 +141,7 @@ def require_creating(character: Character[Any]) -> None:
     if character.finished:
         raise Refusal(
             f"{character.name}'s creation is finished.",
-            f"See what can be trained with {command('progress', character.name)}, or ask a GM to adjust.",
+            f"See what can be trained with {command('progress', character.name)}, or a GM can adjust a skill.",
         )
 
 

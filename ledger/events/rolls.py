@@ -278,6 +278,9 @@ class Check(Roll, frozen=True, kw_only=True):
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
         return replace(self, mods=mods if clear else self.mods + mods)
 
+    def with_skill(self, skill: str) -> Self:
+        return replace(self, sides=tuple(replace(side, skill=skill) for side in self.sides))
+
     def recast(self, who: dict[str, str]) -> Self:
         if len(who) != len(self.sides):
             raise Refusal(
@@ -365,11 +368,11 @@ def _person(world: World, who: str) -> Character[Any]:
     return character
 
 
-def condition_mods(character: Character[Any], skill: str) -> tuple[Mod, ...]:
+def condition_mods(character: Character[Any], *skills: str) -> tuple[Mod, ...]:
+    """The conditions on a skill, or on any of the wider ones that it belongs to."""
     if not character.conditions:
         return ()
-    return tuple(
-        Mod(one.mod, one.text)
-        for one in character.conditions
-        if one.mod and (not one.skills or skill in one.skills)
+    applying = (
+        one for one in character.conditions if not one.skills or not set(one.skills).isdisjoint(skills)
     )
+    return tuple(Mod(one.mod, one.text) for one in applying if one.mod)

@@ -152,9 +152,9 @@ def substance(world: World, id: str) -> list[Facts]:
 def versions(world: World, id: str) -> list[Roll]:
     found = substance(world, id)
     if not isinstance(found[0], Roll):
-        waiting = {"hidden": "is hidden until it is revealed", "call": "is still waiting for its dice"}
-        raise Refusal(
-            f"{id[:7]} {waiting.get(found[0].type, f'is not a roll ({found[0].describe()})')}.",
-            "Find a roll: rollbook log --type roll",
-        )
+        cause, cure = {
+            "hidden": ("is hidden", f"Its author can open it: rollbook reveal {id[:7]}"),
+            "call": ("is still waiting for its dice", "See for whom: rollbook status"),
+        }.get(found[0].type, (f"is not a roll ({found[0].describe()})", "Find one: rollbook log --type roll"))
+        raise Refusal(f"{id[:7]} {cause}.", cure)
     return [facts for facts in found if isinstance(facts, Roll)]

@@ -1,7 +1,7 @@
 """The FANGS check: specials, criticals and fumbles, movement, and contests."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 from msgspec.structs import replace
 
@@ -88,6 +88,10 @@ class Check(Graded, frozen=True, kw_only=True):
             self.require_takeable(rules, skill)
         measures = PACES if skill == rules.movement.run else ""
         return Side(hero.id, hero.name, skill, value, mods, rules.check.target, basis, measures=measures)
+
+    def with_skill(self, skill: str) -> Self:
+        """The options that belong to one skill go with it."""
+        return replace(super().with_skill(skill), gap=None, standing=False, fall=None, armour=0)
 
     def advantage(self, rules: Rules, skill: str, value: int, against: Side | None) -> Mod:
         if skill not in rules.characteristics:

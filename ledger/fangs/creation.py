@@ -36,6 +36,9 @@ def questions(rules: Rules) -> Iterator[Question]:
     yield Question("culture", f"Culture ({cultures})", option=True, default=rules.creation.culture)
     for short, long in rules.characteristics.items():
         yield Question(short, f"{long} ({short})", default=str(rules.creation.start))
+    yield Question(
+        "choose", "A cultural substitute, like 1H Melee Weapon=Mace (Enter to go on)", True, repeats=True
+    )
 
 
 class New(characters.New, frozen=True, kw_only=True):

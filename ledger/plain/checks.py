@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from msgspec.structs import replace
 
 from ledger import limits, names
-from ledger.dice.evaluate import evaluate
+from ledger.dice.evaluate import Evaluation, evaluate, kept
 from ledger.dice.notation import parse
 from ledger.dice.sources import Dice
 from ledger.events import rolls
@@ -68,6 +68,14 @@ class Check(rolls.Check, frozen=True, kw_only=True):
             number = limits.whole_number(level, "--vs")
         else:
             number = rules.difficulties[names.match(level, rules.difficulties, "difficulty")]
+        pool = count_of(parse(side.formula))
+        if (
+            pool
+            and not pool.explode
+            and number > (most := kept(pool, Evaluation(side.formula).size(pool)[0])[0])
+        ):
+            cause = f"{side.skill} counts dice, and --vs {number} asks for more than its {most}."
+            raise Refusal(cause, "Use --mod to move the number that they are counted against.")
         if side.measures == UNDER:
             return replace(side, mods=(*side.mods, Mod(-number, "difficulty")))
         if rules.bands and rules.scored_by <= {"total"}:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from cli import home
-from cli.writing import compose
+from cli.writing import clock_after, compose
 from ledger import log
 from ledger.dice.sources import Given, Seeded
 from ledger.events.campaign import Begin
@@ -69,7 +69,15 @@ class Table:
 
     def write(self, writer, facts):
         self.time += timedelta(seconds=self.random.randrange(20, 120))
-        text = compose(writer.key, facts, "", self.time, writer.heads, writer.prev)
+        text = compose(
+            writer.key,
+            facts,
+            "",
+            self.time,
+            clock_after(writer.heads),
+            [one.id for one in writer.heads],
+            writer.prev,
+        )
         if writer.file is None or len(self.files[writer.file]) >= log.FILE_SIZE:
             writer.file = f"{writer.name.lower()}-{self.random.randbytes(6).hex()}.jsonl"
             self.files[writer.file] = bytearray()

@@ -184,3 +184,30 @@ def test_a_post_is_one_line_of_escaped_markdown(ragnar):
         post.startswith("**Ragnar Swimming**: \\[10\\] + 3 skill + 1 &lt;b&gt;\\*x\\* = 14")
         and post.count("\n") == 1
     )
+
+
+def test_an_option_given_twice_is_not_half_dropped(arg):
+    assert "--dice is given twice" in arg.refused("roll Ragnar Swimming -d 20 --dice=7")
+    assert "--shift is given twice" in arg.refused("roll Ragnar Swimming --shift 1 --shift 2")
+
+
+def test_a_file_of_the_users_is_replaced_only_by_force(arg):
+    arg("rules export -o house.toml", "rules export -o house.toml")
+    (arg.folder / "house.toml").write_text("an evening's work")
+    assert "--force" in arg.refused("rules export -o house.toml")
+    assert (arg.folder / "house.toml").read_text() == "an evening's work"
+    assert arg.json("rules export -o house.toml --force")["file"].endswith("house.toml")
+
+
+def test_prose_in_a_script_keeps_its_apostrophes_and_numbers(arg):
+    assert arg.attempt("run -", b"note Ann's dog ate Bo's #1 hat  # a comment").code == 0
+    assert arg.json("show last")["facts"]["text"] == "Ann's dog ate Bo's #1 hat"
+
+
+def test_amend_does_not_reach_past_a_hidden_roll(arg):
+    arg("roll Ragnar Swimming", "roll Ragnar Swimming --hidden")
+    assert "rollbook reveal" in arg.refused("amend --mod 1")
+
+
+def test_a_slip_in_an_npcs_skill_is_not_a_new_skill(arg):
+    assert "Did you mean Spear" in arg.refused("new Orc --npc Speer=8")

@@ -81,10 +81,17 @@ def test_a_corrupted_or_deleted_cache_changes_no_answer(ragnar, seed):
 def test_the_cache_may_be_deleted_while_the_lock_is_held(arg, monkeypatch):
     monkeypatch.setenv("ROLLBOOK_HOME", str(arg.home))
     shell = Shell(arg.folder)
-    with shell.campaign.locked():
-        assert shell.run(["party"]) == 0
-        arg.drop_cache()
-        assert shell.run(["track", "Ragnar", "gold", "+1"]) == 0
+    campaign, runs = shell.campaign, []
+
+    def work():
+        assert campaign.present.table.name
+        if not runs:
+            arg.drop_cache()
+        runs.append(arg.start("party"))
+        return shell.perform(["track", "Ragnar", "gold", "+1"], lambda reply, _: reply.data["id"])
+
+    assert campaign.attempt(work) == arg.lines()[-1]["id"]
+    assert all(b"gold 1" in waiting.communicate()[0] for waiting in runs)
     assert gold(arg) == 1
 
 

@@ -142,3 +142,11 @@ def test_undoing_a_gift_reaches_whoever_spent_it(ragnar):
     ragnar("give Ragnar Gob gold 5", "give Gob purse gold 3")
     assert len(ragnar.json(f"undo {found} --cascade")["struck"]) == 3
     assert ragnar.json("party")["purse"] == {}
+
+
+def test_the_cure_under_a_what_if_can_be_pasted(gru):
+    roll = gru.id("roll Gru Jump --gap 12 --dice 11")
+    gru(gru(f"replay {roll} --skill Climb").splitlines()[-1].strip().removeprefix("rollbook "))
+    assert gru.json(f"show {roll}")["success"] is True
+    gru("new Gob --npc", "roll Gru Perception --vs Gob:Hide --dice 19 --their-dice 10")
+    assert "would have been the same" in gru("replay last --their-dice 19")

@@ -163,3 +163,54 @@ def test_roll_sync_takes_news_first_and_shares_after(pair):
     gm("condition Ragnar Blessed --mod 2", "sync")
     roll = alex.json("roll Ragnar Climbing --dice 10 --sync")
     assert (roll["total"], gm.json("sync")["arrived"]) == (13, [roll["id"]])
+
+
+def test_pushed_attributes_cannot_make_git_rewrite_the_log(pair):
+    gm, alex = pair
+    (alex.folder / "log" / ".gitattributes").write_text("*.jsonl working-tree-encoding=UTF-16\n")
+    alex.git("add log/.gitattributes")
+    alex.git("commit -qm attributes")
+    alex.git("push -q")
+    gm("sync", "roll d6", "sync")
+    alex("sync")
+    assert alex.log() == gm.log()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the hooks are shell scripts")
+def test_a_hook_may_run_rollbook(pair):
+    gm, alex = pair
+    for name in ("pre-commit", "post-merge"):
+        hook = gm.folder / ".git" / "hooks" / name
+        hook.write_text(f'#!/bin/sh\n"{ROLLBOOK}" party >> ../hooks.txt\n')
+        hook.chmod(0o755)
+    alex("roll d6", "sync")
+    gm("roll d6", "sync")
+    assert (gm.root / "hooks.txt").read_text().count("Ragnar") == 2
+
+
+def test_a_branch_that_the_table_is_not_on_is_pointed_out(pair):
+    _, alex = pair
+    alex.git("checkout -qb master")
+    assert "git branch -u origin/main" in alex("sync")
+
+
+def test_a_reverted_commit_is_no_conflict(pair):
+    gm, _ = pair
+    cy = clone(gm, "cy")
+    cy("join Cy", "sync")
+    gm.git("pull -q")
+    gm.git("revert --no-edit HEAD")
+    gm.git("push -q")
+    cy("note back", "sync")
+    gm("sync", "verify")
+    assert gm.json("show last")["by"] == "Cy"
+
+
+def test_repair_brings_back_a_whole_deleted_campaign(pair):
+    gm, alex = pair
+    before = gm.json("party")
+    alex.git("rm -qr log .gitattributes")
+    alex.git("commit -qm gone")
+    assert "history already has a campaign" in alex.refused("init --system arg")
+    alex("repair", "sync")
+    assert alex.json("party") == before

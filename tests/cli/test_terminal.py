@@ -131,7 +131,7 @@ def test_guided_creation_shows_the_points_left(arg):
     )
     answer(
         child,
-        ("extra points 7", ""),
+        ("Medicine 3", ""),
         ("Spend (Enter", "Searching 2\r"),
         ("Searching 1 → 3", ""),
         ("Spend (Enter", "\r"),

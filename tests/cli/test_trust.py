@@ -2,10 +2,16 @@
 
 import json
 import os
+import sys
 
 import pytest
+from msgspec import Raw
 
-from ledger.line import digest
+from cli.campaign import now
+from cli.writing import compose
+from ledger.events.members import Admit, Join
+from ledger.keys import Key
+from ledger.line import digest, id_of
 from tests.table import Person, clone, exchange
 
 
@@ -243,11 +249,7 @@ def test_a_removed_gm_cannot_act_through_a_backdated_puppet(pair):
 def test_a_lost_gm_key_takes_a_majority_and_cannot_be_backdated(pair):
     gm, alex = pair
     thief = clone(gm, "thief")
-    thief.forge(
-        "join",
-        {"name": "Morgan", "gm": True, "replaces": (root := gm.lines()[0]["id"]), "revokes": [root]},
-        [root],
-    )
+    usurp(thief)
     assert "not a member" in thief.refused("session start")
     heir = clone(gm, "heir")
     assert heir.json("join Morgan --gm --lost-key")["pending"]
@@ -358,3 +360,125 @@ def test_accepting_a_loss_takes_a_gm(pair):
     )
     gm(f"undo {rests}")
     plays_on(gm, alex)
+
+
+def test_a_repair_does_not_excuse_removing_a_valid_event(pair):
+    gm, alex = pair
+    removal = gm.id("remove Alex")
+    gm("sync")
+    alex("sync")
+    (text,) = (
+        text for data in alex.log().values() for text in data.split(b"\n") if text[7:39].decode() == removal
+    )
+    rewrite(alex, removal, lambda line: b"")
+    alex.forge("repair", {"aside": [digest(text)]})
+    push(alex)
+    assert "lacks 1 committed event" in gm.attempt("sync").err
+    assert gm.json("repair")["restored"] == [removal]
+
+
+def usurp(person, after=0):
+    """A claim on the GM's key, backdated to before anyone could vote on it."""
+    root = person.lines()[0]["id"]
+    return person.forge(
+        "join",
+        {"name": "Morgan", "gm": True, "replaces": root, "revokes": [root]},
+        [person.lines()[after]["id"]],
+    )
+
+
+def test_a_void_gm_cannot_accept_a_loss(pair):
+    gm, _ = pair
+    lost = gm.id("adjust Ragnar PHY -1 -m curse")
+    gm("roll d6", "sync")
+    eve = clone(gm, "eve")
+    eve.forge("repair", {"lost": [lost]}, [usurp(eve)])
+    rewrite(eve, lost, lambda line: b"")
+    assert "missing" in eve.refused("party")
+
+
+def test_a_void_gm_cannot_contest_a_real_recovery(pair):
+    gm, alex = pair
+    heir = clone(gm, "heir")
+    heir("join Morgan --gm --lost-key", "sync")
+    alex("sync", "admit Morgan", "sync")
+    heir("sync", "session start")
+    eve, root = clone(gm, "eve"), gm.lines()[0]
+    facts = {"character": next(iter(who(eve))), "member": root["id"], "name": "Ragnar", "to": "Morgan"}
+    eve.forge("assign", facts, [usurp(eve, after=1)])
+    exchange(heir, eve)
+    for person in (heir, heir.reader()):
+        status = person.json("status")
+        assert (status["session"], [one["type"] for one in status["conflicts"]]) == (1, ["join", "assign"])
+
+
+def test_a_long_chain_of_void_grants(pair):
+    eve = clone(pair[0], "eve")
+    last, key, voter, clock = usurp(eve), eve.key, eve.lines()[0]["id"], 2
+    texts = []
+    for number in range(400):
+        new = Key(number.to_bytes(32))
+        for signer, facts in (
+            (new, Join(name=f"P{number}", gm=True)),
+            (key, Admit(key=new.public, voter=voter, name=f"P{number}", carries=True)),
+        ):
+            texts.append(compose(signer, facts, "", now(), clock := clock + 1, [last], ""))
+            last = id_of(texts[-1])
+        key, voter = new, id_of(texts[-2])
+    (eve.folder / "log" / "chain.jsonl").write_bytes(b"\n".join([*texts, b""]))
+    assert [one["name"] for one in eve.json("members")["members"]] == ["Morgan", "Alex"]
+
+
+def test_an_unrelated_history_cannot_take_the_campaigns_place(pair):
+    gm, alex = pair
+    eve = Person(gm.root, "eve")
+    eve("init --system arg --me Eve", "sync")
+    eve.forge("repair", {"aside": [digest(text) for data in gm.log().values() for text in data.splitlines()]})
+    eve.git("add -A")
+    eve.git("commit -qm mine")
+    eve.git("pull -q --no-rebase --no-edit --allow-unrelated-histories ../remote.git main")
+    eve.git("push -q ../remote.git main")
+    assert "another campaign" in gm.attempt("sync").err
+    gm("repair", "sync")
+    alex("sync")
+    fresh = clone(gm, "fresh")
+    assert "--root" in fresh.refused("members")
+    fresh(f"repair --root {gm.json('log --type init')['events'][0]['id'][:10]}")
+    assert fresh.json("members") == alex.json("members") == gm.json("members")
+
+
+def test_a_shallow_clone_follows_the_repair_and_says_what_it_cannot_check(pair):
+    gm, _ = pair
+    eve, shallow = Person(gm.root, "eve"), Person(gm.root, "shallow")
+    eve("init --system arg --me Eve")
+    gm.take_lines_from(eve)
+    gm("repair", "sync")
+    shallow.git(f"clone -q --depth 1 {(gm.root / 'remote.git').as_uri()} .")
+    assert (shallow.json("members"), shallow.json("verify")["history"]) == (gm.json("members"), "shallow")
+
+
+@pytest.mark.parametrize("parent", ["", "a" * 81])
+def test_a_parent_that_is_no_id(pair, parent):
+    _, alex = pair
+    alex.forge("note", {"text": "x"}, [parent], clock=1000)
+    assert "not an id" in alex.refused("party")
+    alex("repair", "verify")
+
+
+def test_more_junk_than_one_repair_can_list(arg, monkeypatch):
+    monkeypatch.setattr("cli.integrity.BATCH", 40)
+    (arg.folder / "log" / "junk.jsonl").write_text("".join(f"{number}\n" for number in range(100)))
+    assert [one["line"] for one in arg.json("repair")["set_aside"]] == list(range(1, 101))
+    assert arg.json("verify")["events"] == 5
+
+
+@pytest.mark.parametrize(("depth", "damaged"), [(399, False), (400, True)])
+def test_how_deep_a_line_may_nest_is_fixed(arg, depth, damaged):
+    arg.forge("note", Raw(b"[" * depth + b"]" * depth))
+    assert ("Damaged" in faults(arg)[0], arg.attempt("party").code) == (damaged, damaged)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such a name")
+def test_a_file_name_that_is_not_text(arg):
+    (arg.folder / "log" / os.fsdecode(b"\xff.jsonl")).touch()
+    assert arg.json("party")["characters"] and arg.json("sync")["committed"] == 2

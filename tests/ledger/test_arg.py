@@ -180,3 +180,15 @@ def test_suggestions_are_a_script_that_runs(ragnar):
     script = ragnar("award --suggest --script")
     assert ragnar.attempt("run -", script.encode()).code == 0
     assert ragnar.json("sheet Ragnar")["experience"] == {"Athletics": {"Swimming": 3, "Running": 1}}
+
+
+def test_a_condition_on_a_group_or_a_class_reaches_its_skills(arg):
+    arg(
+        "spend Ragnar Axe 1 --weapon-of One-handed",
+        "condition Ragnar Tired --mod -2 --skill Athletics --skill One-handed",
+    )
+    assert [len(arg.json(f"roll Ragnar {skill}")["mods"]) for skill in ("Climbing", "Axe", "Spear")] == [
+        1,
+        1,
+        0,
+    ]

@@ -12,7 +12,7 @@ from projections.whole import read_whole
 
 def reading(person):
     folder = person.folder / "log"
-    return read_whole(folder, log.listing(folder), list, lambda done, total: None)
+    return read_whole(folder, log.listing(folder), min, lambda done, total: None)
 
 
 @pytest.fixture

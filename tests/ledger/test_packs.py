@@ -177,3 +177,32 @@ def test_a_packs_budget_limits_and_prices(gm):
     assert "at 150 XP" in gm.refused("train Tam Stealth --cost 1")
     gm("train Tam Stealth")
     assert (gm.skill("Tam", "Stealth"), gm.json("sheet Tam")["pools"]["xp"]) == (7, 50)
+
+
+def test_a_counter_keeps_its_value_when_the_rules_give_it_a_maximum(arg):
+    arg("track Ragnar HP +7")
+    adopt(arg, 'extends = "arg"\ncounters.HP = "phy * 3"')
+    assert "HP 7/12" in arg("party") and "HP 9/12" in arg("track Ragnar HP +2")
+
+
+def test_a_counter_on_paper_is_one_in_any_letter_case(ragnar):
+    (ragnar.folder / "paper.toml").write_text(
+        ragnar("sheet Ragnar --toml") + "[counters]\nOil = 7\n[maxima]\noil = 11\n"
+    )
+    ragnar("new Twin --from paper.toml")
+    assert "Twin    Oil 7/11\n" in ragnar("party")
+
+
+def test_a_plain_value_called_hp_is_a_gauge_and_a_count_has_a_ceiling(gm):
+    gm("init --system plain", "new Mira HP=10 Spot=d100le60")
+    assert "HP 7/10" in gm("track Mira HP -3")
+    assert "more than its 1" in gm.refused("roll Mira Spot --vs 50")
+
+
+def test_the_declared_spelling_wins_and_some_band_must_succeed(gm):
+    pack = 'system = "plain"\nname = "X"\nattributes.Grit = {}\ncheck.uses.grit = "GRIT"\nbands.any = {}'
+    (gm.folder / "pack.toml").write_text(pack)
+    assert "none of them is a success" in gm.refused("init --system pack.toml")
+    (gm.folder / "pack.toml").write_text(pack.replace("any = {}", "any.success = true"))
+    gm("init --system pack.toml", "new Wick")
+    assert gm.json("sheet Wick")["attributes"] == {"Grit": 0}
