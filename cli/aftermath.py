@@ -40,8 +40,7 @@ def _changes(rules: Pack, old: Anyone | None, new: Anyone, named: Iterable[str])
             figure.label: f"{figure.label} {was} → {now}"
             for figure in system.figures(rules, new)
             if not figure.to_spend
-            and (was := system.measure(rules, old, figure.path))
-            != (now := system.measure(rules, new, figure.path))
+            and (was := system.measure(rules, old, figure.path)) != (now := system.measure(rules, new, figure.path))
         }
         yield from [moved[label] for label in named if label in moved] or list(moved.values())[:SHOWN]
     before = readings(rules, old) if old else {}
@@ -50,9 +49,7 @@ def _changes(rules: Pack, old: Anyone | None, new: Anyone, named: Iterable[str])
             yield f"{thing} {value}" + ("" if most is None else f"/{most}")
     if old and old.earned != new.earned:
         earlier = list(system.progress(rules, old))
-        yield from [
-            f"{one.name}: {one.summary()}" for one in system.progress(rules, new) if one not in earlier
-        ][:1]
+        yield from [f"{one.name}: {one.summary()}" for one in system.progress(rules, new) if one not in earlier][:1]
     if system.health and new.sheet is not None and (state := system.health(rules, new)):
         yield state, "bad"
 

@@ -42,12 +42,8 @@ class Call:
         self.force: bool = params.pop("force", False)
         self.dry_run: bool = params.pop("dry_run", False)
         given = {spelling: params.pop(name) for name, spelling in command.spellings.items()}
-        self.options = {
-            spelling: value for spelling, value in given.items() if value not in (None, False, ())
-        }
-        self.arguments = {
-            name: list(value or ()) if name in command.lists else value for name, value in params.items()
-        }
+        self.options = {spelling: value for spelling, value in given.items() if value not in (None, False, ())}
+        self.arguments = {name: list(value or ()) if name in command.lists else value for name, value in params.items()}
 
     @property
     def campaign(self) -> Campaign:
@@ -103,12 +99,11 @@ class Call:
         for spelling, value in self.options.items():
             found = system_options(system, type).get(spelling)
             if found is None:
-                owners = [
-                    system_named(name).title for name in NAMES if spelling in system_options(name, type)
-                ]
+                owners = [system_named(name).title for name in NAMES if spelling in system_options(name, type)]
                 if not owners:
                     raise Refusal(f"{spelling} does not go with this {type}.", "Leave it out.")
-                cause = f"{spelling} belongs to {names.listed(owners)}, and this campaign plays {system_named(system).title}."
+                playing = system_named(system).title
+                cause = f"{spelling} belongs to {names.listed(owners)}, and this campaign plays {playing}."
                 raise Refusal(cause, f"Leave it out. See: rollbook {self.name} --help")
             fields[found.field] = limits.whole_number(value, spelling) if found.kind is int else value
         return fields

@@ -87,9 +87,7 @@ class Campaign:
         assert self.is_locked
         if self._cache is None:
             if not (self.folder / log.FOLDER).exists():
-                raise Refusal(
-                    f"{self.folder / log.FOLDER} is missing.", "Bring it back from git: rollbook repair"
-                )
+                raise Refusal(f"{self.folder / log.FOLDER} is missing.", "Bring it back from git: rollbook repair")
             home.private_folder(self.private)
             self._cache = self.store.open()
             self._cache.db.execute("begin")
@@ -205,9 +203,7 @@ class Campaign:
         if record.status is Status.CONFLICT:
             raise Refusal(record.problem, "Undo what stands in its way first: rollbook log")
         revised = replay.revised.items()
-        if displaced := [
-            one for one, was in revised if one.status is Status.CONFLICT and was is not Status.CONFLICT
-        ]:
+        if displaced := [one for one, was in revised if one.status is Status.CONFLICT and was is not Status.CONFLICT]:
             raise Displaces({one.id: one.problem for one in sorted(displaced, key=KEY)})
         return record, text
 

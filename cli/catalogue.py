@@ -34,7 +34,8 @@ GROUPS = {
     },
     "Beyond the terminal": {
         **dict.fromkeys(("play", "run", "completion"), "scripting"),
-        **dict.fromkeys(("report", "export", "query"), "sharing"),
+        **dict.fromkeys(("report", "export"), "sharing"),
+        "query": "query",
     },
 }
 MODULES = {name: module for group in GROUPS.values() for name, module in group.items()}

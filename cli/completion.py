@@ -23,33 +23,6 @@ from projections.view import View
 
 RECENT = 30
 
-SCRIPTS = {
-    "bash": """\
-_rollbook() {
-    local line=${COMP_LINE:0:COMP_POINT} word=${COMP_WORDS[COMP_CWORD]} found
-    COMPREPLY=()
-    while IFS= read -r found; do
-        # Bash splits words at : and =, and replaces only what follows it.
-        [[ $word == [\\"\\']* ]] || { found=${found##*[:=]}; printf -v found %q "$found"; found=${found//\\\\,/,}; }
-        COMPREPLY+=("$found")
-    done < <(rollbook completion bash --line "$line" 2>/dev/null)
-}
-complete -o default -F _rollbook rollbook
-""",
-    "zsh": """\
-_rollbook() {
-    local -a found
-    found=(${(f)"$(rollbook completion zsh --line "${words[1,CURRENT-1]} $compstate[quote]$PREFIX" 2>/dev/null)"})
-    (( $#found )) && compadd -U -- $found || _files
-}
-compdef _rollbook rollbook
-""",
-    "fish": """\
-complete --command rollbook --no-files --arguments '(rollbook completion fish --line (commandline -cp) 2>/dev/null)'
-complete --command rollbook --force-files --condition '__fish_seen_subcommand_from run adopt import report init --from -o'
-""",
-}
-
 _PEOPLE = {"name", "giver", "taker", "character", "who", "about", "runners"}
 _POINTS = {"ref", "at", "since", "start", "end", "without"}
 _SKILLS = {"skill", "skills", "target"}
@@ -123,9 +96,7 @@ def _candidates(shell: Shell, words: list[str], partial: str) -> Iterable[str]:
 def _values(view: View, command: str, param: Any, given: list[str], partial: str) -> Iterable[str]:
     role, rules = param.name, view.rules
     if role == "witness" or (role == "name" and command in _MEMBER_COMMANDS):
-        return [one.name for one in view.table.members.values()] + [
-            one.name for one in view.table.claims.values()
-        ]
+        return [one.name for one in view.table.members.values()] + [one.name for one in view.table.claims.values()]
     if role in _POINTS:
         recent = [told.id[:SHORT_ID] for told in audit.search(view, audit.Filter(), RECENT)]
         recent += (record.id[: max(SHORT_ID, len(partial))] for record in refs.by_id(view, partial.lower()))

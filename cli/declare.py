@@ -96,15 +96,11 @@ def _types_in(hint: Any) -> Iterator[Any]:
 
 
 def _flag(name: str, help: str, *spellings: str) -> TyperOption:
-    return TyperOption(
-        param_decls=[name, *spellings], is_flag=True, default=False, help=help, show_default=False
-    )
+    return TyperOption(param_decls=[name, *spellings], is_flag=True, default=False, help=help, show_default=False)
 
 
 def _valued(name: str, value: str, help: str, *spellings: str, repeats: bool = False) -> TyperOption:
-    return TyperOption(
-        param_decls=[name, *spellings], metavar=value, help=help, multiple=repeats, show_default=False
-    )
+    return TyperOption(param_decls=[name, *spellings], metavar=value, help=help, multiple=repeats, show_default=False)
 
 
 class Command(TyperCommand):
@@ -125,9 +121,7 @@ class Command(TyperCommand):
         help = f"{spec.function.__doc__}\n\n\b\nFor example:\n{examples}"
         settings = {"help_option_names": ["--help", "-h"]}
         super().__init__(name, params=params, help=help, rich_markup_mode=None, context_settings=settings)
-        self.takes_value = {
-            one: not getattr(param, "is_flag", False) for param in params for one in param.opts
-        }
+        self.takes_value = {one: not getattr(param, "is_flag", False) for param in params for one in param.opts}
         self.spellings: dict[str, str] = {}
         self.systems: set[str] = set()
 

@@ -15,9 +15,7 @@ from ledger.refusal import Refusal
 
 def destination(call: Call, typed: str) -> Path:
     path = call.shell.path(typed).resolve()
-    if path.is_relative_to(call.campaign.folder / log.FOLDER) or path.is_relative_to(
-        call.shell.home / "identity"
-    ):
+    if path.is_relative_to(call.campaign.folder / log.FOLDER) or path.is_relative_to(call.shell.home / "identity"):
         raise Refusal(f"{typed} is among Rollbook's own files.", "Choose another place.")
     return path
 

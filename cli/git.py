@@ -18,17 +18,11 @@ class Git:
 
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         # Messages are matched in English. Replacement objects could show another history than the one pushed.
-        env = (
-            os.environ
-            | self.env
-            | {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_LITERAL_PATHSPECS": "0"}
-        )
+        env = os.environ | self.env | {"LC_ALL": "C", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_LITERAL_PATHSPECS": "0"}
         if not os.isatty(0):
             env["GIT_TERMINAL_PROMPT"] = "0"
         pipe = subprocess.PIPE
-        return subprocess.Popen(
-            ["git", *arguments], cwd=self.folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe
-        )
+        return subprocess.Popen(["git", *arguments], cwd=self.folder, env=env, stdin=pipe, stdout=pipe, stderr=pipe)
 
     def call(self, *arguments: str, given: bytes = b"") -> tuple[int, bytes, str]:
         try:
@@ -76,11 +70,7 @@ class Git:
 
     def sizes(self, blobs: Iterable[str]) -> dict[str, int]:
         answer = self.run("cat-file", "--batch-check", given="".join(f"{blob}\n" for blob in blobs).encode())
-        return {
-            words[0]: int(words[2])
-            for words in map(str.split, answer.decode().splitlines())
-            if len(words) == 3
-        }
+        return {words[0]: int(words[2]) for words in map(str.split, answer.decode().splitlines()) if len(words) == 3}
 
     def contents(self, blobs: Iterable[str]) -> Iterator[bytes]:
         """Each blob in turn, so that only one is in memory."""

@@ -49,9 +49,7 @@ class Guide:
     def spend(self) -> bool:
         """Take commands until nothing is left or the player stops. True if they finished the character."""
         who = self.attempt(lambda: cast.tagged(cast.one(self.call.view, self.name)))
-        self.shell.show(
-            [prose((f"Type TARGET POINTS, or {names.listed(COMMANDS, 'or')} without the name.", "dim"))]
-        )
+        self.shell.show([prose((f"Type TARGET POINTS, or {names.listed(COMMANDS, 'or')} without the name.", "dim"))])
         while True:
             character = self.attempt(lambda: cast.one(self.call.view, who))
             if character.finished or not points_left(self.rules, character):

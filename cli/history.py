@@ -39,9 +39,7 @@ def committed_versions(git: Git, since: str = "") -> dict[str, str]:
     if not git.commit_named("HEAD"):
         return {}
     commits = ["HEAD", f"^{since}"] if since else ["HEAD"]
-    listing = git.run(
-        *_LOG, "--diff-merges=separate", "--topo-order", "--reverse", *_RAW, *commits, "--", LOG_FILES
-    )
+    listing = git.run(*_LOG, "--diff-merges=separate", "--topo-order", "--reverse", *_RAW, *commits, "--", LOG_FILES)
     return _versions(listing + (git.run("diff-index", *_RAW, "HEAD", "--", LOG_FILES) if since else b""))
 
 

@@ -66,9 +66,7 @@ def lock(home: Path, name: str) -> Iterator[None]:
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
                 cause = f"Another Rollbook has held this campaign for {PATIENCE} seconds."
                 raise Refusal(cause, "Let it finish, or stop it, and try again.") from None
-            raise Refusal(
-                f"The lock {path} cannot be used: {error}.", "Delete that file, and try again."
-            ) from None
+            raise Refusal(f"The lock {path} cannot be used: {error}.", "Delete that file, and try again.") from None
         yield
     finally:
         db.close()
@@ -86,9 +84,7 @@ def parse_key(text: str, source: str) -> Key:
     except ValueError:
         key = None
     if key is None or key_text(key) != text:
-        raise Refusal(
-            f"{source} is not a whole Rollbook key.", "Copy all of what `rollbook key export` gave."
-        )
+        raise Refusal(f"{source} is not a whole Rollbook key.", "Copy all of what `rollbook key export` gave.")
     return key
 
 

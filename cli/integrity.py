@@ -64,9 +64,7 @@ def verify(campaign: Campaign, expected: list[str]) -> Verdict:
     faults = [Fault(*position(flaw.place), f"Damaged: {flaw.problem}.", REPAIR) for flaw in reading.damage()]
     if not (replay.system or faults):
         faults.append(Fault(log.FOLDER, 0, "The log has no events.", REPAIR))
-    troubled = sorted(
-        (one for one in records.values() if Status.CONFLICT <= one.status <= Status.FAULT), key=CLOCK
-    )
+    troubled = sorted((one for one in records.values() if Status.CONFLICT <= one.status <= Status.FAULT), key=CLOCK)
     for record in troubled:
         if record.status is Status.FAULT and not replay.present.undone(record.id):
             who = author(replay.present.table, record.by)
@@ -74,9 +72,7 @@ def verify(campaign: Campaign, expected: list[str]) -> Verdict:
             faults.append(Fault(*position(record.place), message, f"rollbook undo {record.id[:7]}"))
     for id, (name, number, _) in lost.items():
         faults.append(
-            Fault(
-                f"{log.FOLDER}/{name}", number, f"The event {id[:7]} was committed, and is now gone.", REPAIR
-            )
+            Fault(f"{log.FOLDER}/{name}", number, f"The event {id[:7]} was committed, and is now gone.", REPAIR)
         )
     for head in expected:
         if head not in records and not any(id.startswith(head) for id in records):
@@ -110,18 +106,14 @@ def repair(campaign: Campaign, note: str, dry_run: bool) -> Repaired:
         folder.mkdir()
     reading, found = _examine(campaign)
     if found and not dry_run:
-        log.create(
-            folder / log.file_name("restored"), b"".join(text + b"\n" for _, _, text in found.values())
-        )
+        log.create(folder / log.file_name("restored"), b"".join(text + b"\n" for _, _, text in found.values()))
         reading = campaign.store.read_whole(log.listing(folder))
     replay, damage = reading.replay, reading.damage()
     if replay.system and not dry_run:
         campaign.store.roots.remember(reading.root)
         if not (campaign.folder / ".gitattributes").is_symlink():
             log.declare_attributes(campaign.folder)
-    aside = [
-        Fault(*reading.sources.position(one.place), one.problem, "") for one in damage if not one.missing
-    ]
+    aside = [Fault(*reading.sources.position(one.place), one.problem, "") for one in damage if not one.missing]
     lost = sorted({flaw.hash for flaw in damage if flaw.missing} - found.keys())
     if dry_run or (replay.system and not damage):
         return Repaired(None, list(found), aside, lost)
@@ -140,9 +132,7 @@ def repair(campaign: Campaign, note: str, dry_run: bool) -> Repaired:
             + (f" {counted(len(found), 'other')} came back." if found else ""),
             "Ask a GM to run `rollbook repair` and sync, or copy the missing lines from another clone.",
         ) from None
-    mine = max(
-        (one for one in replay.ancestry.records.values() if one.by == key.public), key=CLOCK, default=None
-    )
+    mine = max((one for one in replay.ancestry.records.values() if one.by == key.public), key=CLOCK, default=None)
     parents = [view.event(id) for id in sorted(replay.ancestry.heads)]
     first, after, texts = clock_after(parents), [one.id for one in parents], []
     prev = mine.id if mine else ""

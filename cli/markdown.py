@@ -1,10 +1,10 @@
 """A campaign as Markdown, for a wiki."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from cli.reply import plain
-from ledger.events.characters import condition_text
+from ledger.events.conditions import condition_text
 from projections import audit, cast
 from projections.sheet import sheet
 from projections.story import SHORT_ID
@@ -20,17 +20,19 @@ def escaped(text: str) -> str:
     )
 
 
-def campaign_markdown(view: View) -> Iterator[str]:
+def campaign_markdown(view: View, progress: Callable[[int, int], None]) -> Iterator[str]:
     yield f"# {escaped(view.table.name)}\n"
     for character in cast.in_play(view):
         drawn = sheet(view, character)
-        yield f"\n## {escaped(character.name)}\n\n*{escaped(', '.join([*drawn.headline, *drawn.states()]) or 'in play')}*\n\n"
+        about = ", ".join([*drawn.headline, *drawn.states()]) or "in play"
+        yield f"\n## {escaped(character.name)}\n\n*{escaped(about)}*\n\n"
         for section, figures in drawn.sections().items():
-            yield f"- **{escaped(section)}:** {', '.join(f'{escaped(one.caption)} {value}' for one, value in figures)}\n"
+            numbers = ", ".join(f"{one.caption} {value}" for one, value in figures)
+            yield f"- **{escaped(section)}:** {escaped(numbers)}\n"
         if drawn.conditions:
             yield f"- **Conditions:** {escaped(', '.join(map(condition_text, drawn.conditions)))}\n"
     session = None
-    for told in audit.search(view, audit.Filter()):
+    for told in audit.search(view, audit.Filter(), progress=progress):
         if session is None or told.record.session > session:
             session = told.record.session
             yield f"\n## {f'Session {session}' if session else 'Before the first session'}\n\n"

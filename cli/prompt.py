@@ -50,13 +50,9 @@ def status_line(view: View) -> str:
     parts = [f"Session {table.session}" if table.playing else "Between sessions"]
     for one in cast.in_play(view, npcs=False):
         gauges = [
-            f"{thing} {value}/{most}"
-            for thing, (value, most) in readings(rules, one).items()
-            if most is not None
+            f"{thing} {value}/{most}" for thing, (value, most) in readings(rules, one).items() if most is not None
         ]
-        parts.append(
-            " ".join(filter(None, [one.name, *gauges, *(c.text for c in one.conditions), health(rules, one)]))
-        )
+        parts.append(" ".join(filter(None, [one.name, *gauges, *(c.text for c in one.conditions), health(rules, one)])))
     rows, width = [plain(parts[0])], get_terminal_size().columns
     for part in map(plain, parts[1:]):
         rows[-1:] = [f"{rows[-1]} │ {part}"] if len(rows[-1]) + len(part) + 3 < width else [rows[-1], part]
@@ -75,9 +71,7 @@ def prompt_loop(shell: Shell) -> None:
         ]
     )
     history = _History(str(campaign.private / "history"))
-    session: PromptSession[str] = PromptSession(
-        history=history, completer=_Names(shell), complete_while_typing=False
-    )
+    session: PromptSession[str] = PromptSession(history=history, completer=_Names(shell), complete_while_typing=False)
     shell.in_prompt = True
     gc.enable()
     while True:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from cli.reply import BLANK, Block, Cell, Grid, Line, Span, heading, line, prose
 from cli.telling import short, summary, when
-from ledger.events.rolls import Check, Roll
+from ledger.events.checks import Check
+from ledger.events.rolls import Roll
 from projections.story import SHORT_ID, Story, story
 from projections.view import View
 from projections.whatif import Source
@@ -20,9 +21,7 @@ def _working(roll: Roll, index: int) -> dict[str, Cell]:
     rows: dict[str, Cell] = {"Roll": roll.heading(index), "Dice": ", ".join(map(str, outcome.dice)) or "none"}
     if isinstance(roll, Check):
         rows |= {"Dice": roll.dice_text(index), "Skill": str(roll.everyone()[index].value)}
-        rows["Modifiers"] = (
-            ", ".join(f"{mod.amount:+} {mod.reason}".strip() for mod in roll.modifiers(index)) or "none"
-        )
+        rows["Modifiers"] = ", ".join(f"{mod.amount:+} {mod.reason}".strip() for mod in roll.modifiers(index)) or "none"
     rows["Total"] = str(outcome.total), "strong"
     if outcome.target is not None:
         rows["Against"] = str(outcome.target)
@@ -66,13 +65,7 @@ def replay_blocks(
     sources: dict[str, list[Source]],
     supposed: bool,
 ) -> Iterator[Block]:
-    dice = (
-        "real dice"
-        if recorded.entered
-        else "witnessed dice"
-        if told.record.type == "call"
-        else "generated dice"
-    )
+    dice = "real dice" if recorded.entered else "witnessed dice" if told.record.type == "call" else "generated dice"
     marks: list[Span] = [(f"  [{mark}]", "warn") for mark in told.marks]
     yield Line([short(told.id), f"  rolled by {told.by}, {when(told)}, with {dice}", *marks], SHORT_ID + 2)
     changed = ", which have since changed" * (world.table.rules != view.table.rules)
@@ -97,9 +90,7 @@ def conclusion(recorded: Roll, replayed: Roll, supposed: bool, cure: str) -> Ite
 
     if not supposed:
         holds = recorded == replayed
-        yield prose(
-            ("The record holds.", "good") if holds else ("The record does not match the rules.", "bad")
-        )
+        yield prose(("The record holds.", "good") if holds else ("The record does not match the rules.", "bad"))
     elif upshot(recorded) == upshot(replayed):
         yield prose("The result would have been the same.")
     else:

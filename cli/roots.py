@@ -49,9 +49,7 @@ class Roots:
 
     def committed_first(self, roots: list[str]) -> list[str]:
         search = ("log", "--no-show-signature", "--full-history", "--format=%H")
-        commits = {
-            root: (self.git.ask(*search, f'-S"id":"{root}"', "--", LOG_FILES) or "").split() for root in roots
-        }
+        commits = {root: (self.git.ask(*search, f'-S"id":"{root}"', "--", LOG_FILES) or "").split() for root in roots}
 
         def precedes(root: str) -> bool:
             others = [commit for other in roots if other != root for commit in commits[other]]

@@ -7,9 +7,7 @@ from ledger.refusal import Refusal
 
 # As in a POSIX shell with no expansion, but an apostrophe inside a word and a # before a digit are only text.
 _APOSTROPHE = r"(?<=\w)'(?=\w)"
-_WORD = re.compile(
-    rf"""\s*(?:#(?!\d).*|((?:[^\s'"\\]+|{_APOSTROPHE}|'[^']*'|"(?:[^"\\]|\\.)*"|\\.)++)|(\S))"""
-)
+_WORD = re.compile(rf"""\s*(?:#(?!\d).*|((?:[^\s'"\\]+|{_APOSTROPHE}|'[^']*'|"(?:[^"\\]|\\.)*"|\\.)++)|(\S))""")
 _QUOTED = re.compile(rf"""(?!{_APOSTROPHE})'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""")
 
 
@@ -21,9 +19,7 @@ def words_in(text: str) -> list[str]:
     words = []
     for word, stray in _WORD.findall(text.rstrip()):
         if stray:
-            raise Refusal(
-                f"The {stray} is never closed.", "Put text that has an apostrophe in double quotes."
-            )
+            raise Refusal(f"The {stray} is never closed.", "Put text that has an apostrophe in double quotes.")
         if word:
             words.append(_QUOTED.sub(_unquoted, word))
     return words[1:] if words and words[0].lower() == "rollbook" else words

@@ -30,6 +30,4 @@ def write_hidden(call: Call, facts: Facts) -> Reply:
     with call.recorded(call.decide(hidden), note="") as record:
         told = own_view(call, story(call.campaign.present, record))
         hint = prose((f"Hidden from the others until: rollbook reveal {told.id[:SHORT_ID]}", "dim"), indent=2)
-        return call.answer(
-            story_json(told), [*event_lines(told, not call.dry_run), *[hint] * (not call.dry_run)]
-        )
+        return call.answer(story_json(told), [*event_lines(told, not call.dry_run), *[hint] * (not call.dry_run)])

@@ -83,9 +83,7 @@ class Shell:
 
     def command_in(self, words: list[str]) -> tuple[Command, list[str]]:
         first = ALIASES.get(words[0].lower(), words[0].lower())
-        name, rest = (
-            (" ".join([first, *words[1:2]]).lower(), words[2:]) if first in FAMILIES else (first, words[1:])
-        )
+        name, rest = (" ".join([first, *words[1:2]]).lower(), words[2:]) if first in FAMILIES else (first, words[1:])
         if name not in MODULES:
             family = [one for one in MODULES if one.startswith(f"{first} ")]
             close = family or names.near(name, MODULES, 0.6)
@@ -108,21 +106,14 @@ class Shell:
             try:
                 return self.invoke(command, rest, use)
             except Unanswered as gap:
-                if (
-                    not self.interactive
-                    or self.in_script
-                    or "--json" in rest
-                    or not (answer := self.ask(gap.question))
-                ):
+                if not self.interactive or self.in_script or "--json" in rest or not (answer := self.ask(gap.question)):
                     raise
                 rest = [*rest, *filter(None, [gap.option]), answer]
 
     def invoke(self, command: Command, words: list[str], use: Callable[[Reply, Call], T]) -> T:
         spec, name = command.declared, command.name or ""
         if self.in_script and not spec.in_scripts:
-            raise Refusal(
-                f"`{name}` cannot be part of a script, which is written all at once.", "Run it on its own."
-            )
+            raise Refusal(f"`{name}` cannot be part of a script, which is written all at once.", "Run it on its own.")
         try:
             params = command.make_context(f"rollbook {name}", list(words)).params
         except typer.TyperException as error:
@@ -145,11 +136,7 @@ class Shell:
         """Run a command line, print what it says, and return the exit code."""
         wants_json = "--json" in words[: words.index("--") if "--" in words else None]
         try:
-            if (
-                not words
-                or words[0] in HELP
-                or (words[0] in FAMILIES and set(words[1:]) <= {*HELP} and words[1:])
-            ):
+            if not words or words[0] in HELP or (words[0] in FAMILIES and set(words[1:]) <= {*HELP} and words[1:]):
                 return self.help(words)
             chunks, code = self.perform(words, _rendered)
         except typer.Exit as done:
@@ -185,9 +172,7 @@ class Shell:
 
 def _require_text(word: str) -> None:
     if len(word) > limits.TEXT:
-        raise Refusal(
-            f"One argument is {len(word):,} characters, and the limit is {limits.TEXT:,}.", "Shorten it."
-        )
+        raise Refusal(f"One argument is {len(word):,} characters, and the limit is {limits.TEXT:,}.", "Shorten it.")
     if not word.isascii() and word.encode(errors="replace").decode() != word:
         raise Refusal("The command line holds bytes that are not text.", "Set your terminal to UTF-8.")
 
@@ -197,9 +182,7 @@ def _explained(error: Exception, home_folder: Path) -> Refusal:
         return error
     if isinstance(error, OSError):
         where = f": {error.filename}" if error.filename else ""
-        return Refusal(
-            f"{error.strerror or error}{where}.", "Check the path, its permissions and the free space."
-        )
+        return Refusal(f"{error.strerror or error}{where}.", "Check the path, its permissions and the free space.")
     cause = f"The cache cannot be used: {error or 'the log keeps changing'}."
     return Refusal(cause, f"Check the permissions and the free space of {home_folder}.")
 

@@ -20,7 +20,7 @@ from ledger import log
 from ledger.events.witness import next_turn
 from ledger.line import ID
 from ledger.refusal import Refusal, counted
-from projections import ancestry, audit
+from projections import ancestry, attention
 from projections.records import Weight
 from projections.sources import Damaged
 from projections.story import story
@@ -63,23 +63,15 @@ class Sync:
 
     def require_ready(self) -> str:
         git = self.git
-        code, output, errors = git.call(
-            "rev-parse", *(part for name in _UNDER_WAY for part in ("--git-path", name))
-        )
+        code, output, errors = git.call("rev-parse", *(part for name in _UNDER_WAY for part in ("--git-path", name)))
         if code:
-            raise Refusal(
-                f"Git cannot be used here: {errors}", "Install git 2.38 or later, and run `git init` here."
-            )
+            raise Refusal(f"Git cannot be used here: {errors}", "Install git 2.38 or later, and run `git init` here.")
         for action, path in zip(_UNDER_WAY.values(), output.splitlines(), strict=True):
             if (self.campaign.folder / os.fsdecode(path)).exists():
-                raise Refusal(
-                    f"A git {action} is under way.", f"Finish it, or run `git {action} --abort`, then sync."
-                )
+                raise Refusal(f"A git {action} is under way.", f"Finish it, or run `git {action} --abort`, then sync.")
         branch = git.ask("symbolic-ref", "--quiet", "HEAD")
         if branch is None:
-            raise Refusal(
-                "Git is on no branch (a detached HEAD).", "Go back to one with `git switch main`, then sync."
-            )
+            raise Refusal("Git is on no branch (a detached HEAD).", "Go back to one with `git switch main`, then sync.")
         if git.ask("var", "GIT_AUTHOR_IDENT") is None or git.ask("var", "GIT_COMMITTER_IDENT") is None:
             raise Refusal(
                 "Git does not know your identity, so it cannot commit.",
@@ -91,9 +83,7 @@ class Sync:
         remotes = (self.git.ask("remote") or "").split()
         remote = self.git.ask("config", f"branch.{self.branch}.remote")
         if remote in remotes:
-            return remote, self.git.ask(
-                "config", f"branch.{self.branch}.merge"
-            ) or f"refs/heads/{self.branch}"
+            return remote, self.git.ask("config", f"branch.{self.branch}.merge") or f"refs/heads/{self.branch}"
         if len(remotes) > 1 and "origin" not in remotes:
             raise Refusal(
                 "There are several git remotes, and none is chosen.",
@@ -119,9 +109,7 @@ class Sync:
     def run(self) -> Synced:
         campaign = self.campaign
         if os.environ.get(home.HELD) == campaign.private.name:
-            raise Refusal(
-                "A git hook cannot sync, because a sync is what ran it.", "Take `sync` out of the hook."
-            )
+            raise Refusal("A git hook cannot sync, because a sync is what ran it.", "Take `sync` out of the hook.")
         self.guard_bytes()
         with home.lock(campaign.home, f"{campaign.private.name}-sync"):
             campaign.attempt(self.commit)
@@ -157,7 +145,9 @@ class Sync:
         departed = history.departed_versions(campaign.folder, since)
         if lost := history.lost_lines(campaign.folder, departed, view.replay.ancestry.find):
             name, number, _ = next(iter(lost.values()))
-            cause = f"The log lacks {counted(len(lost), 'committed event')}, first at {log.FOLDER}/{name}, line {number}."
+            cause = (
+                f"The log lacks {counted(len(lost), 'committed event')}, first at {log.FOLDER}/{name}, line {number}."
+            )
             raise Damaged(cause, "Bring back what was removed, then sync again: rollbook repair")
         marker.write_text(self.git.commit_named("HEAD") or "")
 
@@ -193,9 +183,7 @@ class Sync:
         records = sorted(filter(None, map(view.replay.ancestry.find, ids[-1000:])), key=KEY)
         kinds = Counter(record.type for record in records)
         rolls = kinds["roll"] + kinds["dice"]
-        summary = counted(len(ids), "event") + (
-            f", {counted(rolls, 'roll')}" if 0 < rolls < len(ids) <= 1000 else ""
-        )
+        summary = counted(len(ids), "event") + (f", {counted(rolls, 'roll')}" if 0 < rolls < len(ids) <= 1000 else "")
         subject = self.note or (
             f"Session {view.table.session}: {summary}" if view.table.session else f"Rollbook: {summary}"
         )
@@ -211,9 +199,7 @@ class Sync:
             "fetch", "--quiet", "--no-tags", "--", self.remote, f"+{self.theirs}:{tracking}"
         )
         if code and "couldn't find remote ref" not in errors:
-            raise Refusal(
-                f"'{self.remote}' could not be reached:\n{errors}", f"{SAFE} Sync again when it can be."
-            )
+            raise Refusal(f"'{self.remote}' could not be reached:\n{errors}", f"{SAFE} Sync again when it can be.")
         if code:
             heads = self.git.ask("ls-remote", "--heads", "--", self.remote) or ""
             self.done.other_branches = re.findall(r"\trefs/heads/(.*)", heads)
@@ -224,16 +210,16 @@ class Sync:
         if theirs and not self.git.is_ancestor(theirs, "HEAD"):
             whole = self.commit()
             heads = list(campaign.cache.head.heads) if whole else []
-            troubled = {one.id for one in audit.troubles(campaign.present)} if whole else set()
+            troubled = {one.id for one in attention.troubles(campaign.present)} if whole else set()
             self.merge(theirs)
             view = campaign.present
             had = ancestry.through(filter(None, map(view.replay.ancestry.find, heads)))
             arrived = view.replay.ancestry.unseen(had, Weight.NONE) if whole else ()
             self.done.arrived += [one.id for one in sorted(arrived, key=KEY)]
-            self.done.displaced += [one.id for one in audit.troubles(view) if one.id not in troubled]
+            self.done.displaced += [one.id for one in attention.troubles(view) if one.id not in troubled]
         self.require_nothing_lost()
         written = len(self.done.ids)
-        for call in [record.id for record in audit.unopened(campaign.present)]:
+        for call in [record.id for record in attention.unopened(campaign.present)]:
             if turn := next_turn(campaign.present, campaign.key, call):
                 self.done.ids.append(campaign.append(campaign.decide(turn)).id)
         if len(self.done.ids) > written:
@@ -264,9 +250,7 @@ class Sync:
         code, _, errors = self.hooked().call("merge", *careful, target)
         if code and "would be overwritten" in errors:
             cure = f"{SAFE} Commit or stash those changes, and sync again."
-            raise Refusal(
-                f"The table's changes conflict with files that you have not committed:\n{errors}", cure
-            )
+            raise Refusal(f"The table's changes conflict with files that you have not committed:\n{errors}", cure)
         if code:
             cure = f"{SAFE} If a file cannot exist here, ask whoever pushed it to rename it."
             raise Refusal(f"Git could not check out what the table pushed:\n{errors}", cure)
@@ -288,8 +272,6 @@ class Sync:
         )
         said = f"{output.decode(errors='replace').strip()}\n{errors}".strip()
         if code and not any(sign in said for sign in _RACED):
-            raise Refusal(
-                f"'{self.remote}' rejected the push:\n{said}", f"{SAFE} Check your access, and sync again."
-            )
+            raise Refusal(f"'{self.remote}' rejected the push:\n{said}", f"{SAFE} Check your access, and sync again.")
         self.done.pushed = not code
         return not code

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from cli.reply import Line, Span, Style, prose
-from ledger.events.rolls import Check, Roll
+from ledger.events.checks import Check
+from ledger.events.rolls import Roll
 from projections.story import SHORT_ID, Story
 
 
@@ -42,12 +43,14 @@ def event_lines(told: Story, with_id: bool = True) -> Iterator[Line]:
 
 def summary(told: Story) -> list[Span]:
     """An event in a list, with its note and whatever has befallen it."""
-    spans: list[Span] = [(told.text, "" if told.counts else "struck")]
-    if told.roll and told.counts:
-        spans = [span for hand in roll_spans(told.roll) for span in ("; ", *hand)][1:]
+    spans: list[Span]
+    if (roll := told.roll) and told.counts:
+        spans = [span for hand in roll_spans(roll) for span in ("; ", *hand)][1:]
+    else:
+        spans = [(told.text, "" if told.counts else "struck")]
     if told.note:
         spans.append((f" ({told.note})", "dim"))
-    return [*spans, *((f" [{mark}]", "warn") for mark in told.marks)] if told.marks else spans
+    return [*spans, *((f" [{mark}]", "warn") for mark in told.marks)]
 
 
 def listed(told: Story, indent: int = 0, with_author: bool = False) -> Line:

@@ -49,9 +49,7 @@ class Screen:
             elif isinstance(block, Grid):
                 yield self.grid(block)
             elif self.is_terminal and not block.drawn:
-                yield from (
-                    "\n".join(map(plain, chunk.replace("\r\n", "\n").split("\n"))) for chunk in block.chunks
-                )
+                yield from ("\n".join(map(plain, chunk.replace("\r\n", "\n").split("\n"))) for chunk in block.chunks)
             else:
                 yield from block.chunks
 
@@ -59,10 +57,7 @@ class Screen:
         spans = [(plain(text), style) for text, style in spans_of(list(line.spans)) if text]
         if line.hangs is not None and self.wraps and sum(len(text) for text, _ in spans) > self.width:
             spans = list(self.wrapped(spans, line.hangs))
-        painted = (
-            f"\x1b[{STYLES[style][0]}m{text}\x1b[0m" if style and self.colour else text
-            for text, style in spans
-        )
+        painted = (f"\x1b[{STYLES[style][0]}m{text}\x1b[0m" if style and self.colour else text for text, style in spans)
         return "".join(painted).rstrip(" ") + "\n"
 
     def wrapped(self, spans: list[tuple[str, Style]], indent: int) -> Iterator[tuple[str, Style]]:
@@ -96,8 +91,7 @@ class Screen:
             )
         for row in grid.rows:
             cells = (
-                [(plain(text), STYLES[style][1] if style else "") for text, style in spans_of(cell)]
-                for cell in row
+                [(plain(text), STYLES[style][1] if style else "") for text, style in spans_of(cell)] for cell in row
             )
             table.add_row(*(Text.assemble(*cell) for cell in cells))
         colours: Any = "standard" if self.colour else None
@@ -109,9 +103,7 @@ class Screen:
             force_terminal=self.colour,
             legacy_windows=False,
         ).print(table)
-        return "".join(row.rstrip(" ") + "\n" for row in drawn.getvalue().split("\n")[:-1]).replace(
-            JOINER, " "
-        )
+        return "".join(row.rstrip(" ") + "\n" for row in drawn.getvalue().split("\n")[:-1]).replace(JOINER, " ")
 
 
 def as_json(reply: Reply) -> Iterator[str]:
@@ -138,7 +130,7 @@ def as_json(reply: Reply) -> Iterator[str]:
 
 
 class ProgressBar:
-    """Appears on a terminal once a job has taken a second."""
+    """Appears on a terminal once a job has taken a second. A total of 0 leaves the bar as it is."""
 
     def __init__(self) -> None:
         self.started: float | None = None
@@ -155,9 +147,9 @@ class ProgressBar:
             self.bar = Progress(
                 console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
             )
-            self.bar.add_task("Working")
+            self.bar.add_task("Working", total=None)
             self.bar.start()
-        if self.bar is not None:
+        if self.bar is not None and total:
             self.bar.update(self.bar.task_ids[0], completed=done, total=total)
 
     def close(self) -> None:

@@ -19,9 +19,7 @@ RealDice = Annotated[
 ]
 TheirDice = Annotated[str | None, option("The opponent's real dice.", "--their-dice", value="20,7")]
 Mods = Annotated[list[str] | None, option("A modifier. Repeat it for more.", "--mod", value="N[:REASON]")]
-Versus = Annotated[
-    str | None, option("A difficulty, a number or an opponent.", "--vs", value="LEVEL|N|NAME:SKILL")
-]
+Versus = Annotated[str | None, option("A difficulty, a number or an opponent.", "--vs", value="LEVEL|N|NAME:SKILL")]
 Output = Annotated[str | None, option("Write to this file.", "--output", "-o", value="FILE")]
 Cascade = Annotated[bool, option("Also undo the later changes that rest on it.", "--cascade")]
 
@@ -29,8 +27,7 @@ Cascade = Annotated[bool, option("Also undo the later changes that rest on it.",
 def mods(typed: Iterable[str] | None) -> tuple[Mod, ...]:
     parts = (one.partition(":") for one in typed or ())
     return tuple(
-        Mod(limits.whole_number(amount, "A modifier"), " ".join(reason.split()))
-        for amount, _, reason in parts
+        Mod(limits.whole_number(amount, "A modifier"), " ".join(reason.split())) for amount, _, reason in parts
     )
 
 

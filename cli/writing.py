@@ -28,16 +28,12 @@ def clock_after(parents: list[Record]) -> int:
     return 1 + max((one.clock for one in parents), default=0)
 
 
-def compose(
-    key: Key, facts: Facts, note: str, at: datetime, clock: int, parents: list[str], prev: str
-) -> bytes:
+def compose(key: Key, facts: Facts, note: str, at: datetime, clock: int, parents: list[str], prev: str) -> bytes:
     fields = fields_of(facts) | ({"note": note} if note else {})
     fields |= {"by": key.public, "at": at, "clock": clock, "parents": parents}
     text = seal(key, fields | ({"prev": prev} if prev else {}))
     if len(text) > limits.LINE:
-        raise Refusal(
-            f"That event would be over the limit of {limits.LINE:,} bytes.", "Do it in smaller steps."
-        )
+        raise Refusal(f"That event would be over the limit of {limits.LINE:,} bytes.", "Do it in smaller steps.")
     return text
 
 

@@ -91,6 +91,4 @@ def read(text: bytes) -> Line | str:
         line = decode(text)
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
         return f"it is not an event ({error})"
-    return (
-        line if line.id == id_of(text) else "it does not match its id, so it was changed after it was written"
-    )
+    return line if line.id == id_of(text) else "it does not match its id, so it was changed after it was written"

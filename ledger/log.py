@@ -51,9 +51,7 @@ def declare_attributes(campaign: Path) -> None:
     """Tell git to keep the log's bytes as they are, and to merge its files line by line."""
     path = campaign / ".gitattributes"
     if path.is_symlink():
-        raise Refusal(
-            f"{path} is a link, which Rollbook does not follow.", "Put a real file there, or delete it."
-        )
+        raise Refusal(f"{path} is a link, which Rollbook does not follow.", "Put a real file there, or delete it.")
     ensure_line(path, ATTRIBUTES)
 
 

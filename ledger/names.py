@@ -67,14 +67,10 @@ def new_name(typed: str, what: str, forbidden: str = "=:") -> str:
     """A name as it will be stored. It may not hold the marks that commands split on."""
     name = unicodedata.normalize("NFC", " ".join(typed.split()))
     if not name or len(name) > limits.NAME:
-        raise Refusal(
-            f"A {what}'s name takes 1 to {limits.NAME} characters, not {len(name)}.", "Choose another."
-        )
+        raise Refusal(f"A {what}'s name takes 1 to {limits.NAME} characters, not {len(name)}.", "Choose another.")
     for mark in name:
         if mark in forbidden or unicodedata.category(mark) in ("Cc", "Cs"):
             raise Refusal(f"A {what}'s name cannot hold {mark!r}.", "Leave that character out.")
     if name.startswith("-"):
-        raise Refusal(
-            f"A {what}'s name cannot start with '-'.", "It would be read as an option; choose another."
-        )
+        raise Refusal(f"A {what}'s name cannot start with '-'.", "It would be read as an option; choose another.")
     return name

@@ -57,9 +57,7 @@ def require_distinct(key: str, listed: Collection[str], what: str) -> None:
         except Refusal as refusal:
             raise at_key(key, refusal) from None
         if folded in seen:
-            raise Refusal(
-                f"{key}: '{name}' is named twice.", "Keep it in one place, and remove it from the other."
-            )
+            raise Refusal(f"{key}: '{name}' is named twice.", "Keep it in one place, and remove it from the other.")
         seen.add(folded)
 
 
@@ -94,9 +92,7 @@ def require_whole_range(bands: Mapping[str, Band]) -> None:
         if band.low is not None and band.high is not None and band.low > band.high:
             raise Refusal(f"bands.{name}: it ends at {band.high}, before its start.", "Swap `from` and `to`.")
         if band.high is None or following.low is None or following.low <= band.high:
-            raise Refusal(
-                f"bands.{after}: it overlaps '{name}'.", "Start each band 1 above the end of the last."
-            )
+            raise Refusal(f"bands.{after}: it overlaps '{name}'.", "Start each band 1 above the end of the last.")
         if following.low > band.high + 1:
             raise Refusal(
                 f"bands.{after}: there is a gap from {band.high + 1} to {following.low - 1}, after '{name}'.",

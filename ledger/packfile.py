@@ -42,9 +42,7 @@ def read_toml(path: Path) -> Toml:
     try:
         return tomllib.loads(read_text(path, limits.PACK))
     except (ValueError, RecursionError) as error:
-        raise Refusal(
-            f"{path} is not valid TOML: {error}.", "Text goes in quotes, as do names with spaces."
-        ) from None
+        raise Refusal(f"{path} is not valid TOML: {error}.", "Text goes in quotes, as do names with spaces.") from None
 
 
 def load_pack(source: str, file: Path, in_force: Pack | None = None) -> Pack:
@@ -70,9 +68,7 @@ def load_pack(source: str, file: Path, in_force: Pack | None = None) -> Pack:
         merged = _conform(merged, system.pack, "", {})
         spellings = {names.fold(word): word for word in reversed([*_names_in([*known, merged], system.pack)])}
         pack = msgspec.convert(_conform(merged, system.pack, "", spellings), system.pack)
-        pack = msgspec.structs.replace(
-            pack, system=names.match(pack.system, (base["system"],), "system to extend")
-        )
+        pack = msgspec.structs.replace(pack, system=names.match(pack.system, (base["system"],), "system to extend"))
         system.check_pack(pack)
     except Refusal as refusal:
         raise at_key(str(path), refusal) from None
@@ -122,9 +118,7 @@ def _require_deliberate(name: str, value: Any, base: Toml, change: Toml, key: st
     """A new entry that is very like an old one, which stays, is taken for a slip."""
     staying = [old for old in base if change.get(names.same(old, change) or "") is not False]
     if close := names.near(name, staying, 0.6 if value is False else 0.8):
-        cure = (
-            f"Did you mean {names.listed(close, 'or')}? If it is really new, add it to a full `rules export`."
-        )
+        cure = f"Did you mean {names.listed(close, 'or')}? If it is really new, add it to a full `rules export`."
         raise Refusal(f"{_join(key, name)}: the pack has no such entry.", cure)
 
 
@@ -191,9 +185,7 @@ def _conform(node: Any, shape: Any, key: str, spellings: dict[str, str]) -> Any:
             if value is False:
                 raise Refusal(f"{_join(key, name)}: there is no such entry to remove.", "Check its spelling.")
         return {
-            _conform(name, limits.Name, key, spellings): _conform(
-                value, get_args(bare)[1], _join(key, name), spellings
-            )
+            _conform(name, limits.Name, key, spellings): _conform(value, get_args(bare)[1], _join(key, name), spellings)
             for name, value in node.items()
         }
     if get_origin(bare) is tuple and isinstance(node, list):
@@ -210,15 +202,8 @@ def _conform(node: Any, shape: Any, key: str, spellings: dict[str, str]) -> Any:
     try:
         msgspec.convert(node, shape)
     except msgspec.ValidationError as error:
-        problem = (
-            str(error)
-            .replace("`int`", "a whole number")
-            .replace("`str`", "text")
-            .replace("`object`", "a table")
-        )
-        raise Refusal(
-            f"{key}: {problem}.", "Compare it with `rollbook rules export` or `sheet --toml`."
-        ) from None
+        problem = str(error).replace("`int`", "a whole number").replace("`str`", "text").replace("`object`", "a table")
+        raise Refusal(f"{key}: {problem}.", "Compare it with `rollbook rules export` or `sheet --toml`.") from None
     return node
 
 
@@ -233,7 +218,5 @@ def _conform_section(
         _require_single(name, seen, key)
         found[name] = _conform(value, fields[name].type, _join(key, name), spellings)
     if missing := [name for name, field in fields.items() if field.required and name not in found]:
-        raise Refusal(
-            f"{_join(key, missing[0])}: it is missing.", "Add it, or start the file with `extends`."
-        )
+        raise Refusal(f"{_join(key, missing[0])}: it is missing.", "Add it, or start the file with `extends`.")
     return found

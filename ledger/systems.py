@@ -120,9 +120,7 @@ def system_of(rules: Pack) -> System:
 
 def skill_named(rules: Pack, character: Character[Any], typed: str) -> str:
     system = system_of(rules)
-    return names.match(
-        unalias(rules, typed), system.skills(rules, character.sheet), f"skill of {character.name}'s"
-    )
+    return names.match(unalias(rules, typed), system.skills(rules, character.sheet), f"skill of {character.name}'s")
 
 
 def unalias(rules: Pack, typed: str) -> str:

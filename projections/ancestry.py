@@ -66,9 +66,7 @@ class Ancestry:
             if after < tip and after < until:
                 yield from self.shelf.in_lane(lane, after, until, weight)
                 if held := self.fresh.get((lane, weight)):
-                    yield from held[
-                        bisect_right(held, after, key=CLOCK) : bisect_right(held, until, key=CLOCK)
-                    ]
+                    yield from held[bisect_right(held, after, key=CLOCK) : bisect_right(held, until, key=CLOCK)]
 
     def unsaved(self) -> Iterator[Record]:
         for lane in range(len(self.tips)):

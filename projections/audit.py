@@ -1,24 +1,25 @@
-"""The audit trail: searching the log, and what is waiting for someone's attention."""
+"""The audit trail: finding events in the log."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from ledger import log, names
-from ledger.events.rolls import Check
+from ledger.events.checks import Check
 from ledger.line import ID
 from ledger.systems import system_of
 from projections import ancestry, cast
 from projections.cache import Cache, cache_of
-from projections.records import Cut, Record, Status, Weight
+from projections.records import Cut, Record, Status
 from projections.refs import NEWEST_FIRST
 from projections.saving import SEPARATOR, joined
 from projections.story import Story, story
 from projections.timeline import KEY
 from projections.view import View
+
+PROGRESS_STEP = 500
 
 
 class Filter(Struct, frozen=True, kw_only=True):
@@ -67,9 +68,7 @@ def _conditions(cache: Cache, wanted: Filter) -> tuple[str, list[object]]:
         ).decode()
     sql, values = " and ".join(conditions) or "true", [*conditions.values()]
     if conditions:
-        about = (
-            f"select target from links l cross join events e where e.seq = l.source and l.kind = 0 and {sql}"
-        )
+        about = f"select target from links l cross join events e where e.seq = l.source and l.kind = 0 and {sql}"
         sql, values = f"({sql} or +e.seq in ({about}))", values * 2
     if wanted.types:
         sql += f" and +e.basis in (select number from bases where type in ({', '.join('?' * len(wanted.types))}))"
@@ -115,14 +114,22 @@ def _matches(view: View, told: Story, wanted: Filter) -> bool:
     return not wanted.grep or names.fold(wanted.grep) in names.fold(f"{told.text}\n{told.note}")
 
 
-def search(view: View, wanted: Filter, limit: int = 0) -> Iterator[Story]:
+def search(
+    view: View, wanted: Filter, limit: int = 0, progress: Callable[[int, int], None] | None = None
+) -> Iterator[Story]:
     """The matching events, oldest first: the last `limit` of them, or all."""
     cache = cache_of(view)
     sql, values = _conditions(cache, wanted)
     order = NEWEST_FIRST if limit else "order by e.clock, e.id"
     records = cache.select(f"where e.clock <= ? and {sql} {order}", view.until, *values, keep=False)
-    stories = (story(view, record) for record in records if view.sees(record))
-    found = stories if wanted == Filter() else (told for told in stories if _matches(view, told, wanted))
+
+    def told(record: Record) -> Story:
+        if progress and not record.seq % PROGRESS_STEP:
+            progress(record.seq, cache.head.count)
+        return story(view, record)
+
+    stories = map(told, filter(view.sees, records))
+    found = stories if wanted == Filter() else (one for one in stories if _matches(view, one, wanted))
     return reversed(list(islice(found, limit))) if limit else found
 
 
@@ -143,68 +150,10 @@ def of_session(view: View, number: int, span: tuple[int, int] | None = None) -> 
     return (story(view, one) for one in cache.select(condition, *span, number, keep=False) if view.sees(one))
 
 
-def troubles(view: View) -> list[Record]:
-    """The faults, conflicts and void events that nobody has undone."""
-    candidates = {
-        *cache_of(view).select("where e.status between 2 and 4"),
-        *view.revision.statuses,
-        *view.doubtful,
-    }
-    found = (one for one in candidates if Status.CONFLICT <= view.status(one) <= Status.FAULT)
-    return sorted((one for one in found if not view.undone(one.id)), key=KEY)
-
-
-def _unanswered(view: View, type: str, answers: str) -> list[Record]:
-    """The events of a type, leaving out those that a standing event of another type already follows."""
-    cache = cache_of(view)
-    if view.cut is not None:
-        return cache.typed(view, type)
-    closers = (
-        "select 1 from links l cross join facts c cross join events s where l.kind = 0 and c.seq = l.source "
-        f"and s.seq = l.source and s.status <= 1 and {answers}"
-    )
-    return sorted(
-        cache.select(f"where f.type = ? and e.status = 0 and not exists ({closers})", type), key=KEY
-    )
-
-
-def disputes(view: View) -> list[Record]:
-    """The disputes that are open."""
-    closed = "l.target = (select target from links where source = e.seq) and c.type != 'dispute' and instr(c.value, e.id)"
-    found: list[Any] = _unanswered(view, "dispute", closed)
-    if not found:
-        return []
-    from ledger.events.rulings import open_disputes
-
-    return [record for record in found if record.id in open_disputes(view, record.facts.about)]
-
-
-def unopened(view: View) -> list[Record]:
-    """The witnessed rolls that have no dice yet."""
-    calls = _unanswered(view, "call", "l.target = e.seq and c.type = 'opening'")
-    return [
-        call for call in calls if all(view.event(one.id).type != "opening" for one in view.about(call.id))
-    ]
-
-
 def last_by(view: View, key: str, condition: str = "true") -> Iterator[Record]:
     """A member's standing events, newest first."""
     mine = f'+e.basis in (select number from bases where "by" = ? and {condition})'
     return cache_of(view).select(f"where {mine} and +e.status <= 1 {NEWEST_FIRST}", key)
-
-
-def rival(view: View, conflict: Record) -> Record | None:
-    """The latest undo or earlier change of the same thing that a conflict's author had not seen."""
-    replay, cut = view.replay, ancestry.before(conflict)
-    cells = set(replay.facts(conflict).cells(conflict.id))
-    changes = (
-        one for one in replay.ancestry.unseen(cut, Weight.CHANGE, conflict.clock) if one.key < conflict.key
-    )
-    found = [one for one in changes if cells & {*replay.facts(one).cells(one.id)}]
-    found += (
-        one for one in replay.standing.unseen_influences(cut, conflict.clock) if cells & {*one.basis.who}
-    )
-    return max((one for one in found if view.status(one) is Status.STANDS), key=KEY, default=None)
 
 
 def last_roll(view: View) -> Record | None:

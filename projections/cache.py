@@ -76,9 +76,7 @@ class Cache(Shelf):
         basis = self.bases.get(number) or self.basis(number)
         facts = stored and catalogue.decode(self.head.system, basis.type, stored)
         strand = self.strands.get(strand) or self._strand(strand)
-        record = Record(
-            id, clock, strand, place, day, session, basis, result, _STATUSES[status], problem, facts, seq
-        )
+        record = Record(id, clock, strand, place, day, session, basis, result, _STATUSES[status], problem, facts, seq)
         if keep:
             self.records[id] = record
         return record
@@ -123,9 +121,7 @@ class Cache(Shelf):
     def in_lane(self, lane: int, after: int, until: int, weight: Weight) -> Iterable[Record]:
         weights = ", ".join(str(int(one)) for one in Weight if one >= weight)
         weighty = f"and e.weight > 0 and e.weight in ({weights})" if weight else ""
-        return list(
-            self.select(f"where e.lane = ? and e.clock > ? and e.clock <= ? {weighty}", lane, after, until)
-        )
+        return list(self.select(f"where e.lane = ? and e.clock > ? and e.clock <= ? {weighty}", lane, after, until))
 
     def links_to(self, record: Record) -> Iterable[tuple[Link, Record]]:
         rows = self.db.execute("select kind, source from links where target = ?", (record.seq,)).fetchall()
@@ -137,9 +133,7 @@ class Cache(Shelf):
         return list(self.select(f"where e.seq in ({targets} union all {needing})", record.seq))
 
     def influences(self, lane: int, after: int, until: int) -> Iterable[Record]:
-        sources = (
-            f"select source from links where lane = ? and clock > ? and reach <= ? and kind != {Link.ABOUT}"
-        )
+        sources = f"select source from links where lane = ? and clock > ? and reach <= ? and kind != {Link.ABOUT}"
         return list(self.select(f"where e.seq in ({sources})", lane, after, until))
 
     def using(self, grant: str) -> Iterable[Record]:
@@ -148,9 +142,7 @@ class Cache(Shelf):
 
     def typed(self, view: View, *types: str) -> list[Record]:
         """The standing events of some types other than plain rolls, in order."""
-        found = self.select(
-            f"where f.type in ({', '.join('?' * len(types))}) and f.clock <= ?", *types, view.until
-        )
+        found = self.select(f"where f.type in ({', '.join('?' * len(types))}) and f.clock <= ?", *types, view.until)
         return sorted((one for one in found if view.status(one) <= Status.REPLACED), key=KEY)
 
     def memo(self, key: str) -> bytes | None:

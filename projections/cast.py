@@ -15,9 +15,7 @@ SHORT_ID = 6
 def _select(view: View, condition: str, *values: object) -> list[Anyone]:
     """Characters in the order of their making. In the past, any that differ from now are added."""
     db = cache_of(view).db
-    born = dict(
-        db.execute(f'select id, born from "cast" where born <= ? and {condition}', (view.until, *values))
-    )
+    born = dict(db.execute(f'select id, born from "cast" where born <= ? and {condition}', (view.until, *values)))
     for cell in view.revision.trails.keys() - born.keys():
         born.update(db.execute('select id, born from "cast" where id = ?', (cell,)))
     found = [character for who in born if (character := view.values[who])]
@@ -49,9 +47,7 @@ def labels(characters: list[Anyone]) -> dict[str, str]:
     """Each id's name, with the start of the id where two characters share one."""
     keys = [names.fold(one.name) for one in characters]
     shared = {key for key in set(keys) if keys.count(key) > 1} if len(set(keys)) < len(keys) else set()
-    return {
-        one.id: tagged(one) if key in shared else one.name for one, key in zip(characters, keys, strict=True)
-    }
+    return {one.id: tagged(one) if key in shared else one.name for one, key in zip(characters, keys, strict=True)}
 
 
 def lookup(view: View, typed: str, by_prefix: bool = True) -> Anyone | None:
@@ -64,11 +60,7 @@ def lookup(view: View, typed: str, by_prefix: bool = True) -> Anyone | None:
         return None
 
     def only(candidates: list[Anyone], exact: bool) -> Anyone | None:
-        found = [
-            one
-            for one in candidates
-            if one.id.startswith(id.lower()) and names.fold(one.name).startswith(key)
-        ]
+        found = [one for one in candidates if one.id.startswith(id.lower()) and names.fold(one.name).startswith(key)]
         found = [one for one in found if not exact or names.fold(one.name) == key]
         if len(found) > 1:
             choices = names.listed(sorted(labels(found).values()), "or")

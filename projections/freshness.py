@@ -132,9 +132,7 @@ def rebuild(path: Path, reading: "Reading", files: dict[str, Seen], code: str) -
     from projections.schema import create_indexes, create_tables
 
     lost = sorted({flaw.hash for flaw in reading.flaws if flaw.missing})
-    head = Head(
-        code, reading.root, reading.replay.system, files, orphan_clock=reading.orphan_clock, lost=lost
-    )
+    head = Head(code, reading.root, reading.replay.system, files, orphan_clock=reading.orphan_clock, lost=lost)
     db = connect(path)
     try:
         # Nothing is trusted until the head is in, so the load itself needs no journal.

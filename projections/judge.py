@@ -13,9 +13,10 @@ from typing import Any
 from msgspec import Struct
 
 from ledger.events import catalogue
+from ledger.events.checks import Check
 from ledger.events.facts import Facts
 from ledger.events.judgement import judge_dice, judge_terms
-from ledger.events.rolls import Check, FreeDice, Outcome, Roll
+from ledger.events.rolls import FreeDice, Outcome, Roll
 from ledger.line import Line
 from ledger.state import TABLE, Member
 from projections.records import Basis, Weight
@@ -78,12 +79,7 @@ class Judge:
             known = _remember(self.known, call, Known(roll, terms))
         terms, table = known.terms, values[TABLE]
         basis = terms.basis
-        if (
-            basis is None
-            or basis.by != line.by
-            or basis.rules != table.rules
-            or terms.members is not table.members
-        ):
+        if basis is None or basis.by != line.by or basis.rules != table.rules or terms.members is not table.members:
             basis = self.prove_terms(view, line, terms)
         else:
             for who, stance in terms.stances:

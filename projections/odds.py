@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from ledger.dice.notation import Pool, faces, parse, walk
 from ledger.dice.sources import Dice
-from ledger.events.rolls import Check, Outcome, Side
+from ledger.events.checks import Check
+from ledger.events.rolls import Outcome, Side
 from ledger.refusal import Refusal
 
 Spread = list[tuple[Outcome, Fraction]]
@@ -62,10 +63,7 @@ def _spread(rules: Any, check: Check, side: Side) -> Spread:
     bonus = check.bonus(side)
     if (known := check.spread(rules, side, bonus)) is not None:
         return list(known)
-    return [
-        (one, Fraction(1, ways))
-        for one, ways in every_fall(lambda dice: check.throw(rules, side, bonus, dice))
-    ]
+    return [(one, Fraction(1, ways)) for one, ways in every_fall(lambda dice: check.throw(rules, side, bonus, dice))]
 
 
 def _merged(spread: Spread) -> Spread:
@@ -83,8 +81,7 @@ def _needs(rules: Any, check: Check, side: Side, spread: Spread) -> int | None:
         if len(pools) != 1 or pools[0].count != 1 or pools[0].explode or pools[0].reroll:
             return None
         spread = [
-            (one, Fraction())
-            for one, _ in every_fall(lambda dice: check.throw(rules, side, check.bonus(side), dice))
+            (one, Fraction()) for one, _ in every_fall(lambda dice: check.throw(rules, side, check.bonus(side), dice))
         ]
     return min((outcome.dice[0] for outcome, _ in spread if outcome.success and outcome.dice), default=None)
 
@@ -118,10 +115,7 @@ def chance_of_success(rules: Any, check: Check, side: Side) -> float:
         bonus = check.bonus(one)
         if (known := check.spread(rules, one, bonus)) is not None:
             return [(outcome, float(chance)) for outcome, chance in known]
-        return [
-            (outcome, 1 / ways)
-            for outcome, ways in every_fall(lambda dice: check.throw(rules, one, bonus, dice))
-        ]
+        return [(outcome, 1 / ways) for outcome, ways in every_fall(lambda dice: check.throw(rules, one, bonus, dice))]
 
     if not (check.against and check.against.rolls):
         return sum(chance for outcome, chance in rough(side) if outcome.success)
@@ -129,9 +123,6 @@ def chance_of_success(rules: Any, check: Check, side: Side) -> float:
     theirs = sorted(rough(check.against), key=lambda item: _merit(item[0]))
     beaten = [0.0, *accumulate(chance for _, chance in theirs)]
     return sum(
-        chance
-        * beaten[
-            bisect_left(theirs, True, key=lambda other: not check.contest(rules, mine, other[0]).success)
-        ]
+        chance * beaten[bisect_left(theirs, True, key=lambda other: not check.contest(rules, mine, other[0]).success)]
         for mine, chance in rough(side)
     )

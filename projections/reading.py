@@ -56,16 +56,11 @@ class Reading:
         self.irregular: list[int] = []
 
     @classmethod
-    def afresh(
-        cls, folder: Path, progress: Progress, root: str = "", forged: frozenset[str] = frozenset()
-    ) -> Self:
+    def afresh(cls, folder: Path, progress: Progress, root: str = "", forged: frozenset[str] = frozenset()) -> Self:
         return cls(Replay(Sources(folder, []), Shelf()), progress, root, forged)
 
     def in_order(self, spans: Spans) -> Spans:
-        return {
-            name: spans[name]
-            for name in sorted(spans, key=lambda name: self.first_clock(name, spans[name][0]))
-        }
+        return {name: spans[name] for name in sorted(spans, key=lambda name: self.first_clock(name, spans[name][0]))}
 
     def read(self, spans: Spans) -> None:
         """Read the spans, opening them in the order given."""
@@ -92,9 +87,7 @@ class Reading:
     def end_sharing(self) -> None:
         if self.boundary:
             self.boundary = 0
-            self.irregular = [flaw.place for flaw in self.flaws] + [
-                record.place for record in self.replay.faults
-            ]
+            self.irregular = [flaw.place for flaw in self.flaws] + [record.place for record in self.replay.faults]
 
     def has(self, id: str) -> bool:
         return id in self.replay.ancestry.records or id in self.foreign
@@ -115,9 +108,7 @@ class Reading:
             return
         for texts, offsets in log.batches(path, start, end):
             places = [base + offset for offset in offsets]
-            batch = _decoded(texts, places, bool(self.boundary) and not self.helping) or self.sift(
-                texts, places
-            )
+            batch = _decoded(texts, places, bool(self.boundary) and not self.helping) or self.sift(texts, places)
             self.done += offsets[-1] - offsets[0] if offsets else 0
             if self.done >= self.boundary:
                 self.end_sharing()
@@ -186,14 +177,10 @@ class Reading:
         named = dict.fromkeys((*line.parents, *filter(None, [line.prev])))
         lost = [id for id in named if not self.replay.ancestry.find(id)]
         if not all(re.fullmatch(f"[0-9a-f]{{{ID_LENGTH}}}", id) for id in lost):
-            self.flaws.append(
-                Flaw(place, digest(self.sources.text(place)), "it follows something that is not an id")
-            )
+            self.flaws.append(Flaw(place, digest(self.sources.text(place)), "it follows something that is not an id"))
         elif self.take(line, place, orphan=True) and lost and (self.replay.system or not self.orphan_clock):
             self.orphan_clock = line.clock
-            self.flaws += (
-                Flaw(place, id, f"it follows the event {id[:7]}, which is missing", True) for id in lost
-            )
+            self.flaws += (Flaw(place, id, f"it follows the event {id[:7]}, which is missing", True) for id in lost)
 
     def forgeries(self) -> set[str]:
         """The new events whose signatures fail, of those that no later event of their author's vouches for."""
@@ -242,8 +229,6 @@ def _decoded(texts: list[bytes], places: list[int], trusting: bool) -> Batch | N
         return None
     if not texts or any(is_excessive(text) for text in texts if len(text) > 2 * limits.DEPTH):
         return None
-    if trusting or [sha256(text[AFTER_ID]).hexdigest()[:ID_LENGTH] for text in texts] == [
-        line.id for line in lines
-    ]:
+    if trusting or [sha256(text[AFTER_ID]).hexdigest()[:ID_LENGTH] for text in texts] == [line.id for line in lines]:
         return lines, places
     return None

@@ -26,9 +26,7 @@ def require_distinct(view: View, label: str) -> None:
     """A tag must not be readable as any other REF."""
     key = names.fold(label)
     if key == "last" or re.fullmatch(_DATE, key) or (len(key) > 6 and re.fullmatch(_HEX, key)):
-        raise Refusal(
-            f"'{label}' would be read as another kind of REF.", "Choose a word, like before-the-dragon."
-        )
+        raise Refusal(f"'{label}' would be read as another kind of REF.", "Choose a word, like before-the-dragon.")
     if taken := names.same(label, [name for name, _ in tags(view)]):
         raise Refusal(f"The tag '{taken}' is taken.", "Choose another, or undo it: rollbook log --type tag")
 
@@ -51,9 +49,7 @@ def cut(view: View, typed: str, git: GitHeads) -> Cut:
 
 
 def newest(view: View, condition: str = "true", *values: object) -> Record | None:
-    found = cache_of(view).select(
-        f"where e.clock <= ? and {condition} {NEWEST_FIRST}", view.until, *values, keep=False
-    )
+    found = cache_of(view).select(f"where e.clock <= ? and {condition} {NEWEST_FIRST}", view.until, *values, keep=False)
     record = next(filter(view.sees, found), None)
     return record and view.event(record.id)
 
@@ -97,9 +93,7 @@ def _end_of_session(view: View, number: int) -> list[Record]:
     if last.type == "session-end":
         return [last]
     if following:
-        return [
-            view.event(id) for id in view.replay.line(following[0]).parents if view.replay.ancestry.find(id)
-        ]
+        return [view.event(id) for id in view.replay.line(following[0]).parents if view.replay.ancestry.find(id)]
     return [view.event(id) for id in cache.head.heads] if view.cut is None else [newest(view) or last]
 
 
@@ -107,9 +101,7 @@ def by_id(view: View, prefix: str) -> list[Record]:
     """The first few events whose ids start so."""
     if not re.fullmatch(_HEX, prefix):
         return []
-    rows = cache_of(view).select(
-        "where e.id >= ? and e.id < ? and +e.clock <= ?", prefix, prefix + "g", view.until
-    )
+    rows = cache_of(view).select("where e.id >= ? and e.id < ? and +e.clock <= ?", prefix, prefix + "g", view.until)
     return list(islice(filter(view.sees, rows), names.SHOWN + 1))
 
 
@@ -128,11 +120,6 @@ def _named(view: View, typed: str, key: str) -> Record:
 
 
 def _choose(records: list[Record]) -> str:
-    kinds = (
-        record.facts.describe() if record.facts and record.type == "tag" else record.type
-        for record in records
-    )
+    kinds = (record.facts.describe() if record.facts and record.type == "tag" else record.type for record in records)
     choices = [f"  {record.id[:10]}  {kind}" for record, kind in zip(records, kinds, strict=True)]
-    return "\n".join(
-        ["Name one of these:", *choices[: names.SHOWN], *["  ..."] * (len(choices) > names.SHOWN)]
-    )
+    return "\n".join(["Name one of these:", *choices[: names.SHOWN], *["  ..."] * (len(choices) > names.SHOWN)])

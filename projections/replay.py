@@ -107,9 +107,7 @@ class Replay:
         try:
             facts, pack = open_campaign(line)
         except UNSOUND as error:
-            raise Invalid(
-                f"it has no parents, and is not a valid first event ({complaint(error).cause})"
-            ) from None
+            raise Invalid(f"it has no parents, and is not a valid first event ({complaint(error).cause})") from None
         self.system, self.packs[line.id] = pack.system, pack
         run = self.run = self._branch({})
         basis = Basis(line.type, line.by, line.id, weight=Weight.CHANGE)
@@ -143,9 +141,7 @@ class Replay:
             except UNSOUND:
                 break
             day = last.day if (day := line.at.toordinal()) == last.day else day
-            last = Record(
-                line.id, line.clock, strand, places[index], day, values[TABLE].session, basis, result
-            )
+            last = Record(line.id, line.clock, strand, places[index], day, values[TABLE].session, basis, result)
             records[line.id] = last
             lane.append(last)
             if shared:
@@ -165,9 +161,7 @@ class Replay:
             previous = self._previous(line, cut, orphan)
             run = self.run = self._branch(cut)
             family.heads -= (
-                {id for id in family.heads if sees(cut, self.present.event(id))}
-                if orphan
-                else {*line.parents}
+                {id for id in family.heads if sees(cut, self.present.event(id))} if orphan else {*line.parents}
             )
         if previous:
             previous.vouched = True
@@ -281,9 +275,7 @@ class Replay:
             for other in list(self.ancestry.unseen(cut, Weight.NONE)):
                 if not other.basis.rules:
                     # It was passed over, and the rights that it used are wanted now.
-                    other.basis, other.result = self.judge.roll(
-                        self.present.before(other.id), self.line(other)
-                    )
+                    other.basis, other.result = self.judge.roll(self.present.before(other.id), self.line(other))
                 if not revoked.isdisjoint(other.basis.grants):
                     self.standing.link(Link.VOIDS, record, other)
         return record.id in self.standing.of
@@ -296,8 +288,7 @@ class Replay:
         changes = {
             record: status
             for record, status in statuses.items()
-            if record.basis.weight
-            and status is not (STANDS if record.status is Status.CONFLICT else record.status)
+            if record.basis.weight and status is not (STANDS if record.status is Status.CONFLICT else record.status)
         }
         revision = self.timeline.revise(changes)
         self.timeline.commit(revision)

@@ -58,9 +58,7 @@ def save_head(db: sqlite3.Connection, head: Head) -> None:
     db.execute("insert or replace into head values (1, ?)", (_encode(head),))
 
 
-def _save_events(
-    db: sqlite3.Connection, head: Head, records: list[Record], numbers: dict[Basis, int]
-) -> None:
+def _save_events(db: sqlite3.Connection, head: Head, records: list[Record], numbers: dict[Basis, int]) -> None:
     records.sort(key=CLOCK)
     for basis in dict.fromkeys([record.basis for record in records]):
         if basis not in numbers:

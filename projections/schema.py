@@ -19,9 +19,7 @@ def create_tables(connection: sqlite3.Connection) -> None:
     )
     db.create_table("cells", {"cell": str, "clock": int, "tie": str, "value": bytes}, pk="cell")
     db.create_table("touches", {"cell": str, "clock": int, "tie": str, "seq": int, "value": bytes})
-    db.create_table(
-        "links", {"kind": int, "target": int, "source": int, "reach": int, "lane": int, "clock": int}
-    )
+    db.create_table("links", {"kind": int, "target": int, "source": int, "reach": int, "lane": int, "clock": int})
     db.create_table("cast", {"id": str, "key": str, "npc": int, "born": int, "gone": int}, pk="id")
     db.create_table("revisions", {"count": int, "seq": int})
     db.create_table("memos", {"key": str, "value": bytes}, pk="key")

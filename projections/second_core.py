@@ -57,9 +57,7 @@ def sharing(reading: Reading, spans: Spans) -> Iterator["subprocess.Popen[bytes]
         try:
             with suppress(OSError), helper.stdin:
                 helper.stdin.write(
-                    msgspec.msgpack.encode(
-                        Task(os.fsencode(reading.sources.folder), listed, reading.boundary)
-                    )
+                    msgspec.msgpack.encode(Task(os.fsencode(reading.sources.folder), listed, reading.boundary))
                 )
             yield helper
         finally:

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from ledger.events.rolls import Check
+from ledger.events.checks import Check
 from ledger.systems import Usage
 from projections import audit
 from projections.cache import cache_of
@@ -56,9 +56,7 @@ class Recap(Struct):
             for (result, _), count in tries.items():
                 results[result] += count
             successes = sum(count for (_, success), count in tries.items() if success)
-            found.append(
-                Usage(skill, tries.total(), successes, dict(results), self.awarded.get(who, Counter())[skill])
-            )
+            found.append(Usage(skill, tries.total(), successes, dict(results), self.awarded.get(who, Counter())[skill]))
         return sorted(found, key=lambda usage: (-usage.rolls, usage.skill))
 
     def add(self, told: Story) -> None:
@@ -78,11 +76,7 @@ class Recap(Struct):
                 self.names[side.who] = side.name
                 tries = self.used.setdefault(side.who, {}).setdefault(side.skill, Counter())
                 tries[outcome.result, bool(outcome.success)] += 1
-                if (
-                    (margin := outcome.margin) is not None
-                    and len(facts.sides) == 1
-                    and side is not facts.against
-                ):
+                if (margin := outcome.margin) is not None and len(facts.sides) == 1 and side is not facts.against:
                     if outcome.success and (self.best is None or margin > self.best[0]):
                         self.best = margin, told
                     if not outcome.success and (self.worst is None or margin < self.worst[0]):

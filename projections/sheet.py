@@ -1,12 +1,6 @@
-"""A character's sheet, and the reasons for every number on it.
-
-Both call the same `measure`. A reason is the difference that one event made to
-it, so the reasons add up to the number by construction.
-"""
+"""A character's sheet: its numbers, their names, and how two sheets differ."""
 
 from collections.abc import Iterator
-from heapq import merge
-from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -17,15 +11,12 @@ from ledger.events import counters
 from ledger.pack import Pack
 from ledger.state import Condition
 from ledger.systems import Figure, Path, system_of, unalias
-from projections.cache import cache_of
 from projections.cast import Anyone
-from projections.records import Record
 from projections.story import Json
 from projections.view import View
 
 TRACKS, MAXIMA = "tracks", "maxima"
 COUNTERS = "Counters"
-_COUNTED = attrgetter("tracks", "wear", "maxima")
 
 
 class Sheet(Struct, frozen=True):
@@ -104,11 +95,7 @@ def sheet(view: View, character: Anyone, rules: Pack | None = None) -> Sheet:
     return Sheet(
         character,
         next(
-            (
-                one.name
-                for one in (*table.members.values(), *table.former.values())
-                if one.id == character.owner
-            ),
+            (one.name for one in (*table.members.values(), *table.former.values()) if one.id == character.owner),
             "",
         ),
         list(filter(None, system.headline(rules, character))) if real else [],
@@ -166,47 +153,6 @@ def figure_named(rules: Pack, character: Anyone, typed: str) -> Figure:
     return labels[names.match(typed, labels, f"number on {character.name}'s sheet called")]
 
 
-class Step(Struct, frozen=True, gc=False):
-    record: Record
-    change: int
-    value: int
-
-
-def stages(view: View, who: str) -> Iterator[tuple[Record, Pack, Anyone]]:
-    """The character and the rules in force after each event that changed either."""
-    packs, character = view.replay.packs, None
-    rules = packs[cache_of(view).head.root]
-    adoptions = ((record.key, record, None) for record in cache_of(view).typed(view, "rules"))
-    changes = ((view.replay.key_of(record), record, value) for record, value in view.history(who))
-    for _, record, value in merge(adoptions, changes):
-        if record.basis.type == "rules":
-            rules = packs[record.id]
-        else:
-            character = value
-        if character:
-            yield record, rules, character
-
-
-def why(view: View, who: str, paths: list[Path]) -> dict[Path, list[Step]]:
-    """For each number, the event that began it and every one that has moved it."""
-    steps: dict[Path, list[Step]] = {path: [] for path in paths}
-    own = [path for path in paths if path[0] not in (TRACKS, MAXIMA)]
-    tracked = [path for path in paths if path[0] in (TRACKS, MAXIMA)]
-    last: Any = None
-    for record, rules, character in stages(view, who):
-        moved = paths
-        if last and last[0] is rules and last[1].sheet is character.sheet:
-            moved = own * (last[1].earned is not character.earned)
-            moved += tracked * (_COUNTED(last[1]) != _COUNTED(character))
-        for path in moved:
-            found, value = steps[path], measure(rules, character, path)
-            change = value - (found[-1].value if found else 0)
-            if change or (last is None and path in own):
-                found.append(Step(record, change, value))
-        last = rules, character
-    return steps
-
-
 def differences(old: Sheet | None, new: Sheet | None) -> list[tuple[str, object, object]]:
     """Each thing that differs, with what it was and what it is."""
 
@@ -219,9 +165,7 @@ def differences(old: Sheet | None, new: Sheet | None) -> list[tuple[str, object,
             "player": drawn.owner,
             "state": ", ".join(drawn.states()) or "in play",
         }
-        found |= {"about": ", ".join(drawn.headline)} | {
-            figure.label: value for figure, value in drawn.numbers.items()
-        }
+        found |= {"about": ", ".join(drawn.headline)} | {figure.label: value for figure, value in drawn.numbers.items()}
         found |= {f"{figure.label} is": figure.remark for figure in drawn.numbers if figure.remark}
         return found | {condition.text: f"{condition.mod:+}" for condition in one.conditions}
 

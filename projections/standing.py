@@ -88,9 +88,7 @@ class Standing:
         if record.type != "amend" or record.facts is None:
             return False
         needed = (self.ancestry.find(id) for link, id in record.facts.links() if link is Link.NEEDS)
-        return any(
-            one and one not in path and self.status(one, cut, path) > Status.REPLACED for one in needed
-        )
+        return any(one and one not in path and self.status(one, cut, path) > Status.REPLACED for one in needed)
 
     def authority(self, record: Record) -> Iterator[Record]:
         """An event, the grants that it used, and theirs in turn."""
@@ -102,16 +100,13 @@ class Standing:
             pending += grants
 
     def contests(self, record: Record, cut: Cut | None) -> list[Record]:
-        return [
-            source for link, source in self.links_to(record) if link is Link.CONTESTS and sees(cut, source)
-        ]
+        return [source for link, source in self.links_to(record) if link is Link.CONTESTS and sees(cut, source)]
 
     def is_void(self, record: Record, cut: Cut | None, path: Path) -> bool:
         for one in self.authority(record):
             # Someone whose own seat is contested cannot contest another's.
             if any(
-                not any(self.contests(grant, cut) for grant in self.authority(by))
-                for by in self.contests(one, cut)
+                not any(self.contests(grant, cut) for grant in self.authority(by)) for by in self.contests(one, cut)
             ):
                 return True
             if self.any(Link.VOIDS, self.links_to(one), cut, (*path, one)):

@@ -11,7 +11,8 @@ import msgspec
 from msgspec import Struct
 
 from ledger.dice.notation import faces
-from ledger.events.rolls import Check, Roll
+from ledger.events.checks import Check
+from ledger.events.rolls import Roll
 from ledger.line import digest
 from ledger.refusal import Refusal, counted
 from projections import cast
@@ -101,9 +102,7 @@ def histogram(sides: int, counts: dict[int, int]) -> dict[str, int]:
     every = faces(sides)
     size = -(-len(every) // BINS)
     runs = (every[start : start + size] for start in range(0, len(every), size))
-    return {
-        f"{run[0]}" + f"-{run[-1]}" * (len(run) > 1): sum(counts.get(face, 0) for face in run) for run in runs
-    }
+    return {f"{run[0]}" + f"-{run[-1]}" * (len(run) > 1): sum(counts.get(face, 0) for face in run) for run in runs}
 
 
 def chi_squared_tail(statistic: float, freedom: int) -> float:
@@ -126,9 +125,7 @@ class _Counter:
         if key not in self.chances:
             memo = f"chance {digest(msgspec.json.encode(key))}"
             if (stored := self.cache.memo(memo)) is None:
-                stored = msgspec.json.encode(
-                    [self.chance(record, check, index) for index in range(len(check.sides))]
-                )
+                stored = msgspec.json.encode([self.chance(record, check, index) for index in range(len(check.sides))])
                 self.cache.remember(memo, stored)
             self.chances[key] = msgspec.json.decode(stored)
         return self.chances[key]
@@ -170,9 +167,7 @@ class _Counter:
         whole = span[1] <= cache.head.count
         if self.view.cut is not None:
             lanes = "select lane, min(clock), max(clock) from events where seq between ? and ? group by lane"
-            reach = [
-                (low, high, self.view.cut.get(lane, 0)) for lane, low, high in cache.db.execute(lanes, span)
-            ]
+            reach = [(low, high, self.view.cut.get(lane, 0)) for lane, low, high in cache.db.execute(lanes, span)]
             if all(low > seen for low, _, seen in reach):
                 return ()
             whole = whole and all(high <= seen for _, high, seen in reach)

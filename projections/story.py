@@ -4,9 +4,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from ledger.events.checks import Check
 from ledger.events.facts import Facts, Link
 from ledger.events.judgement import UNSOUND
-from ledger.events.rolls import Check, Roll
+from ledger.events.rolls import Roll
 from ledger.line import Line
 from ledger.state import Table
 from projections.records import Record, Status
@@ -62,10 +63,10 @@ class Story(Struct, frozen=True):
     @property
     def marks(self) -> list[str]:
         """What a reader must know before taking it at face value."""
+        if not self.status and not self.later and not self.secret:
+            return []
         state = "" if self.counts else self.standing
-        disclosed = {"hidden": "hidden" if self.secret else "revealed", "call": "witnessed"}.get(
-            self.record.type, ""
-        )
+        disclosed = {"hidden": "hidden" if self.secret else "revealed", "call": "witnessed"}.get(self.record.type, "")
         opened = self.facts is not None and self.facts.type != self.record.type
         return list(filter(None, [state, "amended" * (len(self.versions) > 1), disclosed * opened]))
 
@@ -96,9 +97,7 @@ def story(view: View, record: Record) -> Story:
     undone = status is Status.STRUCK or (bool(links) and replay.standing.is_struck(record, view.cut))
     later = tuple(dict.fromkeys(source for _, source in links))
     problem = view.problem(record) if status else ""
-    return Story(
-        record, line, author(view.table, record.by), status, undone, problem, tuple(versions), note, later
-    )
+    return Story(record, line, author(view.table, record.by), status, undone, problem, tuple(versions), note, later)
 
 
 def roll_json(id: str | None, roll: Roll) -> Json:

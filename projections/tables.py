@@ -166,9 +166,7 @@ def fill(connection: sqlite3.Connection, view: View, done: int, progress: Callab
             connection.executemany(f"delete from {table} where {column} = ?", [(one.id,) for one in records])
         for table in ("attributes", "skills", "counters", "characters"):
             column = "id" if table == "characters" else "character"
-            connection.executemany(
-                f"delete from {table} where {column} = ?", [(one,) for one in (*changed, PURSE)]
-            )
+            connection.executemany(f"delete from {table} where {column} = ?", [(one,) for one in (*changed, PURSE)])
         connection.execute("delete from members")
         connection.execute("delete from sessions")
     _load(db, "members", rows.members())
@@ -194,7 +192,8 @@ def can_extend(view: View, done: int) -> bool:
     wide = "('rules', 'admit', 'join', 'remove')"
     struck = "('new', 'session-start', 'rules', 'join', 'admit', 'remove')"
     sql = (
-        f"select 1 from facts where seq > ?1 and +type in {wide} union all select 1 from revisions r cross join facts f "
+        f"select 1 from facts where seq > ?1 and +type in {wide} "
+        "union all select 1 from revisions r cross join facts f "
         f"where r.count > ?1 and f.seq = r.seq and f.type in {struck}"
     )
     return 0 < done <= cache.head.count and cache.db.execute(sql, (done,)).fetchone() is None

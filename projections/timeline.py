@@ -93,10 +93,7 @@ class Timeline:
 
     def is_current(self, key: Key, values: Mapping[str, Any]) -> bool:
         """Whether these are the cells' present values, and a change with this key would be their latest."""
-        return all(
-            (last := self.streams[cell][-1]).value is value and last.key < key
-            for cell, value in values.items()
-        )
+        return all((last := self.streams[cell][-1]).value is value and last.key < key for cell, value in values.items())
 
     def append(self, record: Record, key: Key, values: Mapping[str, Any]) -> None:
         for cell, value in values.items():

@@ -77,9 +77,7 @@ class View:
         status = self.status(record)
         if status is Status.VOID:
             if any(link is Link.CONTESTS for link, _ in self.replay.standing.links_to(record)):
-                return (
-                    "The voters were being changed at the same time, so the lost key must be claimed again."
-                )
+                return "The voters were being changed at the same time, so the lost key must be claimed again."
             return "Its author's right to do this was being taken away at the same time."
         if status not in (Status.CONFLICT, Status.FAULT):
             return ""
@@ -98,17 +96,13 @@ class View:
 
     def about(self, id: str) -> list[Past]:
         later = self.later(self.event(id))
-        return [
-            source for link, source in later if link is Link.ABOUT and self.status(source) <= Status.REPLACED
-        ]
+        return [source for link, source in later if link is Link.ABOUT and self.status(source) <= Status.REPLACED]
 
     def before(self, id: str, without: tuple[str, ...] = ()) -> "View":
         cut, left_out = ancestry.before(self.event(id)), list(map(self.event, without))
         for other in left_out:
             if not ancestry.sees(cut, other):
-                raise Refusal(
-                    f"{other.id[:7]} came after that roll, so it played no part.", "Name an earlier event."
-                )
+                raise Refusal(f"{other.id[:7]} came after that roll, so it played no part.", "Name an earlier event.")
             if not other.basis.weight or other.clock == 1:
                 raise Refusal(
                     f"{other.id[:7]} is not a change that a roll could do without.",

@@ -4,10 +4,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger.dice.sources import Given, TooFew
-from ledger.events.rolls import Check, Mod, Roll
+from ledger.events.checks import Check
+from ledger.events.rolls import Mod, Roll
 from ledger.refusal import Refusal
 from ledger.state import Condition
-from projections import sheet
+from projections import reasons, sheet
 from projections.records import Record, Status
 from projections.view import View
 
@@ -20,9 +21,7 @@ class Source(Struct, frozen=True):
     since_undone: bool
 
 
-def reroll(
-    world: View, asked: Roll, kept: list[tuple[int, ...]], extra: list[tuple[int, ...]], keep: bool
-) -> Roll:
+def reroll(world: View, asked: Roll, kept: list[tuple[int, ...]], extra: list[tuple[int, ...]], keep: bool) -> Roll:
     """Decide the roll again, and apply the kept faces.
 
     `extra` supplies a die that was never rolled, alone or after the kept ones.
@@ -51,16 +50,12 @@ def reroll(
         if all(new in ((), outcome.dice) for new, outcome in zip(extra, plain.rolled, strict=True)):
             return plain
         if keep:
-            raise Refusal(
-                "An amendment keeps its dice, and none is lacking.", "Leave out --dice, or undo the roll."
-            )
+            raise Refusal("An amendment keeps its dice, and none is lacking.", "Leave out --dice, or undo the roll.")
         hands = [new or old for old, new in zip(kept, extra, strict=True)]
     found = attempt(hands)
     for new, given, outcome in zip(extra, hands, found.rolled, strict=True):
         if new and given != outcome.dice:
-            raise Refusal(
-                f"The roll uses {len(outcome.dice)} of those {len(given)} dice.", "Give only what it lacks."
-            )
+            raise Refusal(f"The roll uses {len(outcome.dice)} of those {len(given)} dice.", "Give only what it lacks.")
     return found
 
 
@@ -74,13 +69,11 @@ def sources(now: View, world: View, roll: Roll) -> dict[str, list[Source]]:
     for side in roll.everyone() if isinstance(roll, Check) else ():
         character = world.character(side.who)
         figures = [one for one in sheet.figures(world.rules, character) if one.path[0] != sheet.TRACKS]
-        for path, steps in sheet.why(
+        for path, steps in reasons.why(
             world, side.who, [one.path for one in figures if one.label == side.skill][:1]
         ).items():
             title = f"Why {side.name}'s {side.skill} was {sheet.measure(world.rules, character, path)}"
-            found[title + f" ({side.basis})" * bool(side.basis)] = [
-                source(one.record, one.change) for one in steps
-            ]
+            found[title + f" ({side.basis})" * bool(side.basis)] = [source(one.record, one.change) for one in steps]
         if side.basis and not any(side.basis in title for title in found):
             found[f"{side.name}'s {side.skill}: {side.basis}"] = []
         if character.conditions:

@@ -94,9 +94,7 @@ class Person:
         return self.json(f"sheet {name} {extra}")["skills"][skill]["value"]
 
     def files(self):
-        return sorted(
-            path for path in self.folder.glob("log/*.jsonl") if path.is_file() and not path.is_symlink()
-        )
+        return sorted(path for path in self.folder.glob("log/*.jsonl") if path.is_file() and not path.is_symlink())
 
     def log(self):
         return {path.name: path.read_bytes() for path in self.files()}
@@ -104,17 +102,12 @@ class Person:
     def lines(self):
         """The well-formed lines on disk, in the order of the log."""
         texts = (text for data in self.log().values() for text in data.split(b"\n"))
-        found = {
-            one["id"]: one for one in (json.loads(text) for text in texts if not isinstance(read(text), str))
-        }
+        found = {one["id"]: one for one in (json.loads(text) for text in texts if not isinstance(read(text), str))}
         return sorted(found.values(), key=lambda one: (one["clock"], one["id"]))
 
     def everything(self, extra=""):
         """All that a reader can be shown."""
-        return [
-            self.json(f"{line} {extra}")
-            for line in ("party", "status", "members", "log --limit 0", "progress")
-        ]
+        return [self.json(f"{line} {extra}") for line in ("party", "status", "members", "log --limit 0", "progress")]
 
     def drop_cache(self):
         shutil.rmtree(self.home / "campaigns", ignore_errors=True)

@@ -42,9 +42,7 @@ def test_a_verifier_written_from_the_manual_agrees(system):
             event = events[line[7:39].decode()] = json.loads(line)
             signed = b"rollbook event\n" + line[40 : line.rindex(b',"sig":"')]
             VerifyKey(base64.b64decode(event["by"])).verify(signed, base64.b64decode(event["sig"]))
-    assert bad == {
-        hash for event in events.values() if event["type"] == "repair" for hash in event["facts"]["aside"]
-    }
+    assert bad == {hash for event in events.values() if event["type"] == "repair" for hash in event["facts"]["aside"]}
     for event in events.values():
         facts = event["facts"]
         assert event["clock"] == 1 + max((events[id]["clock"] for id in event["parents"]), default=0)
@@ -58,8 +56,7 @@ def test_a_verifier_written_from_the_manual_agrees(system):
                 json.dumps(secret["facts"], separators=(",", ":"), ensure_ascii=False),
             )
             assert (
-                hashlib.sha256("\n".join(parts).encode()).hexdigest()
-                == events[facts["about"]]["facts"]["commitment"]
+                hashlib.sha256("\n".join(parts).encode()).hexdigest() == events[facts["about"]]["facts"]["commitment"]
             )
         if event["type"] == "opening":
             answer = next(one["facts"] for one in events.values() if one["type"] == "answer")

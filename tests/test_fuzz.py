@@ -94,21 +94,14 @@ def test_refs(gm, seed):
         *":::-#1a0 .~%'\\é²",
         "9" * 30,
     ]
-    codes = {
-        person.attempt([draw.choice(["party", "log"]), "--at", noise(draw, tokens, 4)]).code
-        for _ in range(300)
-    }
+    codes = {person.attempt([draw.choice(["party", "log"]), "--at", noise(draw, tokens, 4)]).code for _ in range(300)}
     assert codes == {0, 1}
 
 
 @pytest.mark.parametrize("system", ["arg", "fangs", "plain"])
 def test_command_lines(gm, seed, system):
     draw, person = random.Random(seed), opened(gm, system)
-    names = [
-        name
-        for name in MODULES
-        if built(name).declared.in_scripts and name not in ("report", "export", "remove")
-    ]
+    names = [name for name in MODULES if built(name).declared.in_scripts and name not in ("report", "export", "remove")]
     heroes = [one["name"] for one in person.json("party")["characters"]]
     pool = [
         *heroes * 4,
@@ -161,11 +154,7 @@ def mutated(draw, node, ids):
         else:
             copy[key] = mutated(draw, node[key], ids)
         return copy
-    return (
-        node + 1
-        if type(node) is int and draw.random() < 0.5
-        else draw.choice([*VALUES, *draw.sample(ids, 6)])
-    )
+    return node + 1 if type(node) is int and draw.random() < 0.5 else draw.choice([*VALUES, *draw.sample(ids, 6)])
 
 
 @pytest.mark.parametrize("system", ["arg", "fangs", "plain"])
@@ -206,11 +195,7 @@ def test_lines_with_any_envelope_are_repaired(gm, seed):
         fields = mutated(
             draw, {key: line[key] for key in line if key not in ("id", "sig")}, [one["id"] for one in lines]
         )
-        if (
-            isinstance(fields, dict)
-            and {"type", "facts"} <= fields.keys()
-            and isinstance(fields.get("parents"), list)
-        ):
+        if isinstance(fields, dict) and {"type", "facts"} <= fields.keys() and isinstance(fields.get("parents"), list):
             parents = fields.pop("parents")
             person.forge(**fields, parents=parents if all(isinstance(one, str) for one in parents) else [])
         person("repair", "party")

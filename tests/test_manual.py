@@ -90,11 +90,7 @@ def reference():
             for one in command.params:
                 if one.param_type_name == "option" and one.name not in shared:
                     yield f"- `{' '.join(filter(None, [', '.join(one.opts), one.metavar]))}`: {one.help}\n"
-            yield (
-                "\n```sh\n"
-                + "".join(f"rollbook {example}\n" for example in command.declared.examples)
-                + "```\n"
-            )
+            yield ("\n```sh\n" + "".join(f"rollbook {example}\n" for example in command.declared.examples) + "```\n")
 
 
 def test_the_reference_has_every_command_and_option():

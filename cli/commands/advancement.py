@@ -32,9 +32,7 @@ Skill = Annotated[list[str], argument("The skill.", "SKILL")]
 )
 def award(
     call: Call,
-    words: Annotated[
-        list[str] | None, argument("Who, the skill in ARG, and how much.", "NAME [SKILL] [EP]")
-    ] = None,
+    words: Annotated[list[str] | None, argument("Who, the skill in ARG, and how much.", "NAME [SKILL] [EP]")] = None,
     suggest: Annotated[bool, option("Show who used what this session. Writes nothing.", "--suggest")] = False,
     script: Annotated[bool, option("With --suggest: as lines to edit and run.", "--script")] = False,
 ) -> Reply:
@@ -42,9 +40,7 @@ def award(
     if suggest or script:
         return _suggestions(call, words[0] if words else None, script)
     if not words:
-        raise Unanswered(
-            "That does not say who.", "For example: rollbook award Ragnar Swimming 6", "Character"
-        )
+        raise Unanswered("That does not say who.", "For example: rollbook award Ragnar Swimming 6", "Character")
     name, *rest = words
     amount = last_number(rest, "The award")
     return call.write(call.request("award", who=call.who(name), skill=" ".join(rest), amount=amount))
@@ -69,9 +65,9 @@ def _suggestions(call: Call, name: str | None, script: bool) -> Reply:
         width = max((len(f"{name} {usage.skill}") for name, usage, _ in rows), default=0)
         for name, usage, proposal in rows:
             results = ", ".join(f"{count} {result}" for result, count in usage.results.items() if result)
-            used = f"{counted(usage.rolls, 'roll')}: {results}".rstrip(
-                ": "
-            ) + f"; has had {usage.awarded}" * bool(usage.awarded)
+            used = f"{counted(usage.rolls, 'roll')}: {results}".rstrip(": ") + f"; has had {usage.awarded}" * bool(
+                usage.awarded
+            )
             yield Line(["  ", (f"{name} {usage.skill}".ljust(width), "strong"), "  ", used], width + 4)
             if proposal:
                 yield prose((proposal, "dim"), indent=4)
@@ -84,9 +80,7 @@ def _suggestions(call: Call, name: str | None, script: bool) -> Reply:
             about = plain(f"# {name} {usage.skill}: {usage.successes} of {usage.rolls} made")
             yield f"{proposal.removeprefix('rollbook ')}  {about}\n" if proposal else f"{about}\n"
 
-    data = [
-        {"character": name, **asdict(usage), "command": proposal or None} for name, usage, proposal in rows
-    ]
+    data = [{"character": name, **asdict(usage), "command": proposal or None} for name, usage, proposal in rows]
     return Reply({"session": number, "suggestions": data}, [Verbatim(lines())] if script else blocks())
 
 
@@ -138,9 +132,7 @@ def progress(
     def blocks() -> Iterator[Block]:
         for index, (one, prospects) in enumerate(found):
             yield from [BLANK] * bool(index)
-            yield heading(
-                one.name, ("" if one.finished else f"  not finished: {typed('finish', one.name)}", "warn")
-            )
+            yield heading(one.name, ("" if one.finished else f"  not finished: {typed('finish', one.name)}", "warn"))
             # For the whole party, a long list is cut to what can be acted on.
             shown = (
                 [row for row in prospects if row.ready]
@@ -154,17 +146,11 @@ def progress(
                 if row.command:
                     yield prose((row.command, "dim"), indent=4)
             if len(shown) < len(prospects):
-                yield prose(
-                    (f"{len(prospects) - len(shown)} more: {typed('progress', one.name)}", "dim"), indent=2
-                )
+                yield prose((f"{len(prospects) - len(shown)} more: {typed('progress', one.name)}", "dim"), indent=2)
         if not found:
             yield prose("Nobody is in play. Make someone: rollbook new NAME")
 
     return Reply(
-        {
-            "characters": [
-                {"name": one.name, "finished": one.finished, "progress": rows} for one, rows in found
-            ]
-        },
+        {"characters": [{"name": one.name, "finished": one.finished, "progress": rows} for one, rows in found]},
         blocks(),
     )

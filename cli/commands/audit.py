@@ -54,12 +54,8 @@ def log(
     session: Annotated[str | None, option("Only this session.", "--session", value="N")] = None,
     since: Annotated[str | None, option("Only what came after this point.", "--since", value="REF")] = None,
     result: Annotated[str, option("Only checks with this result.", "--result", value="R")] = "",
-    grep: Annotated[
-        str, option("Only events with this in a name, note or reason.", "--grep", value="TEXT")
-    ] = "",
-    limit: Annotated[str, option(f"The last N, {LAST} unless told. 0 is all.", "--limit", value="N")] = str(
-        LAST
-    ),
+    grep: Annotated[str, option("Only events with this in a name, note or reason.", "--grep", value="TEXT")] = "",
+    limit: Annotated[str, option(f"The last N, {LAST} unless told. 0 is all.", "--limit", value="N")] = str(LAST),
 ) -> Reply:
     """List events, oldest first."""
     view = call.view
@@ -72,16 +68,14 @@ def log(
         who=cast.one(view, name).id if name else "",
         skill=skill and audit.skill_named(view, unalias(view.rules, skill)),
         types=tuple(
-            kind
-            for one in types or ()
-            for kind in families.get(one.lower()) or [names.match(one, known, "event type")]
+            kind for one in types or () for kind in families.get(one.lower()) or [names.match(one, known, "event type")]
         ),
         session=None if session is None else limits.whole_number(session, "--session"),
         since=None if since is None else call.cut(since),
         result=result and names.match(result, view.rules.results(), "result"),
         grep=grep,
     )
-    stories = (_mine(call, told) for told in audit.search(view, wanted, most))
+    stories = (_mine(call, told) for told in audit.search(view, wanted, most, call.shell.progress))
     return Reply({"events": map(story_json, stories)}, log_lines(view, stories))
 
 

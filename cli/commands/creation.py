@@ -35,9 +35,7 @@ def new(
     values: Annotated[list[str] | None, argument("Attributes, and an NPC's skills.", "[ATTR=N]...")] = None,
     npc: Annotated[bool, option("Ready to roll, with no budget (GM).", "--npc")] = False,
     count: Annotated[str | None, option("Make this many NPCs, numbered.", "--count", value="N")] = None,
-    source: Annotated[
-        str | None, option("Bring one in from paper, as TOML (GM).", "--from", value="FILE")
-    ] = None,
+    source: Annotated[str | None, option("Bring one in from paper, as TOML (GM).", "--from", value="FILE")] = None,
 ) -> Reply:
     """Make a character. On a terminal, what is missing is asked for."""
     given = typed.pairs(values or (), "PHY=4")
@@ -104,9 +102,7 @@ def spend(
     name: One,
     words: Annotated[
         list[str],
-        argument(
-            "What to spend on, and the points. Negative takes back.", "TARGET POINTS | TARGET=POINTS..."
-        ),
+        argument("What to spend on, and the points. Negative takes back.", "TARGET POINTS | TARGET=POINTS..."),
     ],
 ) -> Reply:
     """Spend creation points, and see what is left."""
@@ -115,17 +111,13 @@ def spend(
     elif len(words) > 1:
         given = {" ".join(words[:-1]): words[-1]}
     else:
-        raise Unanswered(
-            "That does not say how many points.", "Add them: rollbook spend NAME TARGET POINTS", "Points"
-        )
+        raise Unanswered("That does not say how many points.", "Add them: rollbook spend NAME TARGET POINTS", "Points")
     points = {target: limits.whole_number(paid, "The points") for target, paid in given.items()}
     return call.write(call.request("spend", who=call.who(name), points=points))
 
 
 @command("buy", "writes", "buy Ragnar Medicine", events=["buy"])
-def buy(
-    call: Call, name: One, group: Annotated[list[str], argument("The optional group.", "GROUP")]
-) -> Reply:
+def buy(call: Call, name: One, group: Annotated[list[str], argument("The optional group.", "GROUP")]) -> Reply:
     """ARG: buy an optional skill group."""
     return call.write(call.request("buy", who=call.who(name), group=" ".join(group)))
 
@@ -134,9 +126,7 @@ def buy(
 def trait(
     call: Call,
     name: One,
-    words: Annotated[
-        list[str], argument("The trait, and its cost: negative for a disadvantage.", "TEXT [POINTS]")
-    ],
+    words: Annotated[list[str], argument("The trait, and its cost: negative for a disadvantage.", "TEXT [POINTS]")],
 ) -> Reply:
     """FANGS: take an advantage, a disadvantage or a quirk."""
     points = typed.last_number(words, "The points") if len(words) > 1 else None
@@ -160,18 +150,12 @@ def adjust(
 ) -> Reply:
     """Change a number on the GM's word, with the reason."""
     if change[:1] not in ("+", "-"):
-        raise Refusal(
-            f"'{change}' could be a change or a new value.", "Give the change with its sign, like +2 or -1."
-        )
+        raise Refusal(f"'{change}' could be a change or a new value.", "Give the change with its sign, like +2 or -1.")
     facts = call.decide(
-        call.request(
-            "adjust", who=call.who(name), target=target, amount=limits.whole_number(change, "The change")
-        )
+        call.request("adjust", who=call.who(name), target=target, amount=limits.whole_number(change, "The change"))
     )
     if not call.note.strip():
-        raise Unanswered(
-            "An adjustment is recorded with its reason.", 'Add --note "REASON".', "Reason", "--note"
-        )
+        raise Unanswered("An adjustment is recorded with its reason.", 'Add --note "REASON".', "Reason", "--note")
     return call.write(facts)
 
 

@@ -16,8 +16,9 @@ from cli.reply import Block, Reply, heading, line, prose
 from cli.telling import listed, roll_lines, short
 from cli.typed import Cascade, EventId, Mods, RealDice, TheirDice, Versus
 from ledger.events.catalogue import enclose
+from ledger.events.checks import Check
 from ledger.events.judgement import UNSOUND, complaint
-from ledger.events.rolls import Check, Roll
+from ledger.events.rolls import Roll
 from ledger.events.rulings import Amend, Dispute, Uphold, versions
 from ledger.refusal import Refusal
 from ledger.refusal import command as as_typed
@@ -64,9 +65,7 @@ def _request(call: Call, world: View, roll: Roll, what: WhatIf) -> Roll:
             level, against = typed.versus(world, what.vs)
             roll = replace(roll, vs=level, against=against)
     elif what.skill or what.vs:
-        raise Refusal(
-            "That roll was not a check, so it has no skill or difficulty.", "Leave out --skill and --vs."
-        )
+        raise Refusal("That roll was not a check, so it has no skill or difficulty.", "Leave out --skill and --vs.")
     roll = replace(roll, **call.system_fields(roll.type))
     require_in_bounds(roll)
     return roll
@@ -92,9 +91,7 @@ def _replayed(call: Call, record: Record, what: WhatIf, keep_dice: bool) -> Repl
         request = _request(call, world, recorded, what)
         extra = typed.faces(what.dice)
         if what.their_dice:
-            extra = (extra + [()] * len(request.actors()))[: len(request.actors())] + typed.faces(
-                what.their_dice
-            )[:1]
+            extra = (extra + [()] * len(request.actors()))[: len(request.actors())] + typed.faces(what.their_dice)[:1]
         recorded.describe()
         return Replayed(world, without, recorded, whatif.reroll(world, request, kept, extra, keep_dice))
     except UNSOUND as error:
@@ -166,9 +163,7 @@ def _subject(call: Call, ref: str) -> Record:
 def uphold(call: Call, ref: EventId) -> Reply:
     """Rule that a disputed event stands."""
     record = call.event(ref)
-    disputed = (
-        record if any(one.type == "dispute" for _, one in call.view.later(record)) else _subject(call, ref)
-    )
+    disputed = record if any(one.type == "dispute" for _, one in call.view.later(record)) else _subject(call, ref)
     return call.write(Uphold(about=disputed.id))
 
 
@@ -200,12 +195,8 @@ def amend(
 ) -> Reply:
     """Correct a roll. It keeps its dice, and the original stays on show."""
     record = _subject(call, ref) if ref else _last_roll(call)
-    found = _replayed(
-        call, record, WhatIf(mods, clear_mods, vs, skill, without, who, dice, their_dice), keep_dice=True
-    )
-    request = Amend(
-        about=record.id, roll=enclose(call.view.rules.system, found.replayed), without=found.without
-    )
+    found = _replayed(call, record, WhatIf(mods, clear_mods, vs, skill, without, who, dice, their_dice), keep_dice=True)
+    request = Amend(about=record.id, roll=enclose(call.view.rules.system, found.replayed), without=found.without)
 
     def blocks(view: View, amendment: Record, struck: list[str], untouched: list[str]) -> Iterator[Block]:
         yield line(f"Amended {record.id[:SHORT_ID]}  ", short(amendment.id))
@@ -220,9 +211,7 @@ def amend(
             yield from (heading("Later changes, left as they are"), *some(view, untouched))
 
     def tell(view: View, amendment: Record, struck: list[str]) -> tuple[Json, list[Block]]:
-        untouched = audit.changes_after(
-            view, record, {*found.recorded.actors(), *found.replayed.actors()}, amendment
-        )
+        untouched = audit.changes_after(view, record, {*found.recorded.actors(), *found.replayed.actors()}, amendment)
         data = {
             "recorded": roll_json(record.id, found.recorded),
             "amended": roll_json(record.id, found.replayed),

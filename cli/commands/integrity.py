@@ -20,9 +20,7 @@ SHOWN = 20
 @command("verify", "other", "verify", "verify --expect 3fa9c1d2e4b5", in_scripts=False)
 def verify(
     call: Call,
-    expect: Annotated[
-        str, option("A head seen earlier, which must still be there.", "--expect", value="HEAD")
-    ] = "",
+    expect: Annotated[str, option("A head seen earlier, which must still be there.", "--expect", value="HEAD")] = "",
 ) -> Reply:
     """Replay everything from the bytes, and check it against git's history."""
     expected = expect.lower().replace(",", " ").split()
@@ -35,9 +33,7 @@ def verify(
 
     def blocks() -> Iterator[Block]:
         if verdict.ok:
-            yield prose(
-                (f"All {counted(verdict.events, 'event')} hold.", "good"), (f" Head: {verdict.head}", "dim")
-            )
+            yield prose((f"All {counted(verdict.events, 'event')} hold.", "good"), (f" Head: {verdict.head}", "dim"))
         else:
             yield prose((f"The log has {counted(len(verdict.faults), 'fault')}.", "bad"))
         for fault in verdict.faults[:SHOWN]:
@@ -49,9 +45,7 @@ def verify(
             lack = "This clone is shallow" if verdict.history == "shallow" else "There is no git history"
             yield prose((f"{lack}, so an event that was removed from the end would not show.", "warn"))
         if verdict.conflicts:
-            yield prose(
-                (f"{counted(verdict.conflicts, 'conflict')}, which is no fault: rollbook status", "warn")
-            )
+            yield prose((f"{counted(verdict.conflicts, 'conflict')}, which is no fault: rollbook status", "warn"))
         if verdict.recoveries:
             yield prose((f"A lost key was replaced for {names.listed(verdict.recoveries)}.", "warn"))
 
@@ -61,9 +55,7 @@ def verify(
 @command("repair", "writes", "repair", "repair --dry-run", locked=False, in_scripts=False)
 def repair(
     call: Call,
-    root: Annotated[
-        str, option("Where the log holds two campaigns, your first event.", "--root", value="ID")
-    ] = "",
+    root: Annotated[str, option("Where the log holds two campaigns, your first event.", "--root", value="ID")] = "",
 ) -> Reply:
     """Bring lost or damaged lines back from git, and set aside the rest."""
     shell = call.shell
@@ -73,17 +65,11 @@ def repair(
     campaign.store.roots.chosen = root.lower()
     done = campaign.attempt(lambda: integrity.repair(campaign, call.note, call.dry_run))
     shell.forget_campaign()
-    blocks: list[Block] = [prose(f"Restored from git: {counted(len(done.restored), 'event')}.")] * bool(
-        done.restored
-    )
-    blocks += (
-        prose(f"Set aside {one.file}, line {one.line}: {one.message}.") for one in done.set_aside[:SHOWN]
-    )
+    blocks: list[Block] = [prose(f"Restored from git: {counted(len(done.restored), 'event')}.")] * bool(done.restored)
+    blocks += (prose(f"Set aside {one.file}, line {one.line}: {one.message}.") for one in done.set_aside[:SHOWN])
     blocks += [prose(f"And {len(done.set_aside) - SHOWN:,} more.")] * (len(done.set_aside) > SHOWN)
     if done.lost:
-        blocks.append(
-            prose((f"Accepted as lost: {names.listed(id[:SHORT_ID] for id in done.lost)}.", "warn"))
-        )
+        blocks.append(prose((f"Accepted as lost: {names.listed(id[:SHORT_ID] for id in done.lost)}.", "warn")))
         blocks.append(prose("What rested on them is listed by: rollbook status"))
     closing = prose(("The table can play on. Share the repair: rollbook sync", "good"))
     return call.answer(

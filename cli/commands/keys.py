@@ -20,20 +20,14 @@ def export(call: Call, output: Output = None) -> Reply:
     """Give your private key, to keep safe or to carry to another machine."""
     key = home.own_key(call.shell.home)
     if output is None:
-        return Reply(
-            {"key": home.key_text(key), "public": key.public}, [Verbatim([f"{home.key_text(key)}\n"])]
-        )
+        return Reply({"key": home.key_text(key), "public": key.public}, [Verbatim([f"{home.key_text(key)}\n"])])
     path = call.shell.path(output).resolve()
     if find_campaign(path.parent):
-        raise Refusal(
-            "That is inside a campaign, where a private key could be committed.", "Name a file outside it."
-        )
+        raise Refusal("That is inside a campaign, where a private key could be committed.", "Name a file outside it.")
     if path.exists():
         raise Refusal(f"{output} already exists.", "Name a new file.")
     home.store_key(path, key)
-    return Reply(
-        {"file": str(path), "public": key.public}, [prose(f"Wrote {path}. Whoever has it can act as you.")]
-    )
+    return Reply({"file": str(path), "public": key.public}, [prose(f"Wrote {path}. Whoever has it can act as you.")])
 
 
 @command("key import", "other", "key import ~/rollbook.key", locked=False, in_scripts=False)
@@ -50,9 +44,7 @@ def take(
         text = read_text(shell.path(source), LONGEST)
     else:
         text = (
-            shell.ask("Key")
-            if shell.interactive
-            else as_text(sys.stdin.buffer.read(LONGEST + 1), "The key", LONGEST)
+            shell.ask("Key") if shell.interactive else as_text(sys.stdin.buffer.read(LONGEST + 1), "The key", LONGEST)
         )
     key, path, kept = (
         home.parse_key(text, "That" if source == "-" else source),
@@ -63,16 +55,11 @@ def take(
         home.private_folder(path.parent)
         if (old := home.stored_key(shell.home)) and old.seed != key.seed:
             if not replace:
-                raise Refusal(
-                    "This machine already has another key.", "To set that one aside, add --replace."
-                )
+                raise Refusal("This machine already has another key.", "To set that one aside, add --replace.")
             home.store_key(kept := path.with_name(f"old-{old.public.encode().hex()[:16]}"), old)
         home.store_key(path, key)
     shell.forget_campaign()
     blocks = [
-        prose(
-            f"You now sign with the key {key.public[:8]}."
-            + (f" The old one is kept as {kept}." if kept else "")
-        )
+        prose(f"You now sign with the key {key.public[:8]}." + (f" The old one is kept as {kept}." if kept else ""))
     ]
     return Reply({"public": key.public, "kept": kept and str(kept)}, blocks)

@@ -39,9 +39,7 @@ def _named(people: Mapping[str, P], name: str, what: str, cure: str) -> tuple[st
 
 
 def member_named(view: View, name: str) -> tuple[str, Member]:
-    return _named(
-        view.table.members, name, "member", "Someone who has just joined appears after: rollbook sync"
-    )
+    return _named(view.table.members, name, "member", "Someone who has just joined appears after: rollbook sync")
 
 
 @command("join", "writes", "join Alex", "join Sam --gm", "join Morgan --gm --lost-key")
@@ -49,9 +47,7 @@ def join(
     call: Call,
     name: Annotated[str, argument("Your name at this table.", "NAME")],
     gm: Annotated[bool, option("Ask to be a GM, which a GM must admit.", "--gm")] = False,
-    lost_key: Annotated[
-        bool, option("You are already a member, and have lost your key.", "--lost-key")
-    ] = False,
+    lost_key: Annotated[bool, option("You are already a member, and have lost your key.", "--lost-key")] = False,
 ) -> Reply:
     """Join the table."""
     replaces = member_named(call.view, name)[1].id if lost_key else ""
@@ -68,9 +64,7 @@ def join(
 def admit(call: Call, name: Person) -> Reply:
     """Admit a new GM, or vouch for someone's new key."""
     view = call.view
-    key, _ = _named(
-        view.table.claims, name, "waiting claim from", "A player needs no admitting. See: rollbook status"
-    )
+    key, _ = _named(view.table.claims, name, "waiting claim from", "A player needs no admitting. See: rollbook status")
     return call.write(Admit(key=key, voter=member(view, call.campaign.key.public).id))
 
 
@@ -135,12 +129,8 @@ def members(call: Call) -> Reply:
                 width + 2,
             )
         for claim in waiting:
-            yield prose(
-                (
-                    f"{claim['name']} waits to {'replace a lost key' if claim['lost_key'] else 'be a GM'}, with key {str(claim['key'])[:8]}",
-                    "warn",
-                )
-            )
+            aim = "replace a lost key" if claim["lost_key"] else "be a GM"
+            yield prose((f"{claim['name']} waits to {aim}, with key {str(claim['key'])[:8]}", "warn"))
         if former:
             yield prose((f"No longer at the table: {names.listed(former)}", "dim"))
 
@@ -153,9 +143,7 @@ def reveal(call: Call, ref: EventId) -> Reply:
     told = story(call.view, call.event(ref))
     hidden = told.record.facts
     if not isinstance(hidden, Hidden):
-        raise Refusal(
-            f"That event is not hidden: {told.text}.", "Find one that is: rollbook log --type hidden"
-        )
+        raise Refusal(f"That event is not hidden: {told.text}.", "Find one that is: rollbook log --type hidden")
     facts = unseal(call.campaign.key, told.id, hidden)
     if facts is None:
         raise Refusal(f"Only {told.by} can reveal it, with the key that hid it.", f"Ask {told.by}.")

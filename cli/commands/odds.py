@@ -10,7 +10,8 @@ from cli.declare import command
 from cli.reply import Block, Line, Reply, heading, line
 from cli.typed import Mods, Versus
 from ledger.dice.distribution import distribution
-from ledger.events.rolls import Check, FreeDice
+from ledger.events.checks import Check
+from ledger.events.rolls import FreeDice
 from projections.odds import Odds, odds
 from projections.story import Json
 
@@ -34,9 +35,7 @@ def bars(chances: Mapping[str, Fraction]) -> Iterator[Line]:
 def _binned(chances: Mapping[int, Fraction]) -> dict[str, Fraction]:
     """At most a screenful of rows, without the far tails of a long range."""
     likely = [
-        total
-        for total, chance in chances.items()
-        if len(chances) <= ROWS or chance * 10_000 >= max(chances.values())
+        total for total, chance in chances.items() if len(chances) <= ROWS or chance * 10_000 >= max(chances.values())
     ]
     size = ceil((likely[-1] - likely[0] + 1) / ROWS) if len(likely) > ROWS else 1
     found: dict[str, Fraction] = {}
@@ -60,9 +59,7 @@ def _of_dice(roll: FreeDice) -> Reply:
         "tail": float(tail),
     }
     data["results"] = {str(total): float(chance) for total, chance in chances.items()}
-    return Reply(
-        data, [heading(roll.expression, (f"  {span}, on average {mean:.2f}", "dim")), *bars(_binned(chances))]
-    )
+    return Reply(data, [heading(roll.expression, (f"  {span}, on average {mean:.2f}", "dim")), *bars(_binned(chances))])
 
 
 def _json(check: Check, index: int, found: Odds) -> Json:
@@ -98,13 +95,9 @@ def show_odds(call: Call, words: What, mods: Mods = None, vs: Versus = None, who
     def blocks() -> Iterator[Block]:
         for index, one in enumerate(found):
             chance = (
-                ""
-                if one.success is None
-                else f": {percent(one.success)} to {'win' if roll.against else 'succeed'}"
+                "" if one.success is None else f": {percent(one.success)} to {'win' if roll.against else 'succeed'}"
             )
-            yield heading(
-                roll.attempt(index), (chance, "good"), (f", needs {one.needs}" if one.needs else "", "")
-            )
+            yield heading(roll.attempt(index), (chance, "good"), (f", needs {one.needs}" if one.needs else "", ""))
             if len(found) == 1:
                 totals = one.success is None and {int(total): chance for total, chance in one.results.items()}
                 yield from bars(_binned(totals) if totals else one.results)

@@ -12,7 +12,8 @@ from cli.declare import argument, command, option
 from cli.reply import Block, Reply, Verbatim, line, prose
 from cli.typed import Mods, One, RealDice, Several, TheirDice, Versus
 from ledger import names
-from ledger.events.rolls import Check, FreeDice, Roll, Side
+from ledger.events.checks import Check
+from ledger.events.rolls import FreeDice, Roll, Side
 from ledger.refusal import Refusal, Unanswered
 from ledger.state import PARTY
 from projections import cast
@@ -31,12 +32,8 @@ def asked(call: Call, words: list[str], mods: list[str] | None, vs: str | None, 
         len(words) > 1 and words[1][:1].isalpha() and cast.lookup(view, first, False)
     ):
         if vs or call.options:
-            raise Refusal(
-                f"{next(iter(call.options), '--vs')} goes with a check, not with free dice.", "Leave it out."
-            )
-        return FreeDice(expression=" ".join(words), who=call.who(who) if who else {}).modified(
-            typed.mods(mods), False
-        )
+            raise Refusal(f"{next(iter(call.options), '--vs')} goes with a check, not with free dice.", "Leave it out.")
+        return FreeDice(expression=" ".join(words), who=call.who(who) if who else {}).modified(typed.mods(mods), False)
     if who:
         raise Refusal("--for goes with free dice. A check names its character first.", "Leave it out.")
     if len(words) == 1:
@@ -64,9 +61,7 @@ def record(call: Call, roll: Roll) -> Reply:
     if not roll.rolled:
         return call.answer({"text": roll.intent()}, [line(roll.intent())])
     view = call.view
-    remarks = (
-        [prose((one, "dim"), indent=2) for one in roll.remarks(view.rules)] if isinstance(roll, Check) else []
-    )
+    remarks = [prose((one, "dim"), indent=2) for one in roll.remarks(view.rules)] if isinstance(roll, Check) else []
     sequel = aftermath(view, roll)
     with call.recorded(roll) as event:
         reply = call.told(event, sequel)
@@ -81,9 +76,7 @@ def _witnessed(call: Call, request: Roll, witness: str) -> Reply:
         call.view,
         prose(("Its dice fall once you sync, the witness syncs, and you sync again.", "dim"), indent=2),
     )
-    facts = declare(
-        call.campaign.key, view.rules.system, call.decide(request), member_named(view, witness)[1].id
-    )
+    facts = declare(call.campaign.key, view.rules.system, call.decide(request), member_named(view, witness)[1].id)
     return call.write(facts, lambda _: ({"pending": True}, [hint]))
 
 
@@ -107,9 +100,7 @@ def roll(
     their_dice: TheirDice = None,
     who: For = None,
     hidden: Annotated[bool, option("Only you can see it until you reveal it.", "--hidden")] = False,
-    witness: Annotated[
-        str | None, option("Make the dice with this member.", "--witness", value="MEMBER")
-    ] = None,
+    witness: Annotated[str | None, option("Make the dice with this member.", "--witness", value="MEMBER")] = None,
     sync: Annotated[bool, option("Sync before and after.", "--sync")] = False,
     post: Annotated[bool, option("Print a line of Markdown for a forum.", "--post")] = False,
 ) -> Reply:

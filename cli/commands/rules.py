@@ -20,27 +20,17 @@ from projections.sheet import differences, sheet
 
 def _text(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(
-            f"{key} {_text(item)}" for key, item in value.items() if item not in (None, (), {}, "", False)
-        )
+        return ", ".join(f"{key} {_text(item)}" for key, item in value.items() if item not in (None, (), {}, "", False))
     if isinstance(value, list | tuple):
         return ("; " if value and isinstance(value[0], dict) else ", ").join(map(_text, value))
-    return (
-        "none"
-        if value is None
-        else {True: "yes", False: "no"}[value]
-        if isinstance(value, bool)
-        else str(value)
-    )
+    return "none" if value is None else {True: "yes", False: "no"}[value] if isinstance(value, bool) else str(value)
 
 
 def _flat(node: Any, key: str = "") -> dict[str, Any]:
     if not isinstance(node, dict):
         return {key: node}
     return {
-        path: leaf
-        for name, item in node.items()
-        for path, leaf in _flat(item, f"{key}.{name}".lstrip(".")).items()
+        path: leaf for name, item in node.items() for path, leaf in _flat(item, f"{key}.{name}".lstrip(".")).items()
     }
 
 
@@ -57,8 +47,7 @@ def show(call: Call) -> Reply:
                 rows = held if isinstance(held, dict) else {"": held}
                 width = max(map(len, rows))
                 yield from (
-                    Line(["  ", (key.ljust(width), "id"), "  ", _text(row)], width + 4)
-                    for key, row in rows.items()
+                    Line(["  ", (key.ljust(width), "id"), "  ", _text(row)], width + 4) for key, row in rows.items()
                 )
 
     return Reply({"id": call.view.table.rules, "rules": pack}, blocks())
@@ -71,11 +60,7 @@ def export(call: Call, output: Output = None) -> Reply:
 
 
 def _change(was: Any, now: Any) -> str:
-    if (
-        isinstance(was, tuple)
-        and isinstance(now, tuple)
-        and sorted(map(_text, was)) != sorted(map(_text, now))
-    ):
+    if isinstance(was, tuple) and isinstance(now, tuple) and sorted(map(_text, was)) != sorted(map(_text, now)):
         edits = [f"+ {_text(item)}" for item in now if item not in was] + [
             f"- {_text(item)}" for item in was if item not in now
         ]
@@ -87,9 +72,7 @@ def _change(was: Any, now: Any) -> str:
 def adopt(
     call: Call,
     source: Annotated[str, argument("A pack's file, or a built-in pack's name.", "FILE")],
-    agreed: Annotated[
-        str | None, option("Answer the question that a terminal asks.", "--agree", value="yes")
-    ] = None,
+    agreed: Annotated[str | None, option("Answer the question that a terminal asks.", "--agree", value="yes")] = None,
 ) -> Reply:
     """Change the rules from here on, showing what changes and for whom."""
     view = call.view

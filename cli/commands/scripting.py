@@ -1,6 +1,7 @@
 """Many commands at a time: scripts, the prompt, and completion in the shell."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -86,10 +87,11 @@ def completion(
     ] = None,
 ) -> Reply:
     """Print the script that completes commands and names in your shell."""
-    from cli.completion import SCRIPTS, for_shell
-
-    shell = names.match(shell, SCRIPTS, "shell")
+    shell = names.match(shell, ("bash", "zsh", "fish"), "shell")
     if typed is None:
-        return Reply({"script": SCRIPTS[shell]}, [Verbatim([SCRIPTS[shell]])])
+        script = (Path(__file__).parent.parent / "shells" / f"rollbook.{shell}").read_text("utf-8")
+        return Reply({"script": script}, [Verbatim([script])])
+    from cli.completion import for_shell
+
     found = for_shell(call.shell, typed)
     return Reply({"candidates": found}, [Verbatim(f"{one}\n" for one in found)])

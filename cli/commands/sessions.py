@@ -30,9 +30,7 @@ def start(
     if number is not None and wanted < 1:
         raise Refusal("Sessions are numbered from 1.", "Leave out --number to take the next.")
     table = call.view.table
-    closed = [
-        prose((f"Session {table.session} was still open, and is now closed.", "dim"), indent=2)
-    ] * table.playing
+    closed = [prose((f"Session {table.session} was still open, and is now closed.", "dim"), indent=2)] * table.playing
     request = StartSession(number=wanted, title=" ".join(title or ()))
     return call.write(request, lambda view: ({"session": view.table.session}, closed))
 
@@ -61,9 +59,7 @@ def recap_blocks(view: View, told: Recap) -> Iterator[Block]:
             f"made {sum(one.successes for one in used)} of {counted(sum(one.rolls for one in used), 'check')}"
         ] * bool(used)
         if earned := told.awarded.get(who):
-            parts.append(
-                "earned " + ", ".join(f"{skill} {amount}".strip() for skill, amount in earned.items())
-            )
+            parts.append("earned " + ", ".join(f"{skill} {amount}".strip() for skill, amount in earned.items()))
         yield Line(["  ", (name.ljust(width), "strong"), "  ", "; ".join(parts)], width + 4)
     for title, extreme in (("Best roll", told.best), ("Worst roll", told.worst)):
         if extreme:
@@ -101,6 +97,4 @@ def listing(call: Call) -> Reply:
         )
         for one in found
     )
-    return Reply(
-        {"sessions": found}, lines if found else [prose("No session yet. Start one: rollbook session start")]
-    )
+    return Reply({"sessions": found}, lines if found else [prose("No session yet. Start one: rollbook session start")])

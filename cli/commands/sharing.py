@@ -1,29 +1,23 @@
-"""The campaign outside the terminal: a site, exports and SQL."""
+"""The campaign for other programs: exports and the site."""
 
 import csv
 import io
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 from cli.call import Call
 from cli.declare import argument, command, option
 from cli.files import destination, document, replacing, written
-from cli.reply import BLANK, Block, Grid, Line, Reply, line, plain, prose
+from cli.reply import Reply, plain, prose
 from cli.terminal import as_json
 from cli.typed import Output
 from ledger import names
 from ledger.refusal import Refusal, counted
 
 FORMATS = ("md", "csv", "json", "sqlite")
-QUERY_SECONDS = 10
-QUERY_ROWS = 1_000_000
-QUERY_BYTES = 1024 * 1024
-GRID_ROWS, GRID_COLUMNS = 200, 6
 
 
 def _fill(call: Call, path: Path | str, done: int = 0) -> sqlite3.Connection:
@@ -39,7 +33,7 @@ def _fill(call: Call, path: Path | str, done: int = 0) -> sqlite3.Connection:
 
 
 @contextmanager
-def _tables(call: Call) -> Iterator[sqlite3.Connection]:
+def tables_of(call: Call) -> Iterator[sqlite3.Connection]:
     """The documented tables. Today's are kept beside the cache, and only extended."""
     from projections.tables import can_extend
 
@@ -89,28 +83,30 @@ def _in_order(table: str) -> str:
 
 
 def _csv(call: Call, table: str) -> Iterator[str]:
-    with _tables(call) as db:
+    with tables_of(call) as db:
         rows = db.execute(_in_order(table))
         batch: list[Any] = [[column[0] for column in rows.description]]
         while batch:
             text = io.StringIO()
             csv.writer(text).writerows([_inert(value) for value in row] for row in batch)
             yield text.getvalue()
+            call.shell.progress(0, 0)
             batch = rows.fetchmany(1000)
 
 
 def _json(call: Call) -> Iterator[str]:
     from projections.tables import COLUMNS
 
-    with _tables(call) as db:
+    with tables_of(call) as db:
 
         def rows(table: str) -> Iterator[dict[str, Any]]:
             kinds = COLUMNS[table]
-            for row in db.execute(_in_order(table)):
+            for count, row in enumerate(db.execute(_in_order(table))):
+                if not count % 1000:
+                    call.shell.progress(0, 0)
                 cells = zip(kinds.items(), row, strict=True)
                 yield {
-                    name: bool(value) if kind is bool and value is not None else value
-                    for (name, kind), value in cells
+                    name: bool(value) if kind is bool and value is not None else value for (name, kind), value in cells
                 }
 
         yield from as_json(Reply({table: rows(table) for table in COLUMNS}))
@@ -140,7 +136,7 @@ def export(
     if format == "md":
         from cli.markdown import campaign_markdown
 
-        return document(call, campaign_markdown(call.view), output)
+        return document(call, campaign_markdown(call.view, call.shell.progress), output)
     if format == "csv":
         chunks = _csv(call, names.match(table or "events", [*COLUMNS, *VIEWS], "table"))
         # Excel reads a file with no byte-order mark in the local code page.
@@ -151,76 +147,9 @@ def export(
     if output is None:
         raise Refusal("A database cannot be printed.", "Name a file: -o campaign.db")
     path = destination(call, output)
-    with replacing(call, path) as draft, _tables(call) as db, closing(sqlite3.connect(draft)) as copy:
+    with replacing(call, path) as draft, tables_of(call) as db, closing(sqlite3.connect(draft)) as copy:
         db.backup(copy)
     return written(path)
-
-
-# sqlite-utils wraps each query in a savepoint.
-_READING = (
-    sqlite3.SQLITE_SELECT,
-    sqlite3.SQLITE_READ,
-    sqlite3.SQLITE_FUNCTION,
-    sqlite3.SQLITE_RECURSIVE,
-    sqlite3.SQLITE_SAVEPOINT,
-)
-
-
-def _rows(db: sqlite3.Connection, sql: str) -> Iterator[dict[str, Any]]:
-    from sqlite_utils import Database
-
-    from projections.tables import COLUMNS, VIEWS
-
-    tables, deadline = Database(db, execute_plugins=False), time.monotonic() + QUERY_SECONDS
-    db.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
-    db.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
-    db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, QUERY_BYTES)
-    try:
-        for count, row in enumerate(tables.query(sql)):
-            if count == QUERY_ROWS:
-                raise Refusal(f"A query gives at most {QUERY_ROWS:,} rows.", "Add a `limit`.")
-            yield {name: value.hex() if isinstance(value, bytes) else value for name, value in row.items()}
-    except (sqlite3.Error, ValueError) as error:
-        if time.monotonic() > deadline:
-            raise Refusal(
-                f"The query ran for over {QUERY_SECONDS} seconds.", "Narrow it, or use `export sqlite`."
-            ) from None
-        cause = "`query` only reads." if "authoriz" in str(error) else f"The query failed: {error}."
-        raise Refusal(cause, f"Write one select over {', '.join([*COLUMNS, *VIEWS])}.") from None
-
-
-@command("query", "reads", 'query "select character, skill, count(*) as n from roll_log group by 1, 2"')
-def query(call: Call, sql: Annotated[str, argument("One select.", "SQL")]) -> Reply:
-    """Ask the campaign's tables a question, in SQL."""
-
-    def rows() -> Iterator[dict[str, Any]]:
-        with _tables(call) as db:
-            yield from _rows(db, sql)
-
-    def blocks() -> Iterator[Block]:
-        found = rows()
-        first = list(islice(found, GRID_ROWS + 1))
-        if not first:
-            yield prose("No rows.")
-        elif len(first) <= GRID_ROWS and len(first[0]) > GRID_COLUMNS:
-            width = max(map(len, first[0]))
-            for row in first:
-                cells = ((name.ljust(width), "" if value is None else value) for name, value in row.items())
-                yield from (*(Line([(name, "dim"), f"  {value}"], width + 2) for name, value in cells), BLANK)
-        elif len(first) <= GRID_ROWS:
-            headings = [f"{'>' * isinstance(value, int | float)}{name}" for name, value in first[0].items()]
-            yield Grid(
-                headings, [["" if value is None else str(value) for value in row.values()] for row in first]
-            )
-        else:
-            yield line((" | ".join(first[0]), "dim"))
-            for batch in (first, found):
-                yield from (
-                    line(" | ".join("" if value is None else str(value) for value in row.values()))
-                    for row in batch
-                )
-
-    return Reply({"rows": rows()}, blocks())
 
 
 @command("report", "reads", "report site", "report site --at session:12")

@@ -10,12 +10,13 @@ from cli.reply import JOINER, Block, Cell, Grid, Line, Reply, Span, heading, lin
 from cli.telling import short, summary
 from cli.typed import One, Output
 from ledger import limits
-from ledger.events.characters import condition_text
+from ledger.events.conditions import condition_text
 from ledger.events.facts import require_person
 from ledger.refusal import Refusal
 from ledger.state import PURSE
-from projections import cast, sheet
-from projections.sheet import Sheet, Step, sheet_json
+from projections import cast, reasons, sheet
+from projections.reasons import Step
+from projections.sheet import Sheet, sheet_json
 from projections.story import SHORT_ID, story
 from projections.view import View
 
@@ -35,9 +36,7 @@ def sheet_blocks(drawn: Sheet) -> Iterator[Block]:
         *drawn.headline,
         *([f"played by {drawn.owner}"] if drawn.owner and not drawn.character.npc else []),
     ]
-    yield heading(
-        drawn.character.name, (f"  {' · '.join(about)}", "dim"), (f"  {', '.join(drawn.states())}", "warn")
-    )
+    yield heading(drawn.character.name, (f"  {' · '.join(about)}", "dim"), (f"  {', '.join(drawn.states())}", "warn"))
     rows: list[list[Cell]] = []
     for section, figures in drawn.sections().items():
         items: list[list[Span]] = [
@@ -50,16 +49,12 @@ def sheet_blocks(drawn: Sheet) -> Iterator[Block]:
         ]
         rows.append([(section, "id"), _joined(items)])
     if drawn.conditions:
-        rows.append(
-            [("Conditions", "id"), _joined([[(condition_text(one), "warn")] for one in drawn.conditions])]
-        )
+        rows.append([("Conditions", "id"), _joined([[(condition_text(one), "warn")] for one in drawn.conditions])])
     if rows:
         yield Grid(["", ""], rows)
 
 
-@command(
-    "sheet", "reads", "sheet Ragnar", "sheet Ragnar --at session:2", "sheet Ragnar --toml -o ragnar.toml"
-)
+@command("sheet", "reads", "sheet Ragnar", "sheet Ragnar --at session:2", "sheet Ragnar --toml -o ragnar.toml")
 def show_sheet(
     call: Call,
     name: One,
@@ -93,9 +88,7 @@ def party(call: Call) -> Reply:
         shown = [*sheets, *[purse] * bool(purse.numbers)]
         width = max((len(labels.get(drawn.character.id, PURSE)) for drawn in shown), default=0)
         for drawn in shown:
-            items: list[list[Span]] = [
-                [f"{thing} ", (value, "strong")] for thing, value in drawn.counters().items()
-            ]
+            items: list[list[Span]] = [[f"{thing} ", (value, "strong")] for thing, value in drawn.counters().items()]
             items += [[(condition_text(one), "warn")] for one in drawn.conditions]
             items += [[(state, "bad" if state == drawn.health else "dim")] for state in drawn.states()]
             name = labels.get(drawn.character.id, PURSE).ljust(width)
@@ -113,7 +106,9 @@ def step_lines(view: View, steps: list[Step], limit: int) -> Iterator[Block]:
     shown = steps[-limit:] if limit else steps
     width = max((len(f"{number:+}") for step in shown for number in (step.change, step.value)), default=0)
     if earlier := steps[: len(steps) - len(shown)]:
-        brought = f"{'':{SHORT_ID + width + 5}}= {earlier[-1].value:<{width}} from {len(earlier):,} earlier steps (--limit 0)"
+        brought = (
+            f"{'':{SHORT_ID + width + 5}}= {earlier[-1].value:<{width}} from {len(earlier):,} earlier steps (--limit 0)"
+        )
         yield line((brought, "dim"))
     for step in shown:
         told = story(view, step.record)
@@ -143,7 +138,7 @@ def why(
     figure = sheet.figure_named(view.rules, character, " ".join(target))
     value = sheet.measure(view.rules, character, figure.path)
     explanation = sheet.explain(view.rules, character, figure.path)
-    steps = sheet.why(view, character.id, [figure.path])[figure.path]
+    steps = reasons.why(view, character.id, [figure.path])[figure.path]
     most = STEPS if limit is None else max(0, limits.whole_number(limit, "--limit"))
 
     def blocks() -> Iterator[Block]:
@@ -173,9 +168,7 @@ def diff(
 ) -> Reply:
     """Show how a sheet changed between two points."""
     views = call.view_at(start), call.view_at(end) if end else call.view
-    character = (
-        cast.lookup(views[1], name) or cast.lookup(views[0], name) or cast.one(call.campaign.present, name)
-    )
+    character = cast.lookup(views[1], name) or cast.lookup(views[0], name) or cast.one(call.campaign.present, name)
     old, new = (sheet.sheet(view, held) if (held := view.values[character.id]) else None for view in views)
     changes = sheet.differences(old, new)
 

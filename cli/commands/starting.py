@@ -42,9 +42,7 @@ def init(
     system: Annotated[
         str, option("arg, fangs, plain, d20, percentile, 2d6, or a pack.", "--system", value="S|FILE")
     ] = "",
-    name: Annotated[
-        str, option("The campaign's name. By default, the folder's.", "--name", value="TEXT")
-    ] = "",
+    name: Annotated[str, option("The campaign's name. By default, the folder's.", "--name", value="TEXT")] = "",
     me: Annotated[str, option("Your name. By default, the one that git has.", "--me", value="NAME")] = "",
 ) -> Reply:
     """Start a campaign, with you as its GM."""
@@ -107,9 +105,7 @@ def _require_vacant(path: Path) -> None:
 def demo(
     call: Call,
     folder: Annotated[str, argument("A new folder. By default, rollbook-demo.", "[DIR]")] = "",
-    system: Annotated[
-        str, option("arg, fangs, plain, d20, percentile or 2d6.", "--system", value="S")
-    ] = "arg",
+    system: Annotated[str, option("arg, fangs, plain, d20, percentile or 2d6.", "--system", value="S")] = "arg",
 ) -> Reply:
     """Play a short campaign into a new folder, and show it."""
     system = names.match(system, built_in(), "built-in pack")

@@ -59,9 +59,7 @@ def _tally_lines(kind: str, tally: Tally, tall: bool) -> Iterator[Block]:
         )
         width = max(map(len, bins))
         for face, count in bins.items() if tall else ():
-            yield line(
-                f"      {face:>{width}} ", ("█" * round(BAR * count / most), "id"), (f" {count:,}", "dim")
-            )
+            yield line(f"      {face:>{width}} ", ("█" * round(BAR * count / most), "id"), (f" {count:,}", "dim"))
 
 
 @command("stats", "reads", "stats", "stats Ragnar")
@@ -74,9 +72,7 @@ def stats(
     member = by_member(view)
     if name is None:
         sections = {"characters": grouped(found, by_character(view)), "members": grouped(found, member)}
-    elif not cast.lookup(view, name) and (
-        person := names.find(name, {member(one) for one in found}, "member")
-    ):
+    elif not cast.lookup(view, name) and (person := names.find(name, {member(one) for one in found}, "member")):
         sections = {
             "characters": {},
             "members": grouped(found, lambda one: person if member(one) == person else None),
@@ -94,25 +90,20 @@ def stats(
             for label, kinds in groups.items():
                 yield heading(label, ("  at the keyboard" * (section == "members"), "dim"))
                 yield from (
-                    block
-                    for real, tally in kinds.items()
-                    for block in _tally_lines(KINDS[real], tally, bool(name))
+                    block for real, tally in kinds.items() for block in _tally_lines(KINDS[real], tally, bool(name))
                 )
             yield from [BLANK] * bool(groups)
         rolls = sum(len(kinds) for groups in sections.values() for kinds in groups.values())
         yield prose(
             (
-                "Undone rolls are counted, and hidden ones once revealed."
-                if rolls
-                else "No dice have been rolled.",
+                "Undone rolls are counted, and hidden ones once revealed." if rolls else "No dice have been rolled.",
                 "dim",
             )
         )
 
     data: Json = {
         section: {
-            label: {KINDS[real]: tally_json(tally) for real, tally in kinds.items()}
-            for label, kinds in groups.items()
+            label: {KINDS[real]: tally_json(tally) for real, tally in kinds.items()} for label, kinds in groups.items()
         }
         for section, groups in sections.items()
     }

@@ -12,7 +12,7 @@ from ledger.events.members import is_carried, voters
 from ledger.events.witness import steps
 from ledger.refusal import command as typed
 from ledger.refusal import counted
-from projections import audit, cast
+from projections import attention, cast
 from projections.records import Record, Status
 from projections.story import SHORT_ID, Json, Story, story, story_json
 from projections.view import View
@@ -23,14 +23,14 @@ Item = tuple[Story, str, str]
 def trouble(view: View, record: Record) -> Item:
     told = story(view, record)
     reason = told.problem
-    if told.status is Status.CONFLICT and (rival := audit.rival(view, record)):
+    if told.status is Status.CONFLICT and (rival := attention.rival(view, record)):
         other = story(view, rival)
         reason += f" {other.by}'s {rival.id[:SHORT_ID]} came first: {other.text}."
     return told, reason, typed("undo", record.id[:SHORT_ID])
 
 
 def _disputes(view: View) -> Iterator[Item]:
-    for record in audit.disputes(view):
+    for record in attention.disputes(view):
         told: Any = story(view, record)
         about = told.facts.about
         yield (
@@ -41,15 +41,13 @@ def _disputes(view: View) -> Iterator[Item]:
 
 
 def _pending(view: View) -> Iterator[Item]:
-    for record in audit.unopened(view):
+    for record in attention.unopened(view):
         call: Any = story(view, record)
         turn = call.by if "answer" in steps(view, record.id) else call.facts.name
         yield call, f"It waits for {turn}.", "rollbook sync"
     for claim in view.table.claims.values():
         electorate = voters(view.table, claim)
-        waiting = (
-            names.listed((one.name for one in electorate or () if one.id not in claim.votes), "or") or "a GM"
-        )
+        waiting = names.listed((one.name for one in electorate or () if one.id not in claim.votes), "or") or "a GM"
         reason = (
             "It has the votes: one voter repeats theirs."
             if is_carried(view.table, claim)
@@ -74,7 +72,7 @@ def status(call: Call) -> Reply:
     """Show the session, and any conflicts, disputes and pending rolls."""
     view = call.view
     table = view.table
-    troubles = [trouble(view, record) for record in audit.troubles(view)]
+    troubles = [trouble(view, record) for record in attention.troubles(view)]
     lists = {
         "conflicts": [item for item in troubles if item[0].status is not Status.FAULT],
         "faults": [item for item in troubles if item[0].status is Status.FAULT],
@@ -94,9 +92,7 @@ def status(call: Call) -> Reply:
         else:
             yield prose("No session yet. Start one: rollbook session start")
         party = list(cast.labels(cast.in_play(view, npcs=False)).values())
-        yield prose(
-            f"{counted(len(party), 'player character')}" + (f": {names.listed(party)}" if party else "")
-        )
+        yield prose(f"{counted(len(party), 'player character')}" + (f": {names.listed(party)}" if party else ""))
         if not any(lists.values()):
             yield prose(("No conflicts, disputes or pending rolls.", "good"))
         for name, items in lists.items():

@@ -27,9 +27,7 @@ def _news(view: View, done: Synced) -> Iterator[Block]:
         yield from (listed(story(view, view.event(id)), 2, with_author=True) for id in done.arrived[-LISTED:])
     if done.displaced:
         yield heading("Not in effect")
-        yield from (
-            block for id in done.displaced[:LISTED] for block in item_blocks(trouble(view, view.event(id)))
-        )
+        yield from (block for id in done.displaced[:LISTED] for block in item_blocks(trouble(view, view.event(id))))
     if done.ids:
         yield heading("Your turn in witnessed rolls")
         subjects = (next(iter(view.facts(id).links()))[1] for id in done.ids)
@@ -46,9 +44,7 @@ def _outcome(done: Synced) -> Block:
         other = done.other_branches[0]
         apart = f" That branch is new, and those on {other} will not see it. To play with them: "
         apart += f"git fetch && git branch -u {shlex.quote(f'{done.remote}/{other}')}"
-    return prose(
-        committed, (f"Pushed to {where}." if done.pushed else f"Level with {where}.", "good"), (apart, "warn")
-    )
+    return prose(committed, (f"Pushed to {where}." if done.pushed else f"Level with {where}.", "good"), (apart, "warn"))
 
 
 @command("sync", "writes", "sync", 'sync --note "The night of the ford"', locked=False, in_scripts=False)
@@ -63,16 +59,12 @@ def sync(call: Call) -> Reply:
         )
         return call.answer({"remote": job.remote, "ids": [], "uncommitted": len(waiting)}, [prose(plan)])
     done = job.run()
-    return Reply(
-        asdict(done), [*campaign.attempt(lambda: list(_news(campaign.present, done))), _outcome(done)]
-    )
+    return Reply(asdict(done), [*campaign.attempt(lambda: list(_news(campaign.present, done))), _outcome(done)])
 
 
 def between_syncs(call: Call, work: Callable[[], Reply]) -> Reply:
     if call.shell.in_script:
-        raise Refusal(
-            "--sync cannot be part of a script, which is written all at once.", "Sync after the script."
-        )
+        raise Refusal("--sync cannot be part of a script, which is written all at once.", "Sync after the script.")
     campaign = call.campaign
     before = Sync(campaign).run()
     news = campaign.attempt(lambda: list(_news(campaign.present, before)))

@@ -8,7 +8,7 @@ from cli.reply import Reply, prose
 from cli.typed import Several
 from ledger import limits, names
 from ledger.events.campaign import Note
-from ledger.events.characters import SetCondition
+from ledger.events.conditions import SetCondition
 from ledger.events.counters import Give, Track
 from ledger.refusal import Refusal, Unanswered
 from projections import cast
@@ -25,9 +25,7 @@ from projections import cast
 def track(
     call: Call,
     name: Several,
-    words: Annotated[
-        list[str], argument("The counter, and what happens to it.", "THING +N|-N|full | THING=N[/MAX]")
-    ],
+    words: Annotated[list[str], argument("The counter, and what happens to it.", "THING +N|-N|full | THING=N[/MAX]")],
     new: Annotated[bool, option("It is a new counter, however like an old one.", "--new")] = False,
 ) -> Reply:
     """Change a counter, such as HP, gold or arrows."""
@@ -50,11 +48,7 @@ def track(
                 f"'{change}' could be a change or a new value.",
                 f"Write +{change}, -{change} or {thing}={change}.",
             )
-        fields = (
-            {"full": True}
-            if change.lower() == "full"
-            else {"amount": limits.whole_number(change, "The change")}
-        )
+        fields = {"full": True} if change.lower() == "full" else {"amount": limits.whole_number(change, "The change")}
     facts = call.decide(Track(who=call.who(name), thing=thing.strip(), new=new, **fields))
     reply = call.write(facts)
     announced = [prose((f"{facts.thing} is a new counter.", "warn"), indent=2)] * facts.new
@@ -82,9 +76,7 @@ def give(
     """Move some of a counter from one character to another."""
     both = [cast.one(call.view, name) for name in (giver, taker)]
     who = {one.id: one.name for one in both}
-    return call.write(
-        Give(who=who, giver=both[0].id, thing=thing, amount=limits.whole_number(amount, "The amount"))
-    )
+    return call.write(Give(who=who, giver=both[0].id, thing=thing, amount=limits.whole_number(amount, "The amount")))
 
 
 @command("condition", "writes", "condition Gru Limping --mod -2 --skill Run", "condition Gru Limping --clear")
@@ -93,17 +85,13 @@ def condition(
     name: Several,
     text: Annotated[list[str], argument("The condition.", "TEXT")],
     mod: Annotated[str, option("What it adds to checks.", "--mod", value="N")] = "0",
-    skills: Annotated[
-        list[str] | None, option("Only on this skill. Repeat it for more.", "--skill", value="S")
-    ] = None,
+    skills: Annotated[list[str] | None, option("Only on this skill. Repeat it for more.", "--skill", value="S")] = None,
     clear: Annotated[bool, option("End the condition.", "--clear")] = False,
 ) -> Reply:
     """Set or clear a standing modifier, which rolls apply and itemise."""
     amount = limits.whole_number(mod, "--mod")
     return call.write(
-        SetCondition(
-            who=call.who(name), text=" ".join(text), mod=amount, skills=tuple(skills or ()), clear=clear
-        )
+        SetCondition(who=call.who(name), text=" ".join(text), mod=amount, skills=tuple(skills or ()), clear=clear)
     )
 
 

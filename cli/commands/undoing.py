@@ -42,9 +42,7 @@ def strike(
         except Displaces as displaces:
             reasons, view = displaces.reasons, call.campaign.present
         if blocked := next((id for id in restores if id in reasons), None):
-            raise Refusal(
-                f"{blocked[:SHORT_ID]} cannot come back. {reasons[blocked]}", "Redo the earlier undo first."
-            )
+            raise Refusal(f"{blocked[:SHORT_ID]} cannot come back. {reasons[blocked]}", "Redo the earlier undo first.")
         if not cascade:
             shown = [f"  {id[:SHORT_ID]}  {view.facts(id).describe()}" for id in list(reasons)[:LISTED]]
             more = [f"  and {len(reasons) - LISTED:,} more"] * (len(reasons) > LISTED)

@@ -14,13 +14,14 @@ from cli.site import charts
 from cli.site.publish import publishing
 from cli.telling import summary
 from ledger.dice.sources import die_name
-from ledger.events.characters import condition_text
+from ledger.events.conditions import condition_text
 from ledger.line import digest
 from ledger.systems import Figure, system_of
-from projections import audit, cast, sheet, statistics
+from projections import attention, audit, cast, sheet, statistics
 from projections.cache import cache_of
+from projections.reasons import Step, why
 from projections.sessions import Recap, sessions
-from projections.sheet import Sheet, Step
+from projections.sheet import Sheet
 from projections.story import SHORT_ID, Story, story
 from projections.view import View
 
@@ -84,9 +85,7 @@ class Site:
         view, listing = self.view, []
         known = {one.number: one for one in sessions(view)}
         spans = audit.session_spans(view)
-        numbers = sorted(
-            number for number, span in spans.items() if next(audit.of_session(view, number, span), None)
-        )
+        numbers = sorted(number for number, span in spans.items() if next(audit.of_session(view, number, span), None))
         done = 0
         for index, number in enumerate(numbers):
             recap, held = Recap(number), known.get(number)
@@ -102,9 +101,7 @@ class Site:
                 stories = [story(view, record) for record in page]
                 file = pager.file(pager.number)
                 self.places |= {
-                    one.id: file
-                    for one in stories
-                    if one.record.basis.weight or one.later or one.record.facts
+                    one.id: file for one in stories if one.record.basis.weight or one.later or one.record.facts
                 }
                 self.write(
                     file,
@@ -116,9 +113,7 @@ class Site:
                     stories=stories,
                     around=around,
                 )
-            listing.append(
-                {"number": number, "title": title, "date": held.date if held else "", "rolls": recap.rolls}
-            )
+            listing.append({"number": number, "title": title, "date": held.date if held else "", "rolls": recap.rolls})
             self.progress(done := done + len(records), cache_of(view).head.count)
         for pager, rows in paged("sessions", listing[::-1]):
             self.write(pager.file(pager.number), "sessions.html", pager=pager, sessions=rows)
@@ -127,7 +122,7 @@ class Site:
     def character_pages(self, drawn: Sheet) -> None:
         view, one = self.view, drawn.character
         shown = [figure for figures in drawn.sections().values() for figure, _ in figures]
-        steps = sheet.why(view, one.id, [figure.path for figure in shown])
+        steps = why(view, one.id, [figure.path for figure in shown])
         reasons = []
         for figure in shown:
             held, stem = steps[figure.path], f"why-{one.id}-{anchor(figure)}"
@@ -136,9 +131,7 @@ class Site:
                 "value": drawn.numbers[figure],
                 "explanation": sheet.explain(view.rules, one, figure.path),
             }
-            reasons.append(
-                about | {"steps": held[-REASONS:], "earlier": held[:-REASONS], "file": f"{stem}.html"}
-            )
+            reasons.append(about | {"steps": held[-REASONS:], "earlier": held[:-REASONS], "file": f"{stem}.html"})
             for pager, rows in paged(stem, held) if len(held) > REASONS else ():
                 self.write(
                     pager.file(pager.number),
@@ -162,12 +155,7 @@ class Site:
         """What has risen since creation was finished."""
         born = next((record for record, one in self.view.history(who) if one and one.finished), None)
         risen = sorted(
-            (
-                (step, figure)
-                for figure, held in steps.items()
-                for step in held
-                if born and step.record.key > born.key
-            ),
+            ((step, figure) for figure, held in steps.items() for step in held if born and step.record.key > born.key),
             key=lambda pair: pair[0].record.key,
         )
         gains: Counter[int] = Counter()
@@ -199,7 +187,7 @@ class Site:
     def dispute_pages(self) -> int:
         view = self.view
         raised: Any = cache_of(view).typed(view, "dispute", "amend")
-        still_open: Any = audit.disputes(view)
+        still_open: Any = attention.disputes(view)
         unsettled = {record.facts.about for record in still_open}
         subjects = sorted(
             dict.fromkeys(record.facts.about for record in reversed(raised)),

@@ -30,11 +30,7 @@ def _made(folder: Path) -> dict[str, list[str]]:
     try:
         if not path.is_symlink():
             listed = msgspec.json.decode(path.read_bytes(), type=dict[str, list[str]])
-            return {
-                name: hashes
-                for name, hashes in listed.items()
-                if re.fullmatch(r"[a-z0-9-]+\.(html|css)", name)
-            }
+            return {name: hashes for name, hashes in listed.items() if re.fullmatch(r"[a-z0-9-]+\.(html|css)", name)}
     except msgspec.DecodeError:
         pass
     raise Refusal(f"{path} is not the list of files that a report leaves.", ELSEWHERE)
@@ -55,12 +51,8 @@ def publishing(folder: Path) -> Iterator[Path]:
         yield Path(temporary)
         new = {path.name: [_hash(path)] for path in sorted(Path(temporary).iterdir())}
         if foreign := [name for name in new if os.path.lexists(folder / name) and not is_ours(name)]:
-            raise Refusal(
-                f"{folder} has {names.listed(foreign)}, which a report did not make as it now is.", ELSEWHERE
-            )
-        stale = [
-            name for name in made.keys() - new.keys() if os.path.lexists(folder / name) and is_ours(name)
-        ]
+            raise Refusal(f"{folder} has {names.listed(foreign)}, which a report did not make as it now is.", ELSEWHERE)
+        stale = [name for name in made.keys() - new.keys() if os.path.lexists(folder / name) and is_ours(name)]
         # Listing both versions first lets a report that was cut short be run again.
         log.create(
             folder / MANIFEST,

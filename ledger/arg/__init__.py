@@ -1,6 +1,6 @@
 """The ARG System."""
 
-from ledger.arg import advancement, checks, creation, pack, paper, sheet
+from ledger.arg import advancement, checks, creation, pack, paper, sheet, spending
 from ledger.systems import System
 
 SYSTEM = System(
@@ -12,8 +12,8 @@ SYSTEM = System(
         checks.Check,
         checks.Background,
         creation.New,
-        creation.Spend,
-        creation.Buy,
+        spending.Spend,
+        spending.Buy,
         creation.Finish,
         creation.Adjust,
         advancement.Award,

@@ -6,7 +6,6 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec.structs import replace
 
 from ledger import limits, names
-from ledger.arg.creation import NEW_SKILL
 from ledger.arg.pack import BACKGROUND, Rules
 from ledger.arg.sheet import (
     Hero,
@@ -19,6 +18,7 @@ from ledger.arg.sheet import (
     with_group_bonus,
     with_ranks,
 )
+from ledger.arg.spending import NEW_SKILL
 from ledger.events.facts import CharacterChange, evolved, require_finished
 from ledger.limits import Count, Name, Number
 from ledger.refusal import Refusal, Unanswered, command
@@ -47,36 +47,26 @@ class Award(CharacterChange, frozen=True, kw_only=True):
     def complete(self, world: World, character: Hero) -> Self:
         rules: Rules = world.rules
         if not self.skill:
-            raise Refusal(
-                "An award goes on a skill.", f"Name it: {command('award', character.name, 'SKILL', 'EP')}"
-            )
+            raise Refusal("An award goes on a skill.", f"Name it: {command('award', character.name, 'SKILL', 'EP')}")
         skill = named(rules, character.sheet, self.skill)
         amount, most, now = self.worth(rules), rules.advancement.largest_award, world.table.session
         if not 1 <= amount <= most:
             raise Refusal(f"An award is 1 to {most} EP, not {amount}.", "Give a number in that range.")
         if self.session is not None and self.session > now:
-            raise Refusal(
-                f"Session {self.session} has not happened; the last is {now}.", "Leave out --session."
-            )
-        return replace(
-            self, skill=skill, amount=amount, session=now if self.session is None else self.session
-        )
+            raise Refusal(f"Session {self.session} has not happened; the last is {now}.", "Leave out --session.")
+        return replace(self, skill=skill, amount=amount, session=now if self.session is None else self.session)
 
     def worth(self, rules: Rules) -> int:
         if self.frequency is None and self.relevance is None and self.roleplay is None and not self.highlight:
             if self.amount is None:
-                raise Refusal(
-                    "The award has no size.", "Give the EP, or --frequency, --relevance and --roleplay."
-                )
+                raise Refusal("The award has no size.", "Give the EP, or --frequency, --relevance and --roleplay.")
             return self.amount
         factors = [self.frequency or 0, self.relevance or 0, self.roleplay or 0]
         if max(factors) > (most := rules.advancement.largest_factor):
             raise Refusal(f"Each factor is 0 to {most}, not {max(factors)}.", "Give a number in that range.")
         total = sum(factors) + self.highlight * rules.advancement.highlight
         if self.amount not in (None, total):
-            raise Refusal(
-                f"The factors add up to {total}, not {self.amount}.", "Give the EP or the factors alone."
-            )
+            raise Refusal(f"The factors add up to {total}, not {self.amount}.", "Give the EP or the factors alone.")
         return total
 
     def cells(self, id: str) -> tuple[str, ...]:
@@ -88,12 +78,11 @@ class Award(CharacterChange, frozen=True, kw_only=True):
         tally: dict[str, int] = value or {}
         given, cap = tally.get(self.skill, 0), rules.advancement.session_cap
         if given + (self.amount or 0) > cap:
+            when = f"session {self.session}" if self.session else "the time before any session"
             raise Refusal(
                 f"{self.who[cell.split(':')[1]]}'s {self.skill} already has {given} EP for "
-                f"{f'session {self.session}' if self.session else 'the time before any session'}, and the cap is {cap}.",
-                f"Award at most {cap - given}."
-                if given < cap
-                else "For more, start the next: rollbook session start",
+                f"{when}, and the cap is {cap}.",
+                f"Award at most {cap - given}." if given < cap else "For more, start the next: rollbook session start",
             )
         return tally | {self.skill: given + (self.amount or 0)}
 
@@ -101,9 +90,7 @@ class Award(CharacterChange, frozen=True, kw_only=True):
         require_finished(hero)
         group = home(rules, hero.sheet, self.skill)
         if group is None:
-            raise Refusal(
-                f"{self.skill} is not a skill of {hero.name}'s.", "EP go on single skills, not on groups."
-            )
+            raise Refusal(f"{self.skill} is not a skill of {hero.name}'s.", "EP go on single skills, not on groups.")
         held = hero.earned.get(group, {})
         return replace(
             hero,
@@ -118,9 +105,7 @@ class Award(CharacterChange, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         factors = {"frequency": self.frequency, "relevance": self.relevance, "role-play": self.roleplay}
-        parts = [f"{name} {value}" for name, value in factors.items() if value] + [
-            "highlight"
-        ] * self.highlight
+        parts = [f"{name} {value}" for name, value in factors.items() if value] + ["highlight"] * self.highlight
         return f"{self.name}: {self.amount} EP in {self.skill}" + (f" ({', '.join(parts)})" if parts else "")
 
 
@@ -159,12 +144,8 @@ class Train(CharacterChange, frozen=True, kw_only=True):
             group = target if wanted == BACKGROUND else wanted
         assert group is not None
         step, whole = next_step(rules, character, group)
-        surplus = (
-            max(0, experience(character, group) - step) if whole and not rules.advancement.keep_surplus else 0
-        )
-        return replace(
-            self, target=target, group=group, step=step, dropped=limits.bounded(surplus, "The surplus")
-        )
+        surplus = max(0, experience(character, group) - step) if whole and not rules.advancement.keep_surplus else 0
+        return replace(self, target=target, group=group, step=step, dropped=limits.bounded(surplus, "The surplus"))
 
     def change(self, rules: Rules, hero: Hero) -> Hero:
         require_finished(hero)

@@ -8,9 +8,10 @@ from ledger import limits, names
 from ledger.arg.pack import Rules
 from ledger.arg.sheet import Hero, Skill, home, named, rating, skills, with_ranks
 from ledger.dice.sources import Dice
-from ledger.events import rolls
+from ledger.events import checks
+from ledger.events.checks import condition_mods
 from ledger.events.facts import evolved, require_finished
-from ledger.events.rolls import Mod, Outcome, Side, condition_mods
+from ledger.events.rolls import Mod, Outcome, Side
 from ledger.limits import Count, Name, Number
 from ledger.pack import band_of
 from ledger.refusal import Refusal
@@ -34,7 +35,7 @@ def graded(rules: Rules, dice: tuple[int, ...], sides: tuple[int, ...], total: i
     return Outcome(dice, sides, total, target, total - target, result, rules.bands[result].success)
 
 
-class OpenEnded(rolls.Check, frozen=True, kw_only=True):
+class OpenEnded(checks.Check, frozen=True, kw_only=True):
     shift: Annotated[Number, Flag("Move the difficulty, for a good or a bad plan.", "N")] = 0
 
     def throw(self, rules: Rules, side: Side, bonus: int, dice: Dice) -> Outcome:
@@ -64,9 +65,7 @@ class Check(OpenEnded, frozen=True, kw_only=True):
         if level.lstrip("+-")[:1].isdigit():
             return limits.whole_number(level, "The difficulty")
         cure = "A number or NAME:SKILL works too."
-        return rules.difficulties[
-            names.match("-".join(level.split()), rules.difficulties, "difficulty", cure)
-        ]
+        return rules.difficulties[names.match("-".join(level.split()), rules.difficulties, "difficulty", cure)]
 
     @staticmethod
     def bonus_of(side: Side) -> int:
@@ -103,9 +102,7 @@ def _mods(rules: Rules, hero: Hero, skill: str) -> tuple[Mod, ...]:
     mods: tuple[Mod, ...] = ()
     if hero.conditions:
         held = hero.sheet.skills.get(skill)
-        mods = condition_mods(
-            hero, skill, home(rules, hero.sheet, skill) or "", held.weapon_of if held else ""
-        )
+        mods = condition_mods(hero, skill, home(rules, hero.sheet, skill) or "", held.weapon_of if held else "")
     if rules.weapons.penalty and skill in rules.weapons.classes:
         mods += (Mod(-rules.weapons.penalty, "no weapon points"),)
     return mods
@@ -116,9 +113,7 @@ class Background(OpenEnded, frozen=True, kw_only=True):
 
     type: ClassVar[str] = "background"
 
-    social_class: Annotated[
-        Count | None, Flag("The Social Class level, for literacy.", "N", ("--class",))
-    ] = None
+    social_class: Annotated[Count | None, Flag("The Social Class level, for literacy.", "N", ("--class",))] = None
     locale: Annotated[Count | None, Flag("The Native Locale number, for swimming.", "N")] = None
     language: Annotated[tuple[Name, ...], Flag("Spend a Literacy point on another language.", "L")] = ()
 
@@ -129,7 +124,7 @@ class Background(OpenEnded, frozen=True, kw_only=True):
         if self.vs or len(self.sides) != 1:
             raise Refusal("A background roll is one character's, at a fixed difficulty.", "Leave out --vs.")
         languages = tuple(dict.fromkeys(names.new_name(one, "language") for one in self.language))
-        return rolls.Check.decide(replace(self, language=languages), world)
+        return checks.Check.decide(replace(self, language=languages), world)
 
     def stance(self, rules: Rules, hero: Hero, skill: str, against: Side | None) -> Side:
         rule = rules.background_rolls
@@ -141,9 +136,7 @@ class Background(OpenEnded, frozen=True, kw_only=True):
             mods = [Mod(self.social_class, "class")]
         else:
             if self.locale is None or self.social_class is not None or self.language:
-                raise Refusal(
-                    "Swimming adds the Native Locale number, and nothing else.", "Give --locale N alone."
-                )
+                raise Refusal("Swimming adds the Native Locale number, and nothing else.", "Give --locale N alone.")
             mods = [Mod(self.locale, "locale")]
             mods += [Mod(rule.locale_bonus, "near water")] * (self.locale >= rule.locale_threshold)
         self.require_open(hero)
@@ -160,9 +153,7 @@ class Background(OpenEnded, frozen=True, kw_only=True):
     def require_open(self, hero: Hero) -> None:
         require_finished(hero)
         if self.kind() in hero.sheet.rolled:
-            raise Refusal(
-                f"{hero.name} has already rolled for {self.kind()}.", "A GM can amend or undo that roll."
-            )
+            raise Refusal(f"{hero.name} has already rolled for {self.kind()}.", "A GM can amend or undo that roll.")
 
     def throw(self, rules: Rules, side: Side, bonus: int, dice: Dice) -> Outcome:
         outcome = super().throw(rules, side, bonus, dice)

@@ -1,7 +1,7 @@
-"""Making an ARG character: groups, the two-thirds rule, other professions and backgrounds."""
+"""Making an ARG character, finishing one, and the GM's adjustments."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Annotated, Any, ClassVar, Self
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
 
 from msgspec.structs import replace
 
@@ -15,7 +15,6 @@ from ledger.arg.sheet import (
     Skill,
     home,
     is_group,
-    named,
     rating,
     skills,
     variables,
@@ -24,13 +23,10 @@ from ledger.arg.sheet import (
 )
 from ledger.events import characters
 from ledger.events.characters import numbers, own_skill, require_once
-from ledger.events.facts import CharacterChange, require_creating
-from ledger.limits import Count, Name, Number
-from ledger.refusal import Refusal, command, counted
-from ledger.state import World
+from ledger.events.facts import require_creating
+from ledger.limits import Count, Name
+from ledger.refusal import Refusal
 from ledger.systems import Flag, Question
-
-NEW_SKILL = "A skill that no list has takes --group GROUP, or --group background."
 
 
 def fresh_group(rules: Rules, attributes: Mapping[str, int], name: str) -> Group:
@@ -39,9 +35,7 @@ def fresh_group(rules: Rules, attributes: Mapping[str, int], name: str) -> Group
 
 
 def closed(sheet: Sheet) -> Sheet:
-    groups = {
-        name: replace(one, specialised=one.specialised + one.unspent) for name, one in sheet.groups.items()
-    }
+    groups = {name: replace(one, specialised=one.specialised + one.unspent) for name, one in sheet.groups.items()}
     return replace(sheet, groups=groups, pools={})
 
 
@@ -51,9 +45,7 @@ def questions(rules: Rules) -> Iterator[Question]:
         rules.creation.highest_attribute,
         rules.of_kind("profession"),
     )
-    yield Question(
-        "profession", f"Profession ({names.listed(professions, 'or')})", True, sample=professions[0]
-    )
+    yield Question("profession", f"Profession ({names.listed(professions, 'or')})", True, sample=professions[0])
     for short, long in rules.attributes.items():
         yield Question(short, f"{long} ({short}, {low} to {high})", sample=str(low))
 
@@ -75,18 +67,12 @@ class New(characters.New, frozen=True, kw_only=True):
         attributes, others = self.attributes(rules, numbers(values))
         professions = rules.of_kind("profession")
         if not self.profession and not self.npc:
-            raise Refusal(
-                "A character needs a profession.", f"Add --profession {names.listed(professions, 'or')}."
-            )
+            raise Refusal("A character needs a profession.", f"Add --profession {names.listed(professions, 'or')}.")
         profession = self.profession and names.match(self.profession, professions, "profession")
         groups = {
-            name: fresh_group(rules, attributes, name)
-            for name in (*rules.of_kind("general"), profession)
-            if name
+            name: fresh_group(rules, attributes, name) for name in (*rules.of_kind("general"), profession) if name
         }
-        background = (
-            rules.creation.background_points if self.background_points is None else self.background_points
-        )
+        background = rules.creation.background_points if self.background_points is None else self.background_points
         sheet = Sheet(
             attributes, profession, groups, pools={EXTRA: rules.creation.extra_points, BACKGROUND: background}
         )
@@ -95,9 +81,7 @@ class New(characters.New, frozen=True, kw_only=True):
     def attributes(self, rules: Rules, values: dict[str, int]) -> tuple[dict[str, int], dict[str, int]]:
         """The attributes, and whatever else an NPC was given."""
         low, high = rules.creation.lowest_attribute, rules.creation.highest_attribute
-        spellings = {long: short for short, long in rules.attributes.items()} | {
-            one: one for one in rules.attributes
-        }
+        spellings = {long: short for short, long in rules.attributes.items()} | {one: one for one in rules.attributes}
         given: dict[str, int] = {}
         others = {}
         for typed, value in values.items():
@@ -108,15 +92,11 @@ class New(characters.New, frozen=True, kw_only=True):
             name = spellings[found] if found else names.match(typed, rules.attributes, "attribute")
             require_once(name, given)
             if not low <= value <= high:
-                raise Refusal(
-                    f"{name} is {value}, and attributes run from {low} to {high}.", "Give one in that range."
-                )
+                raise Refusal(f"{name} is {value}, and attributes run from {low} to {high}.", "Give one in that range.")
             given[name] = value
         if not self.npc and (missing := [name for name in rules.attributes if name not in given]):
             example = " ".join(f"{name}={rules.creation.npc_attribute}" for name in missing)
-            raise Refusal(
-                f"{self.names[0]} needs {names.listed(missing)}.", f"Add them, like this: {example}"
-            )
+            raise Refusal(f"{self.names[0]} needs {names.listed(missing)}.", f"Add them, like this: {example}")
         return {name: given.get(name, rules.creation.npc_attribute) for name in rules.attributes}, others
 
 
@@ -131,177 +111,6 @@ def _as_given(rules: Rules, sheet: Sheet, values: dict[str, int]) -> Sheet:
     return at_values(rules, sheet, found, {})
 
 
-class Buy(CharacterChange, frozen=True, kw_only=True):
-    type: ClassVar[str] = "buy"
-
-    group: Name
-    price: Count = 0
-
-    def complete(self, world: World, character: Hero) -> Self:
-        rules: Rules = world.rules
-        group = names.match(self.group, rules.of_kind("optional"), "optional group")
-        return replace(self, group=group, price=rules.creation.optional_group_cost)
-
-    def change(self, rules: Rules, hero: Hero) -> Hero:
-        require_creating(hero)
-        if self.group in hero.sheet.groups:
-            raise Refusal(f"{hero.name} already has {self.group}.", f"See it: {command('sheet', hero.name)}")
-        sheet = _drawn(hero, hero.sheet, EXTRA, self.price)
-        group = fresh_group(rules, variables(rules, sheet), self.group)
-        return replace(hero, sheet=replace(sheet, groups=sheet.groups | {self.group: group}))
-
-    def describe(self) -> str:
-        return f"{self.name} bought {self.group} for {counted(self.price, 'extra point')}"
-
-
-def _drawn(hero: Hero, sheet: Sheet, pool: str, points: int) -> Sheet:
-    left = sheet.pools.get(pool, 0)
-    if points > left:
-        cure = f"Take some back with a negative number, as in {command('spend', hero.name, 'TARGET', -1)}."
-        if pool == BACKGROUND:
-            cure = f"A GM can give more: {command('adjust', hero.name, pool, f'+{points - left}', '-m', 'REASON')}"
-        raise Refusal(f"That takes {counted(points, pool + ' point')}, and {hero.name} has {left}.", cure)
-    return replace(sheet, pools=sheet.pools | {pool: left - points})
-
-
-class Spend(CharacterChange, frozen=True, kw_only=True):
-    """`points` are paid in order. `gains` is what each target rose by, which replay holds it to."""
-
-    type: ClassVar[str] = "spend"
-
-    points: dict[Name, Number]
-    gains: dict[Name, int] = {}
-    group: Annotated[Name, Flag("The group of a new skill, or `background`.", "G")] = ""
-    weapon_of: Annotated[Name, Flag("The weapon class that a new weapon belongs to.", "CLASS")] = ""
-
-    def complete(self, world: World, character: Hero) -> Self:
-        rules: Rules = world.rules
-        sheet, spend = character.sheet, self
-        if self.group and self.weapon_of:
-            raise Refusal("A weapon takes its class's group.", "Leave out --group.")
-        if self.group:
-            spend = replace(
-                self, group=names.match(self.group, {*rules.groups, *sheet.groups, BACKGROUND}, "group")
-            )
-        if self.weapon_of:
-            spend = replace(
-                self, weapon_of=names.match(self.weapon_of, rules.weapons.classes, "weapon class")
-            )
-        points: dict[str, int] = {}
-        for typed, paid in self.points.items():
-            if self.group or self.weapon_of:
-                name = names.same(typed, skills(rules, sheet)) or names.new_name(typed, "skill")
-            else:
-                name = named(rules, sheet, typed, NEW_SKILL)
-            require_once(name, points)
-            points[name] = paid
-        spend = replace(spend, points=points)
-        return replace(spend, gains=spend.pay(rules, character)[1])
-
-    def change(self, rules: Rules, hero: Hero) -> Hero:
-        sheet, gains = self.pay(rules, hero)
-        if gains != self.gains:
-            raise Refusal(f"Those points would now buy {hero.name} a different number of ranks.")
-        return replace(hero, sheet=sheet)
-
-    def pay(self, rules: Rules, hero: Hero) -> tuple[Sheet, dict[str, int]]:
-        require_creating(hero)
-        sheet, gains = hero.sheet, {}
-        for name, points in self.points.items():
-            if not points:
-                raise Refusal(f"0 points on {name} would buy nothing.", "Give the points to pay.")
-            if is_group(rules, sheet, name) and not (self.group or self.weapon_of):
-                sheet = _raise_group(rules, hero, sheet, name, points)
-            else:
-                sheet, gains[name] = _specialise(
-                    rules, hero, sheet, name, self.skill(rules, sheet, name), points
-                )
-        return sheet, gains
-
-    def skill(self, rules: Rules, sheet: Sheet, name: str) -> Skill:
-        group = home(rules, sheet, self.weapon_of or name)
-        wanted = name if self.group == BACKGROUND else self.group
-        held = sheet.skills.get(name) or Skill(group or wanted, weapon_of=self.weapon_of)
-        misfiled = (wanted and wanted != held.group) or (self.weapon_of not in ("", held.weapon_of))
-        if misfiled or is_group(rules, sheet, name) or (self.weapon_of and name in rules.homes):
-            raise Refusal(f"{name} is already on the lists.", "Leave out --group and --weapon-of.")
-        if not held.group:
-            raise Refusal(f"{name} has no group.", NEW_SKILL)
-        return held
-
-    def skills_named(self) -> Iterable[str]:
-        return self.points
-
-    def describe(self) -> str:
-        paid = (
-            f"{points} on {name}"
-            + (f" for {gain:+}" if (gain := self.gains.get(name, points)) != points else "")
-            for name, points in self.points.items()
-        )
-        return f"{self.name} spent {names.listed(paid)}"
-
-
-def _lacks(rules: Rules, hero: Hero, group: str) -> Refusal:
-    if group in rules.of_kind("optional"):
-        cure = f"Buy it for {rules.creation.optional_group_cost} extra points: {command('buy', hero.name, group)}"
-    else:
-        cure = "Spend on one of its skills instead."
-    return Refusal(f"{hero.name} does not have the {group} group.", cure)
-
-
-def _raise_group(rules: Rules, hero: Hero, sheet: Sheet, name: str, points: int) -> Sheet:
-    if name not in sheet.groups:
-        raise _lacks(rules, hero, name)
-    group = replace(sheet.groups[name], paid=sheet.groups[name].paid + points)
-    if group.paid < 0:
-        raise Refusal(
-            f"Only {group.paid - points} extra points went into {name}.", "Take back no more than that."
-        )
-    if group.unspent < 0:
-        raise Refusal(
-            f"{name}'s skills use those points.", f"Take {-group.unspent} back from its skills first."
-        )
-    sheet = _drawn(hero, sheet, EXTRA, points)
-    return replace(sheet, groups=sheet.groups | {name: group})
-
-
-def _specialise(
-    rules: Rules, hero: Hero, sheet: Sheet, name: str, skill: Skill, points: int
-) -> tuple[Sheet, int]:
-    ranks = points
-    if skill.group == name:
-        sheet = _drawn(hero, sheet, BACKGROUND, points)
-    elif (group := sheet.groups.get(skill.group)) and not sheet.foreign.get(skill.group):
-        if points > group.unspent:
-            raise Refusal(
-                f"{name} takes {counted(points, 'point')} from {skill.group}, which has {group.unspent} unspent.",
-                f"Put extra points into the group ({sheet.pools.get(EXTRA, 0)} left): "
-                + command("spend", hero.name, skill.group, "N"),
-            )
-        group = replace(group, specialised=group.specialised + points)
-        sheet = replace(sheet, groups=sheet.groups | {skill.group: group})
-    elif skill.group in rules.of_kind("profession"):
-        before, share = sheet.foreign.get(skill.group, 0), rules.creation.lost_share
-        ranks -= (before + points) // share - before // share if share else 0
-        if points > 0 and not ranks:
-            raise Refusal(
-                f"That point would buy nothing: one in every {share} paid into {skill.group} is lost.",
-                f"Pay 2 for a rank: {command('spend', hero.name, name, 2)}",
-            )
-        if before + points < 0:
-            raise Refusal(f"Only {before} points went into {skill.group}.", "Take back no more than that.")
-        sheet = replace(
-            _drawn(hero, sheet, EXTRA, points), foreign=sheet.foreign | {skill.group: before + points}
-        )
-    else:
-        raise _lacks(rules, hero, skill.group)
-    if skill.bought + ranks < 0 or (ranks < 0 and skill.ranks + ranks < 0):
-        raise Refusal(
-            f"{name} has only {counted(skill.bought, 'bought rank')}.", "Take back no more than that."
-        )
-    return with_ranks(sheet, name, skill, ranks, ranks), ranks
-
-
 class Finish(characters.Finish, frozen=True, kw_only=True):
     def unspent(self, sheet: Sheet) -> dict[str, int]:
         return sheet.pools | {name: group.unspent for name, group in sheet.groups.items()}
@@ -314,9 +123,7 @@ class Adjust(characters.Adjust, frozen=True, kw_only=True):
     def targets(self, rules: Rules, character: Hero) -> dict[str, str]:
         sheet = character.sheet
         found = {name: "group" if is_group(rules, sheet, name) else "skill" for name in skills(rules, sheet)}
-        return (
-            found | dict.fromkeys(variables(rules, sheet), "attribute") | {EXTRA: "pool", BACKGROUND: "pool"}
-        )
+        return found | dict.fromkeys(variables(rules, sheet), "attribute") | {EXTRA: "pool", BACKGROUND: "pool"}
 
     def change(self, rules: Rules, hero: Hero) -> Any:
         sheet, name = hero.sheet, self.target

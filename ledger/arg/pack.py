@@ -111,9 +111,5 @@ def check_pack(rules: Rules) -> None:
         pack.require_name("background_rolls.ranks", result, rules.bands, "band")
     steps = [*rules.advancement.skill_steps, rules.advancement.group_step]
     if steps != sorted(set(steps)):
-        raise Refusal(
-            "advancement.skill_steps: the steps do not rise to group_step.", "Put them in rising order."
-        )
-    pack.require_formulas(
-        "counters", rules.counters, dict.fromkeys(rules.attributes, rules.creation.npc_attribute)
-    )
+        raise Refusal("advancement.skill_steps: the steps do not rise to group_step.", "Put them in rising order.")
+    pack.require_formulas("counters", rules.counters, dict.fromkeys(rules.attributes, rules.creation.npc_attribute))

@@ -52,27 +52,16 @@ def open_balance(rules: Rules, paper: Paper) -> tuple[Sheet, dict[str, dict[str,
     known = [*rules.homes, *own]
     groups = keyed("groups", paper.groups, [*rules.groups, *known], "group")
     try:
-        profession = paper.profession and names.match(
-            paper.profession, rules.of_kind("profession"), "profession"
-        )
-        rolled = tuple(
-            names.match(one, ("literacy", "swimming"), "background roll") for one in paper.background_rolls
-        )
+        profession = paper.profession and names.match(paper.profession, rules.of_kind("profession"), "profession")
+        rolled = tuple(names.match(one, ("literacy", "swimming"), "background roll") for one in paper.background_rolls)
     except Refusal as refusal:
         raise at_key("profession or background_rolls", refusal) from None
     if missing := [name for name in (*rules.of_kind("general"), profession) if name and name not in groups]:
-        raise Refusal(
-            f"groups: {names.listed(missing)} is missing.", "Give the value of every group that they have."
-        )
-    homes = {
-        name: _skill(rules, name, group)
-        for name, group in keyed("homes", paper.homes, known, "skill").items()
-    }
+        raise Refusal(f"groups: {names.listed(missing)} is missing.", "Give the value of every group that they have.")
+    homes = {name: _skill(rules, name, group) for name, group in keyed("homes", paper.homes, known, "skill").items()}
     unspent = keyed("unspent", paper.unspent, [*groups, EXTRA, BACKGROUND], "group or pool")
     if any(unspent.values()) and paper.finished:
-        raise Refusal(
-            "unspent: a finished character has no points to spend.", "Add `finished = false` at the top."
-        )
+        raise Refusal("unspent: a finished character has no points to spend.", "Add `finished = false` at the top.")
     share = rules.creation.group_share
     held = {
         name: Group(value * share, share, specialised=value * (share - 1) - unspent.get(name, 0))
@@ -81,9 +70,7 @@ def open_balance(rules: Rules, paper: Paper) -> tuple[Sheet, dict[str, dict[str,
     }  # fmt: skip
     steps = keyed("steps_taken", paper.steps_taken, [*rules.groups, *known], "group")
     if over := [name for name, taken in steps.items() if taken > len(rules.advancement.skill_steps)]:
-        cause = (
-            f"steps_taken.{over[0]}: a group has {len(rules.advancement.skill_steps)} steps before it rises."
-        )
+        cause = f"steps_taken.{over[0]}: a group has {len(rules.advancement.skill_steps)} steps before it rises."
         raise Refusal(cause, "Count only those since it last rose.")
     pools = {pool: unspent[pool] for pool in (EXTRA, BACKGROUND) if pool in unspent}
     sheet = Sheet(attributes, profession, held, pools=pools, steps=steps, rolled=rolled, notes=paper.notes)
@@ -93,9 +80,7 @@ def open_balance(rules: Rules, paper: Paper) -> tuple[Sheet, dict[str, dict[str,
     for name, points in keyed("ep", paper.ep, [*known, *rules.groups], "skill or group").items():
         earned.setdefault(home(rules, sheet, name) or name, {})[name] = points
     for group, taken in steps.items():
-        if taken and sum(earned.get(group, {}).values()) < (
-            needed := rules.advancement.skill_steps[taken - 1]
-        ):
+        if taken and sum(earned.get(group, {}).values()) < (needed := rules.advancement.skill_steps[taken - 1]):
             raise Refusal(
                 f"steps_taken.{group}: that takes {needed} EP.",
                 "Give the group's EP under [ep], spent or not.",
@@ -105,9 +90,7 @@ def open_balance(rules: Rules, paper: Paper) -> tuple[Sheet, dict[str, dict[str,
 
 def _skill(rules: Rules, name: str, typed: str) -> Skill:
     try:
-        beneath = names.match(
-            typed, [*rules.groups, *rules.weapons.classes, BACKGROUND], "group or weapon class"
-        )
+        beneath = names.match(typed, [*rules.groups, *rules.weapons.classes, BACKGROUND], "group or weapon class")
     except Refusal as refusal:
         raise at_key(f"homes.{name}", refusal) from None
     if beneath in rules.weapons.classes and name not in rules.homes:

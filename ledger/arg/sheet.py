@@ -125,17 +125,13 @@ def figures(rules: Rules, hero: Hero) -> Iterator[Figure]:
     for group, held in members.items():
         section = "Background" if held == [group] else group
         own = group in sheet.groups and held != [group]
-        yield Figure(
-            ("groups", group, "value"), f"{group} group" if group in held else group, section * own, "group"
-        )
+        yield Figure(("groups", group, "value"), f"{group} group" if group in held else group, section * own, "group")
         for skill in held:
             yield Figure(("skills", skill, "value"), skill, section, skill)
         unspent = section if own and sheet.groups[group].unspent else ""
         yield Figure(("groups", group, "unspent"), f"{group} unspent", unspent, "unspent", to_spend=True)
         earned = section if experience(hero, group) else ""
-        yield Figure(
-            ("groups", group, "ep"), f"{group} EP", earned, "EP" if section == group else f"{group} EP"
-        )
+        yield Figure(("groups", group, "ep"), f"{group} EP", earned, "EP" if section == group else f"{group} EP")
         for skill in hero.earned.get(group, {}):
             if skill and skill != group:
                 yield Figure(("experience", group, skill), f"{skill} EP")
@@ -174,12 +170,7 @@ def explain(rules: Rules, hero: Hero, path: Path) -> str:
         if not held.weapon_of and beneath not in sheet.groups:
             return f"{ranks}, with no group beneath it"
         return f"{beneath} {measure(rules, hero, path) - held.ranks} + {ranks}"
-    if (
-        kind != "groups"
-        or field == ["ep"]
-        or not (group := sheet.groups.get(name))
-        or not group.start + group.paid
-    ):
+    if kind != "groups" or field == ["ep"] or not (group := sheet.groups.get(name)) or not group.start + group.paid:
         return ""
     total = f"({group.start} from attributes + {group.paid} extra points)"
     if field == ["unspent"]:

@@ -54,9 +54,7 @@ class _Odds:
             return self.combine(first, second[0], operation, cost=20)
         return self.combine(first, Spread({0: 1}, 1), lambda total, _: operation(total), cost=20)
 
-    def combine(
-        self, left: Spread, right: Spread, operation: Callable[..., Exact] = add, cost: int = 1
-    ) -> Spread:
+    def combine(self, left: Spread, right: Spread, operation: Callable[..., Exact] = add, cost: int = 1) -> Spread:
         whole = left.whole * right.whole
         self.spend(len(left.weights) * len(right.weights) * (cost + whole.bit_length() // 500))
         weights: dict[Exact, int] = {}
@@ -99,9 +97,7 @@ class _Odds:
                     weights[explosions * scored(sides[-1]) + scored(face)] += reach * weight
         return Spread(dict(weights), whole**depth)
 
-    def keep(
-        self, die: Spread, count: int, number: int, highest: bool, scored: Callable[[int], int]
-    ) -> Spread:
+    def keep(self, die: Spread, count: int, number: int, highest: bool, scored: Callable[[int], int]) -> Spread:
         """Deal the dice out to the faces, best first, until the kept ones are all placed."""
         ways: dict[tuple[int, int], int] = {(0, 0): 1}
         done: Counter[Exact] = Counter()

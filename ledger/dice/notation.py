@@ -53,9 +53,7 @@ def faces(sides: int) -> range:
     return range(-1, 2) if sides == FUDGE else range(1, sides + 1)
 
 
-def pointing(
-    text: str, place: int, cause: str, cure: str = "Dice look like 3d6+2, 4d6kh3 or 5d10ge7."
-) -> Refusal:
+def pointing(text: str, place: int, cause: str, cure: str = "Dice look like 3d6+2, 4d6kh3 or 5d10ge7.") -> Refusal:
     first = max(0, place - 50)
     shown = "".join(mark if mark.isprintable() else " " for mark in text[first : first + 70])
     return Refusal(f"{cause}\n  {shown}\n  {' ' * (place - first)}^", cure)
@@ -176,16 +174,12 @@ class _Parser:
     def checked(self, pool: Pool) -> Pool:
         final = [face for face in faces(pool.sides) if pool.reroll_once or face not in pool.reroll]
         if not final:
-            raise pointing(
-                self.text, pool.start, "Every face would be rerolled, for ever.", "Leave one face out."
-            )
+            raise pointing(self.text, pool.start, "Every face would be rerolled, for ever.", "Leave one face out.")
         if pool.explode and final == [faces(pool.sides)[-1]]:
             raise pointing(self.text, pool.start, "Every roll would explode, for ever.", "Use a larger die.")
         if pool.explode and pool.keep and pool.compare:
             cure = "Leave out one of the three."
-            raise pointing(
-                self.text, pool.start, "Dice cannot explode, be kept and be counted at once.", cure
-            )
+            raise pointing(self.text, pool.start, "Dice cannot explode, be kept and be counted at once.", cure)
         return pool
 
     def number(self) -> int:

@@ -22,9 +22,7 @@ class Dice:
 
     def roll(self, sides: int) -> int:
         if len(self.shown) == limits.DICE:
-            raise Refusal(
-                f"That is over {limits.DICE:,} dice, explosions and rerolls included.", "Roll fewer."
-            )
+            raise Refusal(f"That is over {limits.DICE:,} dice, explosions and rerolls included.", "Roll fewer.")
         face = self.face(sides)
         self.shown.append(face)
         self.sides.append(sides)
@@ -65,9 +63,7 @@ class TooFew(Refusal):
     def __init__(self, given: tuple[int, ...], sides: int, option: str) -> None:
         typed = ",".join([*map(str, given), "N"])
         after = f" after {', '.join(map(str, given))}" if given else ""
-        super().__init__(
-            f"The roll needs another {die_name(sides)}{after}.", f"Roll it and add it: {option} {typed}"
-        )
+        super().__init__(f"The roll needs another {die_name(sides)}{after}.", f"Roll it and add it: {option} {typed}")
         self.sides = sides
 
 

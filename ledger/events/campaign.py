@@ -32,9 +32,7 @@ def unpack(recorded: bytes | Raw) -> Pack:
 
 def require_sound(recorded: Raw) -> Pack:
     if len(recorded) > limits.PACK:
-        raise Refusal(
-            f"A rule pack takes at most {limits.PACK:,} bytes.", "Remove what the table does not use."
-        )
+        raise Refusal(f"A rule pack takes at most {limits.PACK:,} bytes.", "Remove what the table does not use.")
     pack = unpack(recorded)
     system_named(pack.system).check_pack(pack)
     return pack
@@ -206,9 +204,7 @@ class Repair(Facts, frozen=True, kw_only=True):
         return gm(world, by, "accept that events are lost").grants[-1:] if self.lost else ()
 
     def describe(self) -> str:
-        return (
-            f"Repair: {counted(len(self.aside), 'line')} set aside, {counted(len(self.lost), 'event')} lost"
-        )
+        return f"Repair: {counted(len(self.aside), 'line')} set aside, {counted(len(self.lost), 'event')} lost"
 
 
 def pack_of(facts: Any) -> Pack:

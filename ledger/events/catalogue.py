@@ -30,7 +30,7 @@ SHARED = {
     "assign": "members.Assign",
     "rename": "characters.Rename",
     "retire": "characters.Retire",
-    "condition": "characters.SetCondition",
+    "condition": "conditions.SetCondition",
     "track": "counters.Track",
     "give": "counters.Give",
     "dice": "rolls.FreeDice",

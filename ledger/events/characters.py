@@ -1,4 +1,4 @@
-"""A character's life in any system: made, finished, adjusted, renamed, hindered, retired."""
+"""A character's life in any system: made, finished, adjusted, renamed, retired."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, ClassVar, Self, TypeVar
@@ -13,7 +13,7 @@ from ledger.line import digest
 from ledger.pack import Section, at_key
 from ledger.refusal import Refusal, command
 from ledger.state import PARTY, PURSE, Character, Condition, Past, World
-from ledger.systems import skill_named, unalias
+from ledger.systems import unalias
 
 V = TypeVar("V")
 ID_LENGTH = 16
@@ -88,9 +88,7 @@ class New(Facts, frozen=True, kw_only=True):
             spelled = [*rules.counters, *GAUGES, *self.paper.counters, *self.paper.maxima]
             tracks = keyed("counters", self.paper.counters, spelled, "counter")
             maxima = keyed("maxima", self.paper.maxima, spelled, "counter")
-            new = replace(
-                new, sheet=sheet, earned=earned, finished=self.paper.finished, tracks=tracks, maxima=maxima
-            )
+            new = replace(new, sheet=sheet, earned=earned, finished=self.paper.finished, tracks=tracks, maxima=maxima)
             for name, (_, most) in readings(rules, new.character("", "", "")).items():
                 if most is not None and tracks.get(name, most) > most:
                     raise Refusal(f"counters.{name} is over its maximum of {most}.", "Raise it in [maxima].")
@@ -103,9 +101,7 @@ class New(Facts, frozen=True, kw_only=True):
 
     def _blank_options(self) -> dict[str, Any]:
         blank = type(self)(names=self.names, owner=self.owner)
-        return {
-            name: getattr(blank, name) for name in self.__struct_fields__ if name not in New.__struct_fields__
-        }
+        return {name: getattr(blank, name) for name in self.__struct_fields__ if name not in New.__struct_fields__}
 
     def _sort_values(self, rules: Any) -> tuple[dict[str, str], dict[str, int], dict[str, int]]:
         values, tracks, maxima = {}, {}, {}
@@ -125,9 +121,7 @@ class New(Facts, frozen=True, kw_only=True):
     def character(self, id: str, name: str, grant: str) -> Character[Any]:
         conditions = self.paper.conditions if self.paper else ()
         made = Character(id, name, self.sheet, self.owner, grant, self.npc, self.finished)
-        return replace(
-            made, tracks=self.tracks, maxima=self.maxima, earned=self.earned, conditions=conditions
-        )
+        return replace(made, tracks=self.tracks, maxima=self.maxima, earned=self.earned, conditions=conditions)
 
     def evolve(self, cell: str, value: Any, rules: Any, event: Past) -> Any:
         return self.character(cell, self.names[self.cells(event.id).index(cell)], event.id)
@@ -139,9 +133,7 @@ class New(Facts, frozen=True, kw_only=True):
         if self.paper:
             return f"{self.names[0]} came in from paper, as an opening balance"
         typed = " ".join(f"{name}={value}" for name, value in self.values.items())
-        return f"New {'NPC' if self.npc else 'character'} {names.listed(self.names)}" + (
-            f": {typed}" if typed else ""
-        )
+        return f"New {'NPC' if self.npc else 'character'} {names.listed(self.names)}" + (f": {typed}" if typed else "")
 
 
 def numbers(values: Mapping[str, str]) -> dict[str, int]:
@@ -153,9 +145,7 @@ def require_once(name: str, seen: Iterable[str]) -> None:
         raise Refusal(f"{name} is given twice.", "Give it once.")
 
 
-def keyed(
-    section: str, typed: Mapping[str, V], known: Collection[str], what: str, cure: str = ""
-) -> dict[str, V]:
+def keyed(section: str, typed: Mapping[str, V], known: Collection[str], what: str, cure: str = "") -> dict[str, V]:
     """A section of a paper sheet, with each key spelled as the rules spell it."""
     found: dict[str, V] = {}
     for key, value in typed.items():
@@ -194,20 +184,17 @@ class Finish(CharacterChange, frozen=True, kw_only=True):
         require_creating(character)
         unspent = {pool: points for pool, points in self.unspent(character.sheet).items() if points}
         if unspent and not self.forfeit:
+            left = names.listed(f"{points} in {pool}" for pool, points in unspent.items())
             raise Refusal(
-                f"{character.name} has points unspent: {names.listed(f'{n} in {pool}' for pool, n in unspent.items())}.",
+                f"{character.name} has points unspent: {left}.",
                 f"Spend them, or give them up: {command('finish', character.name, '--forfeit')}",
             )
         if sum(unspent.values()) < self.forfeited:
-            raise Refusal(
-                f"Some of the {self.forfeited} points that {character.name} gave up were also spent."
-            )
+            raise Refusal(f"Some of the {self.forfeited} points that {character.name} gave up were also spent.")
         return replace(character, finished=True, sheet=self.closed(character.sheet))
 
     def describe(self) -> str:
-        return f"{self.name} is finished" + (
-            f", forfeiting {self.forfeited} unspent" if self.forfeited else ""
-        )
+        return f"{self.name} is finished" + (f", forfeiting {self.forfeited} unspent" if self.forfeited else "")
 
 
 class Adjust(CharacterChange, frozen=True, kw_only=True):
@@ -229,9 +216,7 @@ class Adjust(CharacterChange, frozen=True, kw_only=True):
     def complete(self, world: World, character: Character[Any]) -> Self:
         targets = self.targets(world.rules, character)
         typed = self.target if self.target in targets else unalias(world.rules, self.target)
-        target = names.match(
-            typed, targets, "number to adjust called", "Counters change with `rollbook track`."
-        )
+        target = names.match(typed, targets, "number to adjust called", "Counters change with `rollbook track`.")
         adjust = replace(self, target=target, kind=targets[target])
         if not self.amount and not adjust.may_be_zero():
             raise Refusal("An adjustment of 0 changes nothing.", "Give the change, like +1 or -2.")
@@ -276,46 +261,3 @@ class Retire(CharacterChange, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         return f"{self.name} retired"
-
-
-class SetCondition(CharacterChange, frozen=True, kw_only=True):
-    """Sets a standing modifier, replacing one of the same name, or clears it."""
-
-    type: ClassVar[str] = "condition"
-    several: ClassVar[bool] = True
-
-    text: Name
-    mod: Number = 0
-    skills: tuple[Name, ...] = ()
-    clear: bool = False
-
-    def complete(self, world: World, character: Character[Any]) -> Self:
-        held = [one.text for who in self.who for one in world.character(who).conditions]
-        if self.clear:
-            if self.mod or self.skills:
-                raise Refusal("--clear takes no --mod or --skill.", "To change a condition, set it again.")
-            return replace(self, text=names.match(self.text, held, f"condition on {self.name} called"))
-        text = names.same(self.text, held) or names.new_name(self.text, "condition", "")
-        return replace(
-            self, text=text, skills=tuple(skill_named(world.rules, character, one) for one in self.skills)
-        )
-
-    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
-        kept = tuple(one for one in character.conditions if one.text != self.text)
-        if not self.clear:
-            kept += (Condition(self.text, self.mod, self.skills),)
-        return replace(character, conditions=kept)
-
-    def skills_named(self) -> Iterable[str]:
-        return self.skills
-
-    def describe(self) -> str:
-        if self.clear:
-            return f"{self.name}: no longer {self.text}"
-        return f"{self.name}: {condition_text(Condition(self.text, self.mod, self.skills))}"
-
-
-def condition_text(condition: Condition) -> str:
-    if not condition.mod:
-        return condition.text
-    return f"{condition.text} ({condition.mod:+} to {names.listed(condition.skills) or 'every check'})"

@@ -61,9 +61,7 @@ def _worn(character: Character[Any], thing: str, wear: int) -> Character[Any]:
     tracks = character.tracks
     if thing in tracks:
         tracks = {other: value for other, value in tracks.items() if other != thing}
-    return replace(
-        character, tracks=tracks, wear=character.wear | {thing: limits.bounded(min(0, wear), thing)}
-    )
+    return replace(character, tracks=tracks, wear=character.wear | {thing: limits.bounded(min(0, wear), thing)})
 
 
 def moved(rules: Pack, character: Character[Any], thing: str, amount: int) -> Character[Any]:
@@ -104,13 +102,9 @@ class Track(CharacterChange, frozen=True, kw_only=True):
     new: bool = False
 
     def complete(self, world: World, character: Character[Any]) -> Self:
-        if bool(self.amount) + (self.to is not None) + self.full != 1 or (
-            self.of is not None and self.to is None
-        ):
+        if bool(self.amount) + (self.to is not None) + self.full != 1 or (self.of is not None and self.to is None):
             raise Refusal("That changes nothing.", "Give +N, -N, full, or THING=N.")
-        if not self.new and (
-            self.thing in character.tracks or has_maximum(world.rules, character, self.thing)
-        ):
+        if not self.new and (self.thing in character.tracks or has_maximum(world.rules, character, self.thing)):
             return self
         known = _known(world, self.who)
         thing = names.same(self.thing, known) if self.new else names.find(self.thing, known, "counter")
@@ -168,9 +162,7 @@ class Give(CharacterChange, frozen=True, kw_only=True):
         if len(self.who) != 2 or self.giver not in self.who:
             raise Refusal("Giving takes a giver and someone else.", "Name two different characters.")
         known = _known(world, (self.giver,))
-        return replace(
-            self, thing=names.match(self.thing, known, f"counter of {self.who[self.giver]}'s called")
-        )
+        return replace(self, thing=names.match(self.thing, known, f"counter of {self.who[self.giver]}'s called"))
 
     def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
         if character.id == self.giver:

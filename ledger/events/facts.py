@@ -79,9 +79,7 @@ def member(world: World, by: str) -> Member:
     if by in table.former:
         cause = f"This key no longer speaks for {table.former[by].name}: it was removed or replaced."
         raise Refusal(cause, "See who is at the table: rollbook members")
-    raise Refusal(
-        "You are not a member of this campaign, so you can only read it.", "Join it: rollbook join NAME"
-    )
+    raise Refusal("You are not a member of this campaign, so you can only read it.", "Join it: rollbook join NAME")
 
 
 def gm(world: World, by: str, action: str) -> Member:
@@ -112,9 +110,7 @@ def owner(world: World, by: str, characters: Iterable[str]) -> tuple[str, ...]:
 def in_play(world: World, who: str) -> Character[Any]:
     character = world.character(who)
     if character.retired:
-        raise Refusal(
-            f"{character.name} is retired.", "To bring them back, undo that: rollbook log --type retire"
-        )
+        raise Refusal(f"{character.name} is retired.", "To bring them back, undo that: rollbook log --type retire")
     return character
 
 
@@ -125,9 +121,7 @@ def require_person(character: Character[Any]) -> None:
 
 def require_cast(size: int) -> None:
     if not 1 <= size <= limits.CAST:
-        raise Refusal(
-            f"One event takes 1 to {limits.CAST} characters, not {size}.", "Name fewer, or at least one."
-        )
+        raise Refusal(f"One event takes 1 to {limits.CAST} characters, not {size}.", "Name fewer, or at least one.")
 
 
 def labelled(world: World, who: Iterable[str]) -> dict[str, str]:
@@ -147,9 +141,7 @@ def require_creating(character: Character[Any]) -> None:
 
 def require_finished(character: Character[Any]) -> None:
     if not character.finished:
-        raise Refusal(
-            f"{character.name} is still being created.", f"First: {command('finish', character.name)}"
-        )
+        raise Refusal(f"{character.name} is still being created.", f"First: {command('finish', character.name)}")
 
 
 def evolved(cell: str, value: Character[Any] | None) -> Character[Any]:

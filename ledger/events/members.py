@@ -57,9 +57,7 @@ def _without(table: Table, key: str) -> Table:
         table,
         members={other: one for other, one in table.members.items() if other != key},
         former=table.former | {key: gone},
-        claims={
-            other: one for other, one in table.claims.items() if other != key and one.replaces != gone.id
-        },
+        claims={other: one for other, one in table.claims.items() if other != key and one.replaces != gone.id},
     )
 
 
@@ -92,9 +90,7 @@ class Join(Membership, frozen=True, kw_only=True):
         me = table.members.get(by)
         if me and (me.rank or not self.gm or self.replaces or me.name != self.name):
             cure = "" if me.rank else f"To become a GM: {command('join', me.name, '--gm')}"
-            raise Refusal(
-                f"You are already a member, as {me.name}.", cure or "See the table: rollbook members"
-            )
+            raise Refusal(f"You are already a member, as {me.name}.", cure or "See the table: rollbook members")
         if not (me or self.replaces) and names.same(self.name, (one.name for one in table.members.values())):
             raise Refusal(
                 f"{self.name} is already a member, with another key.",
@@ -153,9 +149,7 @@ class Admit(Membership, frozen=True, kw_only=True):
         author = member(world, by) if electorate else gm(world, by, "admit someone")
         if author.id != self.voter or (electorate and author not in electorate):
             ask = names.listed(one.name for one in electorate or [author])
-            raise Refusal(
-                "Only members who were assigned a character vote on a GM's lost key.", f"Ask {ask}."
-            )
+            raise Refusal("Only members who were assigned a character vote on a GM's lost key.", f"Ask {ask}.")
         return author.grants[-1:]
 
     def decide(self, world: World) -> Self:

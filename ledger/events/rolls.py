@@ -4,15 +4,15 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, ClassVar, Self
 
 from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from ledger import names
 from ledger.dice.evaluate import evaluate, rehearse
 from ledger.dice.sources import Dice, Given
-from ledger.events.facts import Facts, in_play, labelled, owner, require_cast, require_person
+from ledger.events.facts import Facts, labelled, owner
 from ledger.limits import Formula, Name, Number
 from ledger.refusal import Refusal
-from ledger.state import Character, World
+from ledger.state import World
 
 
 class Part(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -142,9 +142,7 @@ class Roll(Facts, frozen=True, kw_only=True):
         if not self.rolled:
             return self.intent()
         hands = ((self.heading(index), self.working(index), self.verdict(index)) for index in self.order())
-        return "; ".join(
-            f"{head}: {sum_}" + (f" → {verdict}" if verdict else "") for head, sum_, verdict in hands
-        )
+        return "; ".join(f"{head}: {sum_}" + (f" → {verdict}" if verdict else "") for head, sum_, verdict in hands)
 
 
 def shown(dice: Iterable[int]) -> str:
@@ -152,9 +150,7 @@ def shown(dice: Iterable[int]) -> str:
 
 
 def added(mods: Iterable[Mod]) -> str:
-    return "".join(
-        f" {'-' if mod.amount < 0 else '+'} {abs(mod.amount)} {mod.reason}".rstrip() for mod in mods
-    )
+    return "".join(f" {'-' if mod.amount < 0 else '+'} {abs(mod.amount)} {mod.reason}".rstrip() for mod in mods)
 
 
 def plus(expression: str, mods: tuple[Mod, ...], clear: bool) -> str:
@@ -209,170 +205,3 @@ class FreeDice(Roll, frozen=True, kw_only=True):
 
     def intent(self) -> str:
         return self.expression + (f" for {names.listed(self.who.values())}" if self.who else "")
-
-
-class Check(Roll, frozen=True, kw_only=True):
-    """A skill put to the test. A system's subclass adds its options, `stance`, `throw` and `contest`."""
-
-    type: ClassVar[str] = "roll"
-
-    sides: tuple[Side, ...]
-    mods: tuple[Mod, ...] = ()
-    vs: Name = ""
-    against: Side | None = None
-
-    def stance(self, rules: Any, character: Character[Any], skill: str, against: Side | None) -> Side:
-        """The terms on which a character tries a skill."""
-        raise NotImplementedError
-
-    def opposition(self, rules: Any, character: Character[Any], skill: str) -> Side:
-        raise Refusal(f"`{self.type}` has no opponent.", "Leave out --vs.")
-
-    def throw(self, rules: Any, side: Side, bonus: int, dice: Dice) -> Outcome:
-        """Roll for one side, whose modifiers add up to `bonus`."""
-        raise NotImplementedError
-
-    def contest(self, rules: Any, mine: Outcome, theirs: Outcome) -> Outcome:
-        """An outcome in the light of the opponent's. A better roll of theirs never helps."""
-        raise NotImplementedError
-
-    def spread(self, rules: Any, side: Side, bonus: int) -> Iterable[tuple[Outcome, Any]] | None:
-        """Each outcome with its chance, where that is quicker than trying every face."""
-        return None
-
-    def remarks(self, rules: Any) -> Iterable[str]:
-        """What the GM should remember about this roll."""
-        return ()
-
-    def actors(self) -> dict[str, str]:
-        return {side.who: side.name for side in self.sides}
-
-    def everyone(self) -> tuple[Side, ...]:
-        return (*self.sides, self.against) if self.against else self.sides
-
-    def reads(self) -> Iterable[str]:
-        return [side.who for side in self.everyone()]
-
-    def rollers(self) -> Iterable[str]:
-        return self.reads()
-
-    def hands(self) -> int:
-        return len(self.sides) + bool(self.against and self.against.rolls)
-
-    def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
-        return self.reads(), [side.skill for side in self.everyone()]
-
-    def decide(self, world: World) -> Self:
-        rules, against = world.rules, self.against
-        if len(self.sides) != 1 or against:
-            require_cast(len(self.sides))
-            if len(set(self.reads())) != len(self.everyone()):
-                raise Refusal("A character can take part in a roll only once.", "Name each of them once.")
-        if against:
-            if self.vs:
-                raise Refusal("A roll has a difficulty or an opponent, not both.")
-            against = self.opposition(rules, _person(world, against.who), against.skill)
-        sides = [self.stance(rules, _person(world, side.who), side.skill, against) for side in self.sides]
-        return replace(self, sides=tuple(sides), against=against)
-
-    def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
-        return replace(self, mods=mods if clear else self.mods + mods)
-
-    def with_skill(self, skill: str) -> Self:
-        return replace(self, sides=tuple(replace(side, skill=skill) for side in self.sides))
-
-    def recast(self, who: dict[str, str]) -> Self:
-        if len(who) != len(self.sides):
-            raise Refusal(
-                f"The roll has dice for {len(self.sides)}, not {len(who)}.", "Name that many characters."
-            )
-        return replace(
-            self, sides=tuple(Side(id, skill=old.skill) for id, old in zip(who, self.sides, strict=True))
-        )
-
-    def question(self) -> Hashable:
-        return replace(self, entered=False, mods=(), rolled=())
-
-    def bonus(self, side: Side) -> int:
-        mods = side.mods if side is self.against else side.mods + self.mods
-        return sum([mod.amount for mod in mods]) if mods else 0
-
-    def terms(self) -> Hashable:
-        sides = self.everyone() if self.against and self.against.rolls else self.sides
-        numbers = [
-            (one.value, self.bonus(one), one.target, one.formula, one.measures, one.rolls) for one in sides
-        ]
-        return *numbers, *astuple(self)[len(Check.__struct_fields__) :]
-
-    def resolve(self, rules: Any, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
-        mine = [
-            self.throw(rules, side, self.bonus(side), dice)
-            for side, dice in zip(self.sides, hands, strict=False)
-        ]
-        if not (self.against and self.against.rolls):
-            return tuple(mine)
-        theirs = self.throw(rules, self.against, self.bonus(self.against), hands[-1])
-        return (*(self.contest(rules, outcome, theirs) for outcome in mine), theirs)
-
-    def winner(self, index: int) -> str | None:
-        if not self.against or index >= len(self.sides):
-            return None
-        return self.sides[index].name if self.rolled[index].success else self.against.name
-
-    def modifiers(self, index: int) -> tuple[Mod, ...]:
-        return (*self.everyone()[index].mods, *(self.mods if index < len(self.sides) else ()))
-
-    def facts_of_hand(self, index: int) -> dict[str, object]:
-        side, outcome = self.everyone()[index], self.rolled[index]
-        found: dict[str, object] = {"character": side.name, "skill": side.skill, "value": side.value}
-        found["mods"] = [{"amount": mod.amount, "reason": mod.reason} for mod in self.modifiers(index)]
-        found |= {"target": outcome.target, "margin": outcome.margin, "result": outcome.result or None}
-        found |= {"success": outcome.success, **outcome.effects}
-        return found | ({"winner": winner} if (winner := self.winner(index)) else {})
-
-    def heading(self, index: int) -> str:
-        side = self.everyone()[index]
-        return f"{'' if index < len(self.sides) else 'against '}{side.name} {side.skill}"
-
-    def dice_text(self, index: int) -> str:
-        return shown(self.rolled[index].dice)
-
-    def working(self, index: int) -> str:
-        side, outcome = self.everyone()[index], self.rolled[index]
-        sum_ = self.dice_text(index) + added((Mod(side.value, "skill"), *self.modifiers(index)))
-        return f"{sum_} = {outcome.total}" + ("" if outcome.target is None else f" vs {outcome.target}")
-
-    def verdict(self, index: int) -> str:
-        outcome = self.rolled[index]
-        words = [outcome.result + ("" if outcome.margin is None else f" ({outcome.margin:+})")]
-        words += (f"{effect} {amount}" for effect, amount in outcome.effects.items())
-        if winner := self.winner(index):
-            words.append(f"{winner} wins")
-        return ", ".join(filter(None, words))
-
-    def attempt(self, index: int) -> str:
-        """What one side is about to try."""
-        side, against = self.sides[index], self.against
-        text = f"{side.name} {side.skill} {side.value}{added(self.modifiers(index))}"
-        if against:
-            return f"{text} against {against.name} {against.skill} {against.value}"
-        return text if side.target is None else f"{text} vs {side.target}"
-
-    def intent(self) -> str:
-        return "; ".join(map(self.attempt, range(len(self.sides))))
-
-
-def _person(world: World, who: str) -> Character[Any]:
-    character = in_play(world, who)
-    require_person(character)
-    return character
-
-
-def condition_mods(character: Character[Any], *skills: str) -> tuple[Mod, ...]:
-    """The conditions on a skill, or on any of the wider ones that it belongs to."""
-    if not character.conditions:
-        return ()
-    applying = (
-        one for one in character.conditions if not one.skills or not set(one.skills).isdisjoint(skills)
-    )
-    return tuple(Mod(one.mod, one.text) for one in applying if one.mod)

@@ -26,9 +26,7 @@ class Dispute(Facts, frozen=True, kw_only=True):
 
     def decide(self, world: World) -> Self:
         if world.undone(self.about):
-            raise Refusal(
-                f"{self.about[:7]} is undone, so there is nothing to dispute.", "Dispute the undo instead."
-            )
+            raise Refusal(f"{self.about[:7]} is undone, so there is nothing to dispute.", "Dispute the undo instead.")
         if not self.text.strip():
             raise Refusal("A dispute needs a reason.", 'Give one: rollbook dispute ID "I had a rope"')
         return self
@@ -61,9 +59,7 @@ class Uphold(Facts, frozen=True, kw_only=True):
     def decide(self, world: World) -> Self:
         closes = open_disputes(world, self.about)
         if not closes:
-            raise Refusal(
-                f"{self.about[:7]} has no open dispute.", "See those that are open: rollbook status"
-            )
+            raise Refusal(f"{self.about[:7]} has no open dispute.", "See those that are open: rollbook status")
         return replace(self, closes=closes)
 
     def links(self) -> Iterable[tuple[Link, str]]:
@@ -94,9 +90,7 @@ class Amend(Striking, frozen=True, kw_only=True):
 
     def decide(self, world: World) -> Self:
         if not world.stands(self.about):
-            raise Refusal(
-                f"{self.about[:7]} is not in effect, so it cannot be amended.", "See why: rollbook show ID"
-            )
+            raise Refusal(f"{self.about[:7]} is not in effect, so it cannot be amended.", "See why: rollbook show ID")
         original, *amended = versions(world, self.about)
         roll, then = self.roll.roll(), world.before(self.about, self.without)
         if type(roll) is not type(original) or roll.decide(then) != roll or roll.entered != original.entered:
@@ -104,13 +98,9 @@ class Amend(Striking, frozen=True, kw_only=True):
         judge_dice(then.rules, roll, roll.rolled)
         for old, new in zip(original.rolled, roll.rolled, strict=False):
             if any(one != other for one, other in zip(old.faces(), new.faces(), strict=False)):
-                raise Refusal(
-                    "An amendment keeps its dice.", "To roll again, undo the roll and make a new one."
-                )
+                raise Refusal("An amendment keeps its dice.", "To roll again, undo the roll and make a new one.")
         if roll == (amended[-1] if amended else original):
-            raise Refusal(
-                "That changes nothing.", f"Say what was different, or: rollbook uphold {self.about[:7]}"
-            )
+            raise Refusal("That changes nothing.", f"Say what was different, or: rollbook uphold {self.about[:7]}")
         self.require_strikable(world)
         earlier = [event.id for event in world.about(self.about) if isinstance(world.facts(event.id), Amend)]
         return replace(

@@ -95,9 +95,7 @@ def hide(key: Key, secret: Enclosed) -> Hidden:
     salt = os.urandom(SALT // 2).hex()
     padded = sodium_pad(salt.encode() + msgspec.json.encode(secret), BLOCK)
     sealed = to_text(SecretBox(key.derive("hide")).encrypt(padded))
-    return Hidden(
-        kind="note" if secret.type == "note" else "roll", commitment=commitment(salt, secret), sealed=sealed
-    )
+    return Hidden(kind="note" if secret.type == "note" else "roll", commitment=commitment(salt, secret), sealed=sealed)
 
 
 def unseal(key: Key, id: str, hidden: Hidden) -> Reveal | None:
@@ -108,8 +106,6 @@ def unseal(key: Key, id: str, hidden: Hidden) -> Reveal | None:
 
     try:
         plain = sodium_unpad(SecretBox(key.derive("hide")).decrypt(a2b_base64(hidden.sealed)), BLOCK)
-        return Reveal(
-            about=id, salt=plain[:SALT].decode(), secret=msgspec.json.decode(plain[SALT:], type=Enclosed)
-        )
+        return Reveal(about=id, salt=plain[:SALT].decode(), secret=msgspec.json.decode(plain[SALT:], type=Enclosed))
     except (CryptoError, ValueError, msgspec.MsgspecError):
         return None

@@ -44,9 +44,7 @@ class Striking(Facts, frozen=True, kw_only=True):
             if facts.is_roll():
                 gm(world, by, "strike a roll")
             if world.stands(id) and facts.undoable and (cells := facts.cells(id)):
-                grants |= dict.fromkeys(
-                    owner(world, by, cells) if facts.type == "new" else facts.permit(world, by)
-                )
+                grants |= dict.fromkeys(owner(world, by, cells) if facts.type == "new" else facts.permit(world, by))
         return tuple(grants)
 
     def require_strikable(self, world: World) -> None:
@@ -54,9 +52,7 @@ class Striking(Facts, frozen=True, kw_only=True):
             if world.undone(id):
                 raise Refusal(f"{id[:7]} is already undone.", "To bring it back: rollbook redo")
             if world.stands(id) and not (facts := world.facts(id)).undoable:
-                raise Refusal(
-                    f"{id[:7]} cannot be undone: {facts.describe()}.", _INSTEAD.get(facts.type, _MEMBERS)
-                )
+                raise Refusal(f"{id[:7]} cannot be undone: {facts.describe()}.", _INSTEAD.get(facts.type, _MEMBERS))
 
 
 _MEMBERS = "Membership changes by new events: see `assign`, `remove` and `admit`."
@@ -104,9 +100,7 @@ class Redo(Striking, frozen=True, kw_only=True):
     def undone(self, world: World) -> tuple[str, ...]:
         facts = world.facts(self.undo)
         if not isinstance(facts, Undo) or not world.stands(self.undo):
-            raise Refusal(
-                f"{self.undo[:7]} is not an undo that stands.", "Find one: rollbook log --type undo"
-            )
+            raise Refusal(f"{self.undo[:7]} is not an undo that stands.", "Find one: rollbook log --type undo")
         return facts.strikes
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:

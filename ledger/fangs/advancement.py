@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ledger.dice.evaluate import evaluate
 from ledger.dice.sources import Dice
-from ledger.events import rolls
+from ledger.events import checks
 from ledger.events.facts import CharacterChange, evolved, gm, in_play, require_finished
 from ledger.events.rolls import Mod, Outcome, Side
 from ledger.fangs.pack import DIE, IMPROVED, NO_GAIN, Rules
@@ -49,17 +49,13 @@ class Mark(CharacterChange, frozen=True, kw_only=True):
         return f"{self.name}: a Skill Mark in {self.skill}"
 
 
-class Improve(rolls.Check, frozen=True, kw_only=True):
+class Improve(checks.Check, frozen=True, kw_only=True):
     """An experience check, which teaches something only when the roll falls short."""
 
     type: ClassVar[str] = "improve"
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return (
-            gm(world, by, "modify an experience check").grants[-1:]
-            if self.mods
-            else super().permit(world, by)
-        )
+        return gm(world, by, "modify an experience check").grants[-1:] if self.mods else super().permit(world, by)
 
     def stance(self, rules: Rules, hero: Hero, skill: str, against: Side | None) -> Side:
         if self.vs or len(self.sides) != 1:
@@ -89,9 +85,7 @@ class Improve(rolls.Check, frozen=True, kw_only=True):
         if side.mods and not skill.marked:
             raise Refusal(f"The check used a Skill Mark that {side.skill} would not have held.")
         gained = skill.gained + self.rolled[0].effects["gain"]
-        return with_skill(
-            hero, side.skill, replace(skill, gained=gained, marked=skill.marked and not side.mods)
-        )
+        return with_skill(hero, side.skill, replace(skill, gained=gained, marked=skill.marked and not side.mods))
 
 
 def lesson(rules: Rules, value: int) -> tuple[int, int]:
@@ -107,9 +101,7 @@ class Train(CharacterChange, frozen=True, kw_only=True):
 
     target: Name
     teacher: Annotated[Name, Flag("Who teaches it.", "TEXT")] = ""
-    teacher_skill: Annotated[
-        Count | None, Flag("The teacher's skill, unless they have a sheet here.", "N")
-    ] = None
+    teacher_skill: Annotated[Count | None, Flag("The teacher's skill, unless they have a sheet here.", "N")] = None
     tutor: Name = ""
     days: Count = 0
 
@@ -127,13 +119,9 @@ class Train(CharacterChange, frozen=True, kw_only=True):
             tutor: Hero = in_play(world, self.tutor)
             known = held(rules, tutor.sheet, target) if tutor.sheet and tutor.id != character.id else None
             if known is None:
-                raise Refusal(
-                    f"{tutor.name} cannot teach {character.name} {target}.", "Find someone else who has it."
-                )
+                raise Refusal(f"{tutor.name} cannot teach {character.name} {target}.", "Find someone else who has it.")
             if skill not in (None, known.value):
-                raise Refusal(
-                    f"{tutor.name}'s {target} is {known.value}, not {skill}.", "Leave out --teacher-skill."
-                )
+                raise Refusal(f"{tutor.name}'s {target} is {known.value}, not {skill}.", "Leave out --teacher-skill.")
             skill = known.value
         if skill is None:
             cure = f"Give their {target}: --teacher-skill N"
@@ -146,7 +134,8 @@ class Train(CharacterChange, frozen=True, kw_only=True):
         skill = own(rules, hero, self.target)
         if (self.teacher_skill or 0) < (least := lesson(rules, skill.value)[0]):
             raise Refusal(
-                f"{self.teacher}'s skill is {self.teacher_skill}, and teaching {self.target} {skill.value} takes {least}.",
+                f"{self.teacher}'s skill is {self.teacher_skill}, "
+                f"and teaching {self.target} {skill.value} takes {least}.",
                 f"Find a teacher with {least} or more.",
             )
         return with_skill(hero, self.target, replace(skill, gained=skill.gained + 1))

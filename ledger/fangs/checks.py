@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from ledger import limits, names
 from ledger.dice.evaluate import evaluate
 from ledger.dice.sources import Dice
-from ledger.events import rolls
+from ledger.events import checks
+from ledger.events.checks import condition_mods
 from ledger.events.counters import moved
 from ledger.events.facts import evolved
-from ledger.events.rolls import Mod, Outcome, Side, condition_mods
+from ledger.events.rolls import Mod, Outcome, Side
 from ledger.fangs.pack import DIE, Rules
 from ledger.fangs.sheet import Hero, named, rating, variables
 from ledger.limits import Count, Name
@@ -42,14 +43,12 @@ def grade(rules: Rules, skill: int, bonus: int, dice: Dice, confirm: bool = True
     return total, result
 
 
-class Graded(rolls.Check, frozen=True, kw_only=True):
+class Graded(checks.Check, frozen=True, kw_only=True):
     no_critical: Annotated[bool, Flag("Waive the second die after a special.")] = False
 
     def outcome(self, rules: Rules, dice: Dice, total: int, result: str) -> Outcome:
         target = rules.check.target
-        return Outcome(
-            *dice.take(), total, target, total - target, result, result not in ("failure", "fumble")
-        )
+        return Outcome(*dice.take(), total, target, total - target, result, result not in ("failure", "fumble"))
 
     def throw(self, rules: Rules, side: Side, bonus: int, dice: Dice) -> Outcome:
         return self.outcome(rules, dice, *grade(rules, side.value, bonus, dice, not self.no_critical))
@@ -63,9 +62,7 @@ class Check(Graded, frozen=True, kw_only=True):
     gap: Annotated[Count | None, Flag("The width of a Jump.", "PACES")] = None
     standing: Annotated[bool, Flag("The Jump is standing or vertical.")] = False
     fall: Annotated[Count | None, Flag("Falling damage that a Jump may soften.", "DAMAGE")] = None
-    moving: Annotated[
-        Name, Flag("Fight while climbing, swimming, riding or in free fall.", "SKILL", ("--while",))
-    ] = ""
+    moving: Annotated[Name, Flag("Fight while climbing, swimming, riding or in free fall.", "SKILL", ("--while",))] = ""
     armour: Annotated[Count, Flag("Armour to shed while swimming.", "N", ("--armour", "--armor"))] = 0
     take: Annotated[Count | None, Flag("Take 10 or 20 in place of the die.", "10|20")] = None
 
@@ -128,11 +125,7 @@ class Check(Graded, frozen=True, kw_only=True):
     def require_takeable(self, rules: Rules, skill: str) -> None:
         allowed = [one for one in rules.check.takes if one not in rules.check.never_take.get(skill, ())]
         if self.take not in allowed:
-            cure = (
-                f"Take {names.listed(map(str, allowed), 'or')}, or roll."
-                if allowed
-                else "It is always rolled."
-            )
+            cure = f"Take {names.listed(map(str, allowed), 'or')}, or roll." if allowed else "It is always rolled."
             raise Refusal(f"{skill} cannot take {self.take}.", cure)
 
     def opposition(self, rules: Rules, hero: Hero, skill: str) -> Side:
@@ -149,9 +142,7 @@ class Check(Graded, frozen=True, kw_only=True):
             outcome = super().throw(rules, side, bonus, dice)
         else:
             total = self.take + side.value + bonus
-            outcome = self.outcome(
-                rules, dice, total, "success" if total >= rules.check.target else "failure"
-            )
+            outcome = self.outcome(rules, dice, total, "success" if total >= rules.check.target else "failure")
         made_by = max(0, outcome.total - rules.check.target + 1) if outcome.success else 0
         if self.fall is not None:
             return replace(outcome, effects={"damage": max(0, self.fall - made_by)})
@@ -167,9 +158,7 @@ class Check(Graded, frozen=True, kw_only=True):
         return super().dice_text(index) if self.rolled[index].dice else f"take {self.take}"
 
     def remarks(self, rules: Rules) -> Iterable[str]:
-        used = dict.fromkeys(
-            [side.skill for side in self.sides] + [names.same(self.moving, rules.reminders) or ""]
-        )
+        used = dict.fromkeys([side.skill for side in self.sides] + [names.same(self.moving, rules.reminders) or ""])
         return [f"{skill}: {rules.reminders[skill]}" for skill in used if skill in rules.reminders]
 
 
@@ -198,6 +187,4 @@ class Race(Graded, frozen=True, kw_only=True):
         return tuple(self.actors())
 
     def evolve(self, cell: str, value: Any, rules: Rules, event: Past) -> Hero:
-        return moved(
-            rules, evolved(cell, value), LEAD, self.rolled[self.cells("").index(cell)].effects[PACES]
-        )
+        return moved(rules, evolved(cell, value), LEAD, self.rolled[self.cells("").index(cell)].effects[PACES])

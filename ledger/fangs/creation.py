@@ -36,9 +36,7 @@ def questions(rules: Rules) -> Iterator[Question]:
     yield Question("culture", f"Culture ({cultures})", option=True, default=rules.creation.culture)
     for short, long in rules.characteristics.items():
         yield Question(short, f"{long} ({short})", default=str(rules.creation.start))
-    yield Question(
-        "choose", "A cultural substitute, like 1H Melee Weapon=Mace (Enter to go on)", True, repeats=True
-    )
+    yield Question("choose", "A cultural substitute, like 1H Melee Weapon=Mace (Enter to go on)", True, repeats=True)
 
 
 class New(characters.New, frozen=True, kw_only=True):
@@ -61,15 +59,11 @@ class New(characters.New, frozen=True, kw_only=True):
     def choices(self, rules: Rules) -> Iterator[tuple[str, str, Substitute]]:
         """Each --choose as the slot, the skill put in it, and the rule that allows that."""
         slots = rules.cultures[self.culture_named(rules)].skills
-        offered = {
-            name: rule for name, rule in rules.substitutes.items() if (rule.instead_of or name) in slots
-        }
+        offered = {name: rule for name, rule in rules.substitutes.items() if (rule.instead_of or name) in slots}
         for choice in self.choose:
             typed, equals, skill = choice.partition("=")
             if not equals:
-                raise Refusal(
-                    f"'{choice}' does not say what goes in the slot.", 'Write --choose "Craft=Smith".'
-                )
+                raise Refusal(f"'{choice}' does not say what goes in the slot.", 'Write --choose "Craft=Smith".')
             name = names.match(typed, offered, "cultural slot with substitutes called")
             rule = offered[name]
             if rule.any:
@@ -86,13 +80,9 @@ class New(characters.New, frozen=True, kw_only=True):
         given: dict[str, int] = {}
         others = {}
         for typed, value in numbers(values).items():
-            name = (
-                find(rules, typed, rules.characteristics) if not self.npc else _characteristic(rules, typed)
-            )
+            name = find(rules, typed, rules.characteristics) if not self.npc else _characteristic(rules, typed)
             if name is None and not self.npc:
-                raise names.unknown(
-                    typed, rules.characteristics, "characteristic", "Skills are bought with `spend`."
-                )
+                raise names.unknown(typed, rules.characteristics, "characteristic", "Skills are bought with `spend`.")
             if name is None:
                 others[typed] = value
             else:
@@ -101,20 +91,14 @@ class New(characters.New, frozen=True, kw_only=True):
         scores = dict.fromkeys(rules.characteristics, rules.creation.start) | given
         culture = self.culture_named(rules)
         sheet = Sheet(scores, culture, self.skills(rules, scores, culture))
-        return (
-            _as_given(rules, sheet, others)
-            if self.npc
-            else replace(sheet, pool=self.points_left(rules, scores))
-        )
+        return _as_given(rules, sheet, others) if self.npc else replace(sheet, pool=self.points_left(rules, scores))
 
     def points_left(self, rules: Rules, scores: dict[str, int]) -> int:
         prices = rules.creation.scores
         for name, score in scores.items():
             if str(score) not in prices:
                 low, high = min(map(int, prices)), max(map(int, prices))
-                raise Refusal(
-                    f"{name} is {score}, and scores run from {low} to {high}.", "Give one in that range."
-                )
+                raise Refusal(f"{name} is {score}, and scores run from {low} to {high}.", "Give one in that range.")
         if self.pool is not None:
             return self.pool
         # Disadvantages come after, so a character may start in debt by as much as they could repay.
@@ -126,15 +110,11 @@ class New(characters.New, frozen=True, kw_only=True):
             require_once(slot, chosen)
             chosen[slot] = skill
         for _, skill, rule in self.choices(rules):
-            if rule.parried_in and names.fold(chosen.get(rule.parried_in, "")) != names.fold(
-                f"{skill} Parry"
-            ):
+            if rule.parried_in and names.fold(chosen.get(rule.parried_in, "")) != names.fold(f"{skill} Parry"):
                 cure = f'Add --choose "{rule.parried_in}={skill} Parry".'
                 raise Refusal(f"A two-handed {skill} leaves no hand for {rule.parried_in}.", cure)
         found = {name: starting(formula, scores) for name, formula in rules.basic.items()}
-        cultural = rules.cultures[culture].skills | (
-            rules.cultures[culture].educated if self.literate else {}
-        )
+        cultural = rules.cultures[culture].skills | (rules.cultures[culture].educated if self.literate else {})
         for slot, formula in cultural.items():
             name = chosen.get(slot, slot)
             if taken := names.same(name, (*found, *rules.characteristics, *rules.derived)):
@@ -178,12 +158,8 @@ class TakeTrait(CharacterChange, frozen=True, kw_only=True):
         if self.quirk and abs(self.points) not in (0, refund):
             raise Refusal(f"A quirk gives back {counted(refund, 'point')}.", "Leave the points out.")
         if not self.quirk and not self.points:
-            raise Refusal(
-                "A trait needs its points.", "Give 10 for an advantage, -10 for a disadvantage, or --quirk."
-            )
-        return replace(
-            self, text=names.new_name(self.text, "trait", ""), points=-refund if self.quirk else self.points
-        )
+            raise Refusal("A trait needs its points.", "Give 10 for an advantage, -10 for a disadvantage, or --quirk.")
+        return replace(self, text=names.new_name(self.text, "trait", ""), points=-refund if self.quirk else self.points)
 
     def change(self, rules: Rules, hero: Hero) -> Hero:
         require_creating(hero)
@@ -191,15 +167,11 @@ class TakeTrait(CharacterChange, frozen=True, kw_only=True):
         most = rules.creation.most_quirks if self.quirk else rules.creation.most_traits
         if sum(one.quirk == self.quirk for one in sheet.traits) >= most:
             kind = "quirks" if self.quirk else "advantages and disadvantages"
-            raise Refusal(
-                f"{hero.name} already has {most} {kind}, the most allowed.", "Undo one of them first."
-            )
+            raise Refusal(f"{hero.name} already has {most} {kind}, the most allowed.", "Undo one of them first.")
         if names.same(self.text, (one.text for one in sheet.traits)):
             raise Refusal(f"{hero.name} already has '{self.text}'.", "To change its points, undo it first.")
         if self.points > max(0, sheet.pool):
-            raise Refusal(
-                f"That costs {self.points}, and {hero.name} has {sheet.pool}.", "Take a disadvantage first."
-            )
+            raise Refusal(f"That costs {self.points}, and {hero.name} has {sheet.pool}.", "Take a disadvantage first.")
         traits = (*sheet.traits, Trait(self.text, self.points, self.quirk))
         return replace(hero, sheet=replace(sheet, traits=traits, pool=sheet.pool - self.points))
 
@@ -240,9 +212,7 @@ class Adjust(characters.Adjust, frozen=True, kw_only=True):
             sheet = replace(sheet, damage_modifier=(sheet.damage_modifier or 0) + self.amount)
         elif self.kind == "pool":
             require_creating(hero)
-            sheet = replace(
-                sheet, pool=sheet.pool + self.amount if self.amount > 0 else self.at_least_zero(sheet.pool)
-            )
+            sheet = replace(sheet, pool=sheet.pool + self.amount if self.amount > 0 else self.at_least_zero(sheet.pool))
         else:
             score = self.at_least_zero(variables(rules, sheet)[name])
             sheet = replace(sheet, attributes=sheet.attributes | {name: score})

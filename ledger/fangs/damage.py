@@ -64,9 +64,7 @@ class Damage(Roll, frozen=True, kw_only=True):
             self.attack.skill, rules.damage.attacks, "attack with set damage called", "Give dice instead."
         )
         if attacker.sheet.damage_modifier is None:
-            cure = (
-                f"A GM enters it: {command('adjust', attacker.name, DAMAGE_MODIFIER, '+2', '-m', 'REASON')}"
-            )
+            cure = f"A GM enters it: {command('adjust', attacker.name, DAMAGE_MODIFIER, '+2', '-m', 'REASON')}"
             raise Refusal(f"{attacker.name} has no {DAMAGE_MODIFIER} yet.", cure)
         scores = variables(rules, attacker.sheet) | {"DM": attacker.sheet.damage_modifier}
         amount = max(0, evaluate(rules.damage.attacks[skill], scores))
@@ -107,9 +105,7 @@ class Damage(Roll, frozen=True, kw_only=True):
 
     def working(self, index: int) -> str:
         outcome = self.rolled[0]
-        return (
-            f"{self.amount} {shown(outcome.dice)} = {outcome.total}" if outcome.dice else str(outcome.total)
-        )
+        return f"{self.amount} {shown(outcome.dice)} = {outcome.total}" if outcome.dice else str(outcome.total)
 
     def verdict(self, index: int) -> str:
         return "; ".join(

@@ -113,9 +113,7 @@ def check_pack(rules: Rules) -> None:
     pack.require_formulas("lore", {name: lore.formula for name, lore in rules.lore.items()}, sample)
     known = set(common)
     for name, culture in rules.cultures.items():
-        pack.require_distinct(
-            f"cultures.{name}.skills", [*common, *culture.skills, *culture.educated], "skill"
-        )
+        pack.require_distinct(f"cultures.{name}.skills", [*common, *culture.skills, *culture.educated], "skill")
         pack.require_formulas(f"cultures.{name}.skills", culture.skills | culture.educated, sample)
         known |= {*culture.skills, *culture.educated}
     pack.require_name("creation.culture", rules.creation.culture, rules.cultures, "culture")

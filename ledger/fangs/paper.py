@@ -28,11 +28,7 @@ class Paper(characters.Paper, frozen=True, kw_only=True):
 
 def other_skills(rules: Rules) -> dict[str, str]:
     """Every culture's skills, with their formulas."""
-    return {
-        name: formula
-        for one in rules.cultures.values()
-        for name, formula in (one.skills | one.educated).items()
-    }
+    return {name: formula for one in rules.cultures.values() for name, formula in (one.skills | one.educated).items()}
 
 
 def at_values(rules: Rules, sheet: Sheet, values: dict[str, int]) -> Sheet:
@@ -43,9 +39,7 @@ def at_values(rules: Rules, sheet: Sheet, values: dict[str, int]) -> Sheet:
                 f"{name} cannot be set to {value} as a skill.",
                 "A skill is 0 or more, with a name of its own.",
             )
-        skill = found.get(name) or Skill(
-            value, cost="non_standard", slot=name * (name in other_skills(rules))
-        )
+        skill = found.get(name) or Skill(value, cost="non_standard", slot=name * (name in other_skills(rules)))
         found[name] = replace(skill, gained=value - skill.start)
     return replace(sheet, skills=found)
 
@@ -78,9 +72,7 @@ def open_balance(rules: Rules, paper: Paper) -> Sheet:
     except Refusal as refusal:
         raise at_key(key, refusal) from None
     if paper.pool and paper.finished:
-        raise Refusal(
-            "pool: a finished character has no points to spend.", "Add `finished = false` at the top."
-        )
+        raise Refusal("pool: a finished character has no points to spend.", "Add `finished = false` at the top.")
     quirks = (Trait(text, -rules.creation.quirk_refund, True) for text in paper.quirks)
     return replace(
         sheet,
@@ -102,10 +94,6 @@ def to_paper(rules: Rules, hero: Hero) -> Paper:
         quirks=tuple(trait.text for trait in sheet.traits if trait.quirk),
         attributes=variables(rules, sheet),
         skills={name: skill.value for name, skill in skills.items()},
-        slots={
-            name: one.slot
-            for name, one in skills.items()
-            if one.cost == "known" and one.slot not in ("", name)
-        },
+        slots={name: one.slot for name, one in skills.items() if one.cost == "known" and one.slot not in ("", name)},
         traits={trait.text: trait.points for trait in sheet.traits if not trait.quirk},
     )

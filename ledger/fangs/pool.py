@@ -77,9 +77,7 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
             skill = known or self.new_skill(rules, hero, name)
             if points > max(0, sheet.pool):
                 cure = "Spend less, or take points back with a negative number."
-                raise Refusal(
-                    f"That takes {counted(points, 'point')}, and the Skill Pool has {sheet.pool}.", cure
-                )
+                raise Refusal(f"That takes {counted(points, 'point')}, and the Skill Pool has {sheet.pool}.", cure)
             paid = _bought(name, skill, getattr(rules.costs, skill.cost), points)
             gains[name] = len(paid) - len(skill.paid)
             after = sheet.skills | {name: replace(skill, paid=paid)}
@@ -108,9 +106,7 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
         if lore := rules.lore.get(head):
             if lore.subject == (name in (head, f"{head} ()")):
                 example = f"{head} (Herbs)" if lore.subject else head
-                raise Refusal(
-                    f"{head} takes {'a' if lore.subject else 'no'} subject.", f'Write it as "{example}".'
-                )
+                raise Refusal(f"{head} takes {'a' if lore.subject else 'no'} subject.", f'Write it as "{example}".')
             return starting(lore.formula, scores, "parallel")
         return self.of_another_era(rules, hero, name)
 
@@ -151,9 +147,7 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
 
 def _slots(rules: Rules, hero: Hero) -> dict[str, str]:
     """The character's cultural slots, and the skill in each."""
-    return {
-        skill.slot: name for name, skill in hero.sheet.skills.items() if skill.slot and skill.cost == "known"
-    }
+    return {skill.slot: name for name, skill in hero.sheet.skills.items() if skill.slot and skill.cost == "known"}
 
 
 def _bought(name: str, skill: Skill, price: int, points: int) -> tuple[int, ...]:
@@ -165,9 +159,7 @@ def _bought(name: str, skill: Skill, price: int, points: int) -> tuple[int, ...]
     if points >= 0:
         lower = points - points % price
         choices = names.listed([str(one) for one in (lower, lower + price) if one], "or")
-        raise Refusal(
-            f"{name} costs {price} a rank, so {points} points do not buy whole ranks.", f"Pay {choices}."
-        )
+        raise Refusal(f"{name} costs {price} a rank, so {points} points do not buy whole ranks.", f"Pay {choices}.")
     for kept in range(len(skill.paid)):
         if sum(skill.paid[kept:]) == -points:
             return skill.paid[:kept]

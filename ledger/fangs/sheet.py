@@ -129,17 +129,13 @@ def figures(rules: Rules, hero: Hero) -> Iterator[Figure]:
         skill = own(rules, hero, name)
         section = "Basic" if name in rules.basic else "Cultural" if skill.cost == "known" else "Learned"
         yield Figure(("skills", name, "value"), name, section, name, "marked" * skill.marked)
-    yield Figure(
-        ("pools", POOL), "Skill Pool", "Points left" if sheet.pool else "", "Skill Pool", to_spend=True
-    )
+    yield Figure(("pools", POOL), "Skill Pool", "Points left" if sheet.pool else "", "Skill Pool", to_spend=True)
 
 
 def measure(rules: Rules, hero: Hero, path: Path) -> int:
     if path[0] == "pools":
         return hero.sheet.pool
-    return (
-        hero.sheet.damage_modifier or 0 if path[1] == DAMAGE_MODIFIER else rating(rules, hero.sheet, path[1])
-    )
+    return hero.sheet.damage_modifier or 0 if path[1] == DAMAGE_MODIFIER else rating(rules, hero.sheet, path[1])
 
 
 def explain(rules: Rules, hero: Hero, path: Path) -> str:
@@ -148,11 +144,7 @@ def explain(rules: Rules, hero: Hero, path: Path) -> str:
     if path[0] != "skills" or not (skill := held(rules, hero.sheet, path[1])):
         return ""
     start = f"{skill.start} at the start" + (f", from {skill.source}" if skill.source else "")
-    return (
-        start
-        + f"; {len(skill.paid)} bought" * bool(skill.paid)
-        + f"; {skill.gained:+} since" * bool(skill.gained)
-    )
+    return start + f"; {len(skill.paid)} bought" * bool(skill.paid) + f"; {skill.gained:+} since" * bool(skill.gained)
 
 
 def details(rules: Rules, hero: Hero) -> Iterator[tuple[Path, object]]:
@@ -163,9 +155,7 @@ def details(rules: Rules, hero: Hero) -> Iterator[tuple[Path, object]]:
 
 
 def headline(rules: Rules, hero: Hero) -> list[str]:
-    traits = (
-        f"{one.text} ({'quirk' if one.quirk else format(one.points, '+')})" for one in hero.sheet.traits
-    )
+    traits = (f"{one.text} ({'quirk' if one.quirk else format(one.points, '+')})" for one in hero.sheet.traits)
     return [hero.sheet.culture, *traits]
 
 

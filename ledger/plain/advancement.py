@@ -53,9 +53,7 @@ def price(rules: Rules, hero: Hero, name: str) -> int | None:
         return None
     rule = rule_for(rules, name)
     ranks = values_of(rules, hero.sheet).number(name) - (rule.start if rule else 0)
-    return max(
-        0, evaluate(rules.training.cost, {"value": value_of(rules, hero.sheet, name), "ranks": max(0, ranks)})
-    )
+    return max(0, evaluate(rules.training.cost, {"value": value_of(rules, hero.sheet, name), "ranks": max(0, ranks)}))
 
 
 class Train(CharacterChange, frozen=True, kw_only=True):
@@ -80,9 +78,7 @@ class Train(CharacterChange, frozen=True, kw_only=True):
         if (fixed := price(rules, hero, self.target)) not in (None, cost):
             raise Refusal(f"The rules price {self.target} at {fixed} XP, not {cost}.", "Leave out --cost.")
         if cost > held:
-            raise Refusal(
-                f"That costs {cost} XP, and {hero.name} has {held}.", f"{cost - held} more to earn."
-            )
+            raise Refusal(f"That costs {cost} XP, and {hero.name} has {held}.", f"{cost - held} more to earn.")
         return replace(_with_experience(hero, -cost), sheet=raised(rules, hero.sheet, self.target, 1))
 
     def skills_named(self) -> Iterable[str]:

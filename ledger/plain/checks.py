@@ -9,8 +9,9 @@ from ledger import limits, names
 from ledger.dice.evaluate import Evaluation, evaluate, kept
 from ledger.dice.notation import parse
 from ledger.dice.sources import Dice
-from ledger.events import rolls
-from ledger.events.rolls import Mod, Outcome, Side, added, condition_mods
+from ledger.events import checks
+from ledger.events.checks import condition_mods
+from ledger.events.rolls import Mod, Outcome, Side, added
 from ledger.limits import Name
 from ledger.pack import band_of
 from ledger.plain.pack import Rules
@@ -38,10 +39,8 @@ def reached(outcome: Outcome, margin: int) -> Outcome:
     return replace(outcome, result="success" if margin >= 0 else "failure", success=margin >= 0)
 
 
-class Check(rolls.Check, frozen=True, kw_only=True):
-    mode: Annotated[Name, Flag("Other dice that the pack names, such as advantage.", "MODE", ("--with",))] = (
-        ""
-    )
+class Check(checks.Check, frozen=True, kw_only=True):
+    mode: Annotated[Name, Flag("Other dice that the pack names, such as advantage.", "MODE", ("--with",))] = ""
 
     def side(self, rules: Rules, hero: Hero, typed: str, mode: str) -> Side:
         skill = named(rules, hero, typed)
@@ -55,9 +54,7 @@ class Check(rolls.Check, frozen=True, kw_only=True):
             mode = names.match(mode, rules.check.modes, "mode")
             dice, basis = rules.check.modes[mode], f"{basis} with {mode}".strip()
         value = value_of(rules, hero.sheet, used)
-        return Side(
-            hero.id, hero.name, skill, value, condition_mods(hero, skill), None, basis, dice, measures
-        )
+        return Side(hero.id, hero.name, skill, value, condition_mods(hero, skill), None, basis, dice, measures)
 
     def stance(self, rules: Rules, hero: Hero, skill: str, against: Side | None) -> Side:
         side = self.side(rules, hero, skill, self.mode)
@@ -69,11 +66,7 @@ class Check(rolls.Check, frozen=True, kw_only=True):
         else:
             number = rules.difficulties[names.match(level, rules.difficulties, "difficulty")]
         pool = count_of(parse(side.formula))
-        if (
-            pool
-            and not pool.explode
-            and number > (most := kept(pool, Evaluation(side.formula).size(pool)[0])[0])
-        ):
+        if pool and not pool.explode and number > (most := kept(pool, Evaluation(side.formula).size(pool)[0])[0]):
             cause = f"{side.skill} counts dice, and --vs {number} asks for more than its {most}."
             raise Refusal(cause, "Use --mod to move the number that they are counted against.")
         if side.measures == UNDER:
@@ -93,9 +86,7 @@ class Check(rolls.Check, frozen=True, kw_only=True):
     def result(self, rules: Rules, side: Side, bonus: int, outcome: Outcome) -> Outcome:
         if count_of(parse(side.formula)):
             target = 1 if side.target is None else side.target
-            return reached(
-                replace(outcome, target=target, margin=outcome.total - target), outcome.total - target
-            )
+            return reached(replace(outcome, target=target, margin=outcome.total - target), outcome.total - target)
         under = side.measures == UNDER
         return graded(rules, outcome, side.value + bonus if under else side.target, under)
 
@@ -124,6 +115,4 @@ class Check(rolls.Check, frozen=True, kw_only=True):
         if side.measures == UNDER:
             return f"{dice} = {outcome.total} under {side.value}{added(mods)}"
         mods = (Mod(side.value, "skill"), *mods) if side.measures == ADDED else mods
-        return f"{dice}{added(mods)} = {outcome.total}" + (
-            "" if outcome.target is None else f" vs {outcome.target}"
-        )
+        return f"{dice}{added(mods)} = {outcome.total}" + ("" if outcome.target is None else f" vs {outcome.target}")

@@ -42,9 +42,7 @@ def raised(rules: Rules, sheet: Sheet, name: str, ranks: int, within_limits: boo
     number, rule = values_of(rules, sheet).number(name) + ranks, rule_for(rules, name)
     if within_limits and rule and (limit := clamp(rule, number)) != number:
         what = "ranks in " * (name in rules.skills) + name
-        raise Refusal(
-            f"{what} cannot go {'above' if number > limit else 'below'} {limit}.", "Choose something else."
-        )
+        raise Refusal(f"{what} cannot go {'above' if number > limit else 'below'} {limit}.", "Choose something else.")
     return sound(rules, replace(sheet, numbers=sheet.numbers | {name: limits.bounded(number, name)}))
 
 
@@ -87,9 +85,7 @@ def at_face_value(rules: Rules, sheet: Sheet, given: Iterable[str]) -> Sheet:
         off = {name: value - values[name] for name, value in wanted.items() if values[name] != value}
         if not off:
             break
-        sheet = replace(
-            sheet, numbers=sheet.numbers | {name: sheet.numbers[name] + by for name, by in off.items()}
-        )
+        sheet = replace(sheet, numbers=sheet.numbers | {name: sheet.numbers[name] + by for name, by in off.items()})
     return sheet
 
 
@@ -111,20 +107,14 @@ class New(characters.New, frozen=True, kw_only=True):
         if rules.creation.budget is None:
             return sheet
         if (spent := sum(paid.values())) > rules.creation.budget:
-            raise Refusal(
-                f"That costs {spent} points, and the budget is {rules.creation.budget}.", "Lower something."
-            )
-        return replace(
-            sheet, paid={name: n for name, n in paid.items() if n}, pool=rules.creation.budget - spent
-        )
+            raise Refusal(f"That costs {spent} points, and the budget is {rules.creation.budget}.", "Lower something.")
+        return replace(sheet, paid={name: n for name, n in paid.items() if n}, pool=rules.creation.budget - spent)
 
     def open_balance(self, rules: Rules) -> tuple[Sheet, dict[str, dict[str, int]]]:
         paper = self.paper
         assert paper is not None
         if paper.points and paper.finished:
-            raise Refusal(
-                "points: a finished character has none to spend.", "Add `finished = false` at the top."
-            )
+            raise Refusal("points: a finished character has none to spend.", "Add `finished = false` at the top.")
         try:
             sheet = as_typed(rules, {name: str(value) for name, value in paper.values.items()}, freely=True)
         except Refusal as refusal:
@@ -143,11 +133,7 @@ def to_paper(rules: Rules, hero: Hero) -> Paper:
     return Paper(
         xp=experience(hero),
         points=sheet.pool or 0,
-        values={
-            name: formulas.get(name) or values[name]
-            for name in values
-            if name in formulas or name not in worked
-        },
+        values={name: formulas.get(name) or values[name] for name in values if name in formulas or name not in worked},
         bonuses={name: number for name, number in sheet.numbers.items() if number and name in worked},
     )
 
@@ -175,15 +161,11 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
             if not points or points % rule.cost:
                 raise Refusal(f"{name} costs {rule.cost} a rank.", f"Pay a multiple of {rule.cost}.")
             if points > left:
-                raise Refusal(
-                    f"That takes {counted(points, 'point')}, and {hero.name} has {left}.", "Spend less."
-                )
+                raise Refusal(f"That takes {counted(points, 'point')}, and {hero.name} has {left}.", "Spend less.")
             paid = sheet.paid.get(name, 0) + points
             # A refund is of what was paid, unless the pack lets the value be sold below its start.
             if paid < (0 if rule.lowest is None else (rule.lowest - rule.start) * rule.cost):
-                raise Refusal(
-                    f"{name} cannot give back {-points} points.", "Take back no more than was paid."
-                )
+                raise Refusal(f"{name} cannot give back {-points} points.", "Take back no more than was paid.")
             sheet = raised(rules, sheet, name, points // rule.cost)
             sheet = replace(sheet, paid=sheet.paid | {name: paid}, pool=left - points)
         return replace(hero, sheet=sheet)
@@ -192,9 +174,7 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
         return self.points
 
     def describe(self) -> str:
-        return (
-            f"{self.name} spent {names.listed(f'{points} on {name}' for name, points in self.points.items())}"
-        )
+        return f"{self.name} spent {names.listed(f'{points} on {name}' for name, points in self.points.items())}"
 
 
 class Finish(characters.Finish, frozen=True, kw_only=True):

@@ -43,9 +43,7 @@ class Values(Mapping[str, int]):
 
     def __init__(self, rules: Rules, sheet: Sheet) -> None:
         self.rules, self.sheet = rules, sheet
-        self.names = dict.fromkeys(
-            (*rules.attributes, *rules.derived, *rules.skills, *sheet.numbers, *sheet.formulas)
-        )
+        self.names = dict.fromkeys((*rules.attributes, *rules.derived, *rules.skills, *sheet.numbers, *sheet.formulas))
         self.known: dict[str, int] = {}
         self.texts: dict[str, str | None] = {}
         self.path: list[str] = []
@@ -72,9 +70,7 @@ class Values(Mapping[str, int]):
             cycle = " → ".join((*self.path[self.path.index(name) :], name))
             raise Refusal(f"These values go round in a cycle: {cycle}.", "Make one of them a plain number.")
         if len(self.path) == limits.NESTING:
-            raise Refusal(
-                f"Values rest on each other at most {limits.NESTING} deep.", f"Shorten the chain to {name}."
-            )
+            raise Refusal(f"Values rest on each other at most {limits.NESTING} deep.", f"Shorten the chain to {name}.")
         self.path.append(name)
         try:
             yield
@@ -171,9 +167,7 @@ def figures(rules: Rules, hero: Hero) -> Iterator[Figure]:
         if dice or name in rules.skills:
             yield Figure(("skills", name, "value"), name, "Skills", name, dice or "")
         else:
-            yield Figure(
-                ("attributes", name), name, "Derived" if values.formula(name) else "Attributes", name
-            )
+            yield Figure(("attributes", name), name, "Derived" if values.formula(name) else "Attributes", name)
     yield Figure(("pools", "xp"), XP, "Experience", XP)
     if hero.sheet.pool is not None:
         yield Figure(

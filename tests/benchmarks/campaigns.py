@@ -48,18 +48,14 @@ class Table:
         self.folder, self.system = Path(folder), system
         self.random = random.Random(seed)
         self.dice = Seeded(str(seed).encode())
-        self.writers = [
-            Writer(f"Player{n}" if n else "GM", Key(self.random.randbytes(32))) for n in range(writers)
-        ]
+        self.writers = [Writer(f"Player{n}" if n else "GM", Key(self.random.randbytes(32))) for n in range(writers)]
         self.gm = self.writers[0]
         self.replay = Replay(Sources(self.folder / "log", []), Shelf())
         self.files, self.snapshots, self.remote = {}, [], []
         self.count, self.time = 0, datetime(2020, 1, 4, 19, tzinfo=UTC)
         self.party, self.foes, self.favourites, self.checks = [], [], {}, []
         pack = load_pack(PACKS[system], Path())
-        self.write(
-            self.gm, Begin(format=1, name="Bench", gm="GM", pack=msgspec.Raw(msgspec.json.encode(pack)))
-        )
+        self.write(self.gm, Begin(format=1, name="Bench", gm="GM", pack=msgspec.Raw(msgspec.json.encode(pack))))
         self.sync_all()
         for writer in self.writers[1:]:
             self.act(writer, "join", name=writer.name)
@@ -103,11 +99,7 @@ class Table:
             self.sync(writer)
 
     def view(self, writer):
-        return (
-            self.replay.present
-            if len(self.writers) == 1
-            else View(self.replay, ancestry.through(writer.heads))
-        )
+        return self.replay.present if len(self.writers) == 1 else View(self.replay, ancestry.through(writer.heads))
 
     def act(self, writer, type, **fields):
         view = self.view(writer)
@@ -169,9 +161,7 @@ class Table:
             fields["against"] = Side(pick(self.foes), skill="Spear")
             fields |= {"both_roll": chance() < 0.2} if self.system == "arg" else {}
         elif self.system != "fangs" and chance() < 0.5:
-            fields["vs"] = pick(
-                ["easy", "difficult", "hard"] if self.system == "arg" else ["easy", "hard", "heroic"]
-            )
+            fields["vs"] = pick(["easy", "difficult", "hard"] if self.system == "arg" else ["easy", "hard", "heroic"])
         if self.foes and chance() < 0.1:
             return self.act(self.gm, "roll", sides=(Side(pick(self.foes), skill="Spear"),))
         record = self.act(writer, "roll", sides=(Side(who, skill=self.skill(who)),), **fields)
@@ -185,9 +175,7 @@ class Table:
             for prospect in system_of(rules).progress(rules, hero):
                 if prospect.ready:
                     whole = prospect.need == rules.advancement.group_step
-                    target = (
-                        prospect.name if whole else self.random.choice(rules.groups[prospect.name].skills)
-                    )
+                    target = prospect.name if whole else self.random.choice(rules.groups[prospect.name].skills)
                     return self.act(writer, "train", who=[who], target=target, teacher="Hakon")
             return self.act(self.gm, "award", who=[who], skill=skill, amount=self.random.randint(1, 6))
         if self.system == "fangs":
@@ -234,9 +222,7 @@ class Table:
                 amount=between(-5, 7) or 1,
             )
         elif draw < 0.977:
-            self.act(
-                writer, "give", who=[who, self.party[seat - 1]], giver=who, thing="gold", amount=between(1, 4)
-            )
+            self.act(writer, "give", who=[who, self.party[seat - 1]], giver=who, thing="gold", amount=between(1, 4))
         elif draw < 0.985:
             held = bool(self.view(writer).character(who).conditions)
             self.act(writer, "condition", who=[who], text="Weary", mod=0 if held else -1, clear=held)
@@ -280,16 +266,12 @@ class Table:
         """A git history with a commit for each session, or for every few in a very long campaign."""
         subprocess.run(["git", "init", "-q", "-b", "main"], cwd=self.folder, check=True)
         every, last = -(-len(self.snapshots) // COMMITS), {}
-        with subprocess.Popen(
-            ["git", "fast-import", "--quiet"], cwd=self.folder, stdin=subprocess.PIPE
-        ) as git:
+        with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=self.folder, stdin=subprocess.PIPE) as git:
             snapshots, marks = self.snapshots[::-every][::-1], {}
             # Versions of one file go in together, so that git packs them as it would have by now.
             for name, size in sorted({item for sizes in snapshots for item in sizes.items()}, reverse=True):
                 marks[name, size] = len(marks) + 1
-                git.stdin.write(
-                    b"blob\nmark :%d\ndata %d\n%s\n" % (len(marks), size, self.files[name][:size])
-                )
+                git.stdin.write(b"blob\nmark :%d\ndata %d\n%s\n" % (len(marks), size, self.files[name][:size]))
             for sizes in snapshots:
                 git.stdin.write(
                     b"commit refs/heads/main\ncommitter GM <gm@example.org> 1600000000 +0000\ndata 5\nPlay\n"

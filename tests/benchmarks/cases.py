@@ -27,9 +27,7 @@ FRESH = {
     "fangs": "new Fresh ST=15 AG=12",
     "plain": "new Fresh DEX=14",
 }
-GRIND = "; ".join(
-    f"award Fresh {skill} 10" for skill in ("Climbing", "Running", "Jumping", "Swimming", "Endurance")
-)
+GRIND = "; ".join(f"award Fresh {skill} 10" for skill in ("Climbing", "Running", "Jumping", "Swimming", "Endurance"))
 
 
 def of_system(system):
@@ -69,9 +67,7 @@ def cases(system):
         Case("sheet", "read", "sheet Ragnar"),
         Case("verify", "whole", "verify"),
         *writes("roll 4d6kh3", "roll party {skill}", "roll Ragnar {skill} --hidden", "note Onward", after=""),
-        *writes(
-            "track Ragnar gold +3", "condition Ragnar Sore --mod -1", "rename Sigrun Sig", "retire Sigrun"
-        ),
+        *writes("track Ragnar gold +3", "condition Ragnar Sore --mod -1", "rename Sigrun Sig", "retire Sigrun"),
         *writes("give Ragnar Sigrun gold 1", before="track Ragnar gold +1"),
         *writes(
             "adjust Ragnar {skill} +1 -m why",

@@ -66,19 +66,13 @@ def floor(folder):
 
 def peers(folder, size, seed, run):
     """Each installed peer's command for reading `size` entries in full."""
-    journal, beans, script, store = (
-        folder / f"peer-{size}.{kind}" for kind in ("journal", "beancount", "py", "db")
-    )
+    journal, beans, script, store = (folder / f"peer-{size}.{kind}" for kind in ("journal", "beancount", "py", "db"))
     rows = list(_postings(size, seed))
     journal.write_text(
-        "".join(
-            f"{day} {shop}\n    {to}  {amount} GP\n    {payer}\n\n" for day, shop, to, amount, payer in rows
-        )
+        "".join(f"{day} {shop}\n    {to}  {amount} GP\n    {payer}\n\n" for day, shop, to, amount, payer in rows)
     )
     accounts = sorted({account for row in rows for account in (row[2], row[4])})
-    entries = (
-        f'{day} * "{shop}"\n  {to}  {amount} GP\n  {payer}\n\n' for day, shop, to, amount, payer in rows
-    )
+    entries = (f'{day} * "{shop}"\n  {to}  {amount} GP\n  {payer}\n\n' for day, shop, to, amount, payer in rows)
     beans.write_text("".join([*(f"2019-01-01 open {account}\n" for account in accounts), *entries]))
     script.write_text(EVENTSOURCING)
     store.unlink(missing_ok=True)

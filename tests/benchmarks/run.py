@@ -22,7 +22,10 @@ from tests.benchmarks import peers
 from tests.benchmarks.cases import SKILL, cases
 
 ROLLBOOK = str(Path(sys.executable).with_name("rollbook"))
-GENERATE = "import gc, sys; gc.disable(); from tests.benchmarks.campaigns import generate as g; g(*sys.argv[1:4], *map(int, sys.argv[4:]))"
+GENERATE = (
+    "import gc, sys; gc.disable(); from tests.benchmarks.campaigns import generate; "
+    "generate(*sys.argv[1:4], *map(int, sys.argv[4:]))"
+)
 # A child's peak memory starts at its parent's, so each command is started from a bare Python.
 LAUNCH = (
     "import os, sys, time; start = time.perf_counter(); "
@@ -143,10 +146,7 @@ class Campaign:
     def script_rate(self, names):
         script = self.scratch / "script.txt"
         script.write_text(
-            "roll Ragnar {skill}\nroll Sigrun {skill} --mod 1\nroll 2d6\ntrack Ragnar gold +1\n".format(
-                **names
-            )
-            * 1500
+            "roll Ragnar {skill}\nroll Sigrun {skill} --mod 1\nroll 2d6\ntrack Ragnar gold +1\n".format(**names) * 1500
         )
         return round(6000 / self.process(f"run {script}")[0] * 1000)
 
@@ -221,14 +221,13 @@ def measure(campaign, options):
 
 def show(title, found, floor, ledger):
     print(
-        f"\n## {title}\n\n| Command | ms | JSON | in play | JSON | first time | MiB | x floor | x ledger |\n|---|{'--:|' * 8}"
+        f"\n## {title}\n\n"
+        f"| Command | ms | JSON | in play | JSON | first time | MiB | x floor | x ledger |\n|---|{'--:|' * 8}"
     )
     for name, row in found["rows"].items():
         cells = [row.get(column, "") for column in ("text", "json", "play", "play json", "first", "mib")]
         ratios = (
-            f"{row['text'] / floor:.2f} | {row['text'] / ledger:.2f}"
-            if ledger
-            else f"{row['text'] / floor:.2f} | "
+            f"{row['text'] / floor:.2f} | {row['text'] / ledger:.2f}" if ledger else f"{row['text'] / floor:.2f} | "
         )
         print(f"| {name} | {' | '.join(map(str, cells))} | {ratios} |")
     print("", *(f"{name}: {value}" for name, value in found["extras"].items()), sep="\n", flush=True)
@@ -252,9 +251,7 @@ def main():
         for role in ("AUTHOR", "COMMITTER")
         for key, value in (("NAME", "GM"), ("EMAIL", "gm@example.org"))
     }
-    print(
-        f"# Seed {options.seed}, Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}"
-    )
+    print(f"# Seed {options.seed}, Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}")
     results = {}
     for size in options.sizes:
         others = peers.peers(work, size, options.seed, timed) if size >= 1000 else {}
@@ -269,11 +266,7 @@ def main():
                 campaign = Campaign(work, system, size, writers, options.seed)
                 # Timed next to each campaign, so that a ratio compares like moments of the machine.
                 floor = median(timed(peers.floor(work)) for _ in range(15))[0]
-                ledger = (
-                    median(timed(others["ledger"]) for _ in range(options.runs))[0]
-                    if "ledger" in others
-                    else None
-                )
+                ledger = median(timed(others["ledger"]) for _ in range(options.runs))[0] if "ledger" in others else None
                 found = results[f"{system} {size} {writers}"] = measure(campaign, options) | {
                     "floor": floor,
                     "ledger": ledger,

@@ -160,7 +160,8 @@ def test_one_refusal_in_a_script_and_nothing_is_written(arg, bad):
 
 
 def test_a_script_can_undo_and_read_its_own_events(arg):
-    script = "spend Ragnar Athletics 6\ntag a-mark\nspend Ragnar Swimming 7\nundo last:Ragnar\nredo\nroll Ragnar Swimming --dice 5\namend --mod 1\nwhy Ragnar Swimming --at a-mark"
+    script = "spend Ragnar Athletics 6\ntag a-mark\nspend Ragnar Swimming 7\nundo last:Ragnar\nredo\n"
+    script += "roll Ragnar Swimming --dice 5\namend --mod 1\nwhy Ragnar Swimming --at a-mark"
     assert "Swimming is 3" in arg.attempt("run -", script.encode()).out
     assert arg.everything() == arg.reader().everything()
     assert arg.json("log --type roll")["events"][0]["total"] == 16
@@ -181,8 +182,7 @@ def test_thirty_shells_spend_ten_points_once_each(arg):
 def test_a_post_is_one_line_of_escaped_markdown(ragnar):
     post = ragnar("roll Ragnar Swimming --mod '1:<b>*x*' --dice 10 --post")
     assert (
-        post.startswith("**Ragnar Swimming**: \\[10\\] + 3 skill + 1 &lt;b&gt;\\*x\\* = 14")
-        and post.count("\n") == 1
+        post.startswith("**Ragnar Swimming**: \\[10\\] + 3 skill + 1 &lt;b&gt;\\*x\\* = 14") and post.count("\n") == 1
     )
 
 

@@ -66,9 +66,7 @@ def test_a_corrupted_or_deleted_cache_changes_no_answer(ragnar, seed):
     draw = random.Random(seed)
     for count in range(1, 13):
         ragnar("track Ragnar gold +1", "query 'select 1'")
-        path = draw.choice(
-            sorted(one for one in ragnar.home.glob("campaigns/*/*") if one.name != ".gitignore")
-        )
+        path = draw.choice(sorted(one for one in ragnar.home.glob("campaigns/*/*") if one.name != ".gitignore"))
         data = path.read_bytes()
         cut = draw.randrange(len(data))
         spoiled = draw.choice(
@@ -98,10 +96,7 @@ def test_the_cache_may_be_deleted_while_the_lock_is_held(arg, monkeypatch):
 def test_a_clock_set_back_changes_no_order(arg, monkeypatch):
     arg("track Ragnar gold +5")
     monkeypatch.setenv("ROLLBOOK_HOME", str(arg.home))
-    assert (
-        Shell(arg.folder, lambda: datetime(1999, 1, 1, tzinfo=UTC)).run(["track", "Ragnar", "gold", "-5"])
-        == 0
-    )
+    assert Shell(arg.folder, lambda: datetime(1999, 1, 1, tzinfo=UTC)).run(["track", "Ragnar", "gold", "-5"]) == 0
     os.utime(arg.files()[0], (0, 0))
     assert [step["change"] for step in arg.reader().json("why Ragnar gold")["steps"]] == [5, -5]
     assert arg.json("verify")["ok"]

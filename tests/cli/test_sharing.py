@@ -33,9 +33,7 @@ def played(gm):
     return gm
 
 
-@pytest.mark.skipif(
-    CHROMIUM is None, reason="Chromium is not installed, so the site is not tested in a browser"
-)
+@pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed, so the site is not tested in a browser")
 def test_the_site_has_no_broken_link_error_or_sideways_scroll(played, monkeypatch):
     monkeypatch.setattr("cli.site.build.ROWS", 10)
     report = played.json("report site")
@@ -49,10 +47,7 @@ def test_the_site_has_no_broken_link_error_or_sideways_scroll(played, monkeypatc
             if (url := pending.pop()) not in ids:
                 page.goto(url)
                 ids[url] = page.eval_on_selector_all("[id]", "all => all.map(one => one.id)")
-                found = {
-                    urldefrag(href)
-                    for href in page.eval_on_selector_all("a", "all => all.map(one => one.href)")
-                }
+                found = {urldefrag(href) for href in page.eval_on_selector_all("a", "all => all.map(one => one.href)")}
                 links |= found
                 pending += [target for target, _ in found]
                 assert page.evaluate("document.documentElement.scrollWidth") <= 360, url
@@ -73,9 +68,7 @@ def test_a_report_never_overwrites_what_it_did_not_make(played):
     assert [(path.name, path.read_text()) for path in site.iterdir()] == [("index.html", "mine")]
     (site / "index.html").rename(site / "CNAME")
     played("report site", "session start", "report site")
-    assert (site / "session-3.html").exists() and not any(
-        b"<script" in path.read_bytes() for path in site.iterdir()
-    )
+    assert (site / "session-3.html").exists() and not any(b"<script" in path.read_bytes() for path in site.iterdir())
     played("report site --at session:2")
     assert ((site / "session-3.html").exists(), (site / "CNAME").read_text()) == (False, "mine")
     (site / "style.css").write_text("edited")
@@ -130,7 +123,7 @@ def test_a_query_only_reads(ragnar, sql, at):
 
 
 def test_an_endless_query_is_stopped(ragnar, monkeypatch):
-    monkeypatch.setattr("cli.commands.sharing.QUERY_SECONDS", 0.2)
+    monkeypatch.setattr("cli.commands.query.QUERY_SECONDS", 0.2)
     assert "seconds" in ragnar.refused(
         ["query", "with recursive n as (select 1 union all select 1 from n) select count(*) from n"]
     )

@@ -57,9 +57,7 @@ def test_it_retries_when_someone_pushed_first(pair):
     gm, alex = pair
     roll = alex.id("roll Ragnar Climbing")
     hook = gm.folder / ".git" / "hooks" / "pre-push"
-    hook.write_text(
-        f'#!/bin/sh\nrm "$0"\ncd "{alex.folder}" && ROLLBOOK_HOME="{alex.home}" "{ROLLBOOK}" sync\n'
-    )
+    hook.write_text(f'#!/bin/sh\nrm "$0"\ncd "{alex.folder}" && ROLLBOOK_HOME="{alex.home}" "{ROLLBOOK}" sync\n')
     hook.chmod(0o755)
     gm("roll d6")
     done = gm.json("sync")
@@ -149,11 +147,7 @@ def test_two_characters_of_one_name(pair):
     for person in pair:
         person(RAGNAR.replace("Ragnar", "Bob"), "sync")
     alex = pair[1]
-    mine = next(
-        one["id"]
-        for one in alex.json("party")["characters"]
-        if (one["name"], one["owner"]) == ("Bob", "Alex")
-    )
+    mine = next(one["id"] for one in alex.json("party")["characters"] if (one["name"], one["owner"]) == ("Bob", "Alex"))
     assert f"Bob#{mine[:6]}" in alex.refused("roll Bob Hiding")
     assert alex.json(f"roll Bob#{mine[:6]} Hiding")["character"] == "Bob"
 

@@ -25,9 +25,7 @@ def path_env(person):
 
 
 def spawn(person, program, *words):
-    return pexpect.spawn(
-        program, list(words), cwd=person.folder, env=path_env(person), encoding="utf-8", timeout=30
-    )
+    return pexpect.spawn(program, list(words), cwd=person.folder, env=path_env(person), encoding="utf-8", timeout=30)
 
 
 def answer(child, *exchanges):

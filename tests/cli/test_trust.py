@@ -132,9 +132,7 @@ def test_a_signed_event_that_the_role_or_the_rules_forbid(pair):
         alex.forge("adjust", {"who": who(alex), "target": "PHY", "kind": "attribute", "amount": 5}),
         alex.forge("spend", {"who": who(alex), "points": {"Athletics": 11}}),
         alex.forge("roll", better, rolled=[honest["rolled"][0] | {"total": 11}]),
-        alex.forge(
-            "roll", honest["facts"], rolled=[honest["rolled"][0] | {"result": "success", "success": True}]
-        ),
+        alex.forge("roll", honest["facts"], rolled=[honest["rolled"][0] | {"result": "success", "success": True}]),
         alex.forge("undo", {"strikes": [roll]}),
         alex.forge("format", {"version": 2}),
         alex.forge("teleport", {}),
@@ -169,8 +167,7 @@ def test_a_witnessed_roll_cannot_be_steered(pair):
     chosen = json.loads(json.dumps(opening["facts"]))
     chosen["roll"]["facts"]["rolled"][0]["dice"] = [dice[0] % 18 + 2]
     forged = [
-        alex.forge("opening", facts, opening["parents"])
-        for facts in (chosen, opening["facts"] | {"share": "1" * 64})
+        alex.forge("opening", facts, opening["parents"]) for facts in (chosen, opening["facts"] | {"share": "1" * 64})
     ]
     assert {one["id"] for one in alex.json("status")["faults"]} == {own_answer, *forged}
     assert (alex.json(f"show {call}")["dice"], alex.json("status")["pending"]) == (dice, [])
@@ -182,20 +179,12 @@ def test_a_hidden_roll_is_nowhere_until_revealed_and_opens_to_nothing_else(pair)
     secret = gm.id("roll Ragnar Navigation --mod 3:starlight --dice 17 --hidden -m whisper")
     other = gm.id("note 'the starlight butler' --hidden")
     shown = [
-        gm(line)
-        for line in ("session end --json", "stats --json", "export json", "export md", "sync", "report site")
+        gm(line) for line in ("session end --json", "stats --json", "export json", "export md", "sync", "report site")
     ]
-    stored = [
-        path.read_bytes()
-        for root in (gm.home, gm.folder / "site")
-        for path in root.rglob("*")
-        if path.is_file()
-    ]
+    stored = [path.read_bytes() for root in (gm.home, gm.folder / "site") for path in root.rglob("*") if path.is_file()]
     alex("sync")
     shown += [gm.git("log -p"), alex("log --json"), alex(f"show {secret}")]
-    assert not any(
-        word in text for word in (b"starlight", b"whisper") for text in (*stored, *map(str.encode, shown))
-    )
+    assert not any(word in text for word in (b"starlight", b"whisper") for text in (*stored, *map(str.encode, shown)))
     assert len({len(line["facts"]["sealed"]) for line in gm.lines() if line["type"] == "hidden"}) == 1
     assert gm.json(f"show {secret}")["dice"] == [17]
     assert "Only Morgan" in alex.refused(f"reveal {secret}")
@@ -221,9 +210,7 @@ def test_backdating_gains_nothing(pair, taking):
     exchange(gm, alex)
     for person in (gm, alex, gm.reader()):
         assert person.json("sheet Ragnar")["tracks"] == {"gold": 1}
-        assert [(one["id"], one["status"]) for one in person.json("status")["conflicts"]] == [
-            (backdated, "void")
-        ]
+        assert [(one["id"], one["status"]) for one in person.json("status")["conflicts"]] == [(backdated, "void")]
 
 
 def test_a_removed_gm_cannot_act_through_a_backdated_puppet(pair):
@@ -367,9 +354,7 @@ def test_a_repair_does_not_excuse_removing_a_valid_event(pair):
     removal = gm.id("remove Alex")
     gm("sync")
     alex("sync")
-    (text,) = (
-        text for data in alex.log().values() for text in data.split(b"\n") if text[7:39].decode() == removal
-    )
+    (text,) = (text for data in alex.log().values() for text in data.split(b"\n") if text[7:39].decode() == removal)
     rewrite(alex, removal, lambda line: b"")
     alex.forge("repair", {"aside": [digest(text)]})
     push(alex)

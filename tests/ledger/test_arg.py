@@ -99,9 +99,7 @@ def test_the_edges_of_each_band(ragnar, margin, result):
     assert (check["margin"], check["result"], check["success"]) == (margin, result, margin > 0)
 
 
-@pytest.mark.parametrize(
-    ("dice", "total"), [("20,20", 43), ("20,1", 24), ("1,20", -16), ("1,1", 3), ("19", 22)]
-)
+@pytest.mark.parametrize(("dice", "total"), [("20,20", 43), ("20,1", 24), ("1,20", -16), ("1,1", 3), ("19", 22)])
 def test_the_die_is_open_ended_once(ragnar, dice, total):
     assert ragnar.json(f"roll Ragnar Swimming --dice {dice}")["total"] == total
     assert "not" in ragnar.refused(f"roll Ragnar Swimming --dice {dice},5")

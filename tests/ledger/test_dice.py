@@ -77,9 +77,7 @@ def test_exploding_odds_agree_with_icepool_but_for_the_tail(text, die):
     assert max(abs(mine.get(total, 0) - chance) for total, chance in theirs.items()) < 1e-11
 
 
-@pytest.mark.parametrize(
-    "text", ["3d4kh2-d3", "2d6ro<3/2", "3dFdl1*2", "3d6kl2le2", "(1+1)d4ge3", "d6/d3+d2/2"]
-)
+@pytest.mark.parametrize("text", ["3d4kh2-d3", "2d6ro<3/2", "3dFdl1*2", "3d6kl2le2", "(1+1)d4ge3", "d6/d3+d2/2"])
 def test_rolling_and_odds_agree_on_every_fall(text):
     def throw(dice):
         total = evaluate(text, dice=dice)

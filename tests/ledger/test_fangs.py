@@ -84,9 +84,7 @@ def test_an_earlier_era_costs_two(gru):
 def test_substitutions(gru):
     assert "Maul Parry" in gru.refused("new A --choose '2H Melee Weapon=Maul'")
     assert "Sling" in gru.refused("new A --choose 'Short Bow=Cannon'")
-    gru(
-        "new A --choose '2H Melee Weapon=Maul' --choose 'Shield Parry=Maul Parry' --choose short=sling --literate"
-    )
+    gru("new A --choose '2H Melee Weapon=Maul' --choose 'Shield Parry=Maul Parry' --choose short=sling --literate")
     skills = gru.json("sheet A")["skills"]
     assert {name: skills[name]["value"] for name in ("Maul", "Maul Parry", "Sling", "Literacy")} == {
         "Maul": 6, "Maul Parry": 4, "Sling": 2, "Literacy": 6,
@@ -161,9 +159,7 @@ def test_running_and_racing(gru):
 )
 def test_the_watcher_needs_a_success_and_a_higher_total(gru, mine, theirs, winner):
     gru("new Gob --npc")
-    assert (
-        gru.json(f"roll Gob Perception --vs Gru:Hide --dice {mine} --their-dice {theirs}")["winner"] == winner
-    )
+    assert gru.json(f"roll Gob Perception --vs Gru:Hide --dice {mine} --their-dice {theirs}")["winner"] == winner
 
 
 def test_characteristics_idea_and_armour_in_water(gru):

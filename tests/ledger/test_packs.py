@@ -27,9 +27,7 @@ def test_changing_the_rules_leaves_the_past_as_it_was(arg):
     (arg.folder / "house.toml").unlink()
     for person in (arg, arg.reader()):
         assert {id: person.json(f"party --at {id}") for id in before} == before
-        assert (
-            person.json(f"replay {roll['id']}")["replayed"]["result"] == roll["result"] == "limited success"
-        )
+        assert person.json(f"replay {roll['id']}")["replayed"]["result"] == roll["result"] == "limited success"
         assert [person.skill("Ragnar", skill) for skill in ("Swimming", "Climbing", "Herbalism")] == [4, 3, 1]
     assert arg.json("roll Ragnar Swimming --dice 10")["result"] == "failure"
     arg("buy Ragnar Animal")
@@ -39,13 +37,9 @@ def test_changing_the_rules_leaves_the_past_as_it_was(arg):
 
 def test_a_rule_change_is_a_step_in_why_and_says_whom_it_touches(gru):
     gru("spend Gru Mace 2")
-    adopted = adopt(
-        gru, 'extends = "fangs"\ncounters.HP = "CO + SZ"\ncosts.known = 2\nbasic.Dodge = "AG / 2"'
-    )
+    adopted = adopt(gru, 'extends = "fangs"\ncounters.HP = "CO + SZ"\ncosts.known = 2\nbasic.Dodge = "AG / 2"')
     assert {"name": "HP", "from": 11, "to": 21} in adopted["sheets"]["Gru"]
-    assert [(step["id"], step["change"]) for step in gru.json("why Gru HP")["steps"]][1:] == [
-        (adopted["id"], 10)
-    ]
+    assert [(step["id"], step["change"]) for step in gru.json("why Gru HP")["steps"]][1:] == [(adopted["id"], 10)]
     gru("spend Gru Dodge 2", "spend Gru Mace -1")
     assert (gru.skill("Gru", "Dodge"), gru.skill("Gru", "Mace"), gru.json("sheet Gru")["pools"]["skill"]) == (
         7,
@@ -119,9 +113,7 @@ def test_every_demo_character_survives_a_trip_through_paper(gm, name):
     gm(f"demo . --system {name}")
     other = Person(gm.root, "other")
     other(f"init --system {name} --me GM")
-    for sheet, progress in zip(
-        gm.json("party")["characters"], gm.json("progress")["characters"], strict=True
-    ):
+    for sheet, progress in zip(gm.json("party")["characters"], gm.json("progress")["characters"], strict=True):
         (other.folder / "paper.toml").write_bytes(
             b"\xef\xbb\xbf" + gm(f"sheet {sheet['name']} --toml").replace("\n", "\r\n").encode()
         )
@@ -129,8 +121,7 @@ def test_every_demo_character_survives_a_trip_through_paper(gm, name):
         assert other.json(f"sheet {sheet['name']}") | {"id": sheet["id"]} == sheet
         assert other.json(f"progress {sheet['name']}")["characters"] == [progress]
         assert [
-            step["id"]
-            for step in other.json(f"why {sheet['name']} {next(iter(sheet['attributes']))}")["steps"]
+            step["id"] for step in other.json(f"why {sheet['name']} {next(iter(sheet['attributes']))}")["steps"]
         ] == [opened]
 
 

@@ -42,9 +42,7 @@ def test_the_cache_equals_a_rebuild_and_every_why_adds_up(played):
 
 def test_every_roll_replays_to_its_record(played):
     rolls = [
-        event
-        for event in played.json("log --limit 0")["events"]
-        if "entered" in event and not event.get("hidden")
+        event for event in played.json("log --limit 0")["events"] if "entered" in event and not event.get("hidden")
     ]
     assert len(rolls) > 5
     for event in rolls:

@@ -8,7 +8,7 @@ import pytest
 
 from cli.shell import Shell
 from ledger.dice.sources import Given, TooFew
-from ledger.events.rolls import Check
+from ledger.events.checks import Check
 from projections.odds import chance_of_success
 from projections.statistics import chi_squared_tail, fairness
 from projections.story import roll_json

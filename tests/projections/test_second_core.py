@@ -49,13 +49,9 @@ def test_a_false_roll_in_the_helpers_part_is_found(gm, accepted, resigned):
             fields = json.loads(text, object_hook=dict)
             for key in ("parents", "prev"):
                 fields[key] = (
-                    [renamed.get(id, id) for id in line[key]]
-                    if key == "parents"
-                    else renamed.get(line[key], line[key])
+                    [renamed.get(id, id) for id in line[key]] if key == "parents" else renamed.get(line[key], line[key])
                 )
-            text = seal(
-                gm.key, {key: value for key, value in fields.items() if key not in ("id", "sig")}
-            ).decode()
+            text = seal(gm.key, {key: value for key, value in fields.items() if key not in ("id", "sig")}).decode()
             renamed[line["id"]] = text[7:39]
         texts.append(text)
     for one in gm.files():
