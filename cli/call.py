@@ -89,7 +89,7 @@ class Call:
             owners = names.listed(system_named(name).title for name in NAMES if type in types_of(name))
             raise Refusal(
                 f"`{type}` belongs to {owners}, and this campaign plays {system_named(system).title}.",
-                "See this system's way in the manual, or the commands in: rollbook --help",
+                f"Its own are {names.listed(kind.type for kind in system_named(system).events)}.",
             )
         return event_class(system, type)
 

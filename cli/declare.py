@@ -23,6 +23,7 @@ F = TypeVar("F", bound=Callable[..., Reply])
 Kind = Literal["reads", "writes", "other"]
 
 SYSTEM_OPTION = "system_"
+TYPED = "rollbook.typed"
 
 
 class Declared(Struct, frozen=True):
@@ -157,7 +158,7 @@ class Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Move the arguments behind a `--`, so that a negative number is not read as an option."""
         options, arguments, words = list[str](), list[str](), iter(args)
-        seen: set[str] = set()
+        seen, spellings = set[str](), set[str]()
         for word in words:
             if word == "--":
                 arguments += words
@@ -167,10 +168,21 @@ class Command(TyperCommand):
                     if (value := next(words, None)) is None:
                         return super().parse_args(ctx, options)
                     options.append(value)
-                self.require_once(word.partition("=")[0], seen)
+                spellings.add(spelling := word.partition("=")[0])
+                self.require_once(spelling, seen)
             else:
                 arguments.append(word)
-        return super().parse_args(ctx, [*options, "--", *arguments])
+        if spellings <= self.takes_value.keys():
+            ctx.meta[TYPED] = [
+                one for one in self.params if one.param_type_name == "argument" or not spellings.isdisjoint(one.opts)
+            ]
+        rest = super().parse_args(ctx, [*options, "--", *arguments])
+        ctx.params = {one.name: one.default for one in self.params} | ctx.params
+        return rest
+
+    def get_params(self, ctx: Any) -> Any:
+        """Only those that were typed. Working through the others would be most of a script's time."""
+        return ctx.meta[TYPED] if TYPED in ctx.meta else super().get_params(ctx)
 
 
 @cache

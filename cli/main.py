@@ -29,7 +29,7 @@ def main() -> None:
     # Replay makes many objects and no cycles, so a collector would only look through them in vain.
     gc.disable()
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+        stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
     from typer import Abort
 
     try:

@@ -55,9 +55,11 @@ class Writer:
         return log.file_name(author), 0
 
     def write(self, name: str, offset: int, texts: list[bytes]) -> None:
-        data = b"\n".join([*texts, b""])
-        (log.append if offset else log.create)(self.folder / name, data)
         last = texts[-1] + b"\n"
+        if offset:
+            log.append(self.folder / name, b"\n".join([*texts, b""]))
+        else:
+            log.create(self.folder / name, (text + b"\n" for text in texts))
         # The event is safe by now. Forgetting the position only starts a new file.
         with suppress(OSError):
             self.remembered.write_bytes(msgspec.json.encode(Position(name, len(last), digest(last))))

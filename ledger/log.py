@@ -3,7 +3,7 @@
 import os
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
 from stat import S_ISREG
@@ -123,12 +123,12 @@ def append(path: Path, data: bytes) -> None:
             raise
 
 
-def create(path: Path, data: bytes, mode: int = 0o666) -> None:
+def create(path: Path, data: bytes | Iterable[bytes], mode: int = 0o666) -> None:
     """Write a whole file, which appears complete or not at all."""
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.draft")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             _flush(file.fileno())
         draft.replace(path)

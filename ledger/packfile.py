@@ -69,6 +69,8 @@ def load_pack(source: str, file: Path, in_force: Pack | None = None) -> Pack:
         spellings = {names.fold(word): word for word in reversed([*_names_in([*known, merged], system.pack)])}
         pack = msgspec.convert(_conform(merged, system.pack, "", spellings), system.pack)
         pack = msgspec.structs.replace(pack, system=names.match(pack.system, (base["system"],), "system to extend"))
+        if not pack.name.strip():
+            raise Refusal("name: it is empty.", "Give the pack a name.")
         system.check_pack(pack)
     except Refusal as refusal:
         raise at_key(str(path), refusal) from None
