@@ -20,7 +20,7 @@ from ledger.refusal import Refusal
 from ledger.systems import NAMES, Flag
 
 F = TypeVar("F", bound=Callable[..., Reply])
-Kind = Literal["reads", "writes", "other"]
+Kind = Literal["reads", "writes", "reads or writes", "other"]
 
 SYSTEM_OPTION = "system_"
 TYPED = "rollbook.typed"
@@ -110,9 +110,9 @@ class Command(TyperCommand):
         own = list(get_params_from_function(spec.function).values())[1:]
         params: list[Any] = [get_click_param(param)[0] for param in own]
         self.lists = {param.name for param in params if param.multiple or param.nargs == -1}
-        if spec.kind == "reads":
+        if "reads" in spec.kind:
             params.append(_valued("at", "REF", "The campaign as it stood just after this point.", "--at"))
-        if spec.kind == "writes":
+        if "writes" in spec.kind:
             params.append(_valued("note", "TEXT", "A note to keep with the event.", "--note", "-m"))
             params.append(_flag("dry_run", "Check it, but write nothing and roll no dice.", "--dry-run"))
         if any(param.name == "output" for param in params) and spec.kind == "reads":

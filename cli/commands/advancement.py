@@ -13,7 +13,7 @@ from cli.typed import One, RealDice, last_number
 from ledger import limits, names
 from ledger.events.facts import require_person
 from ledger.events.rolls import Side
-from ledger.refusal import Unanswered, counted
+from ledger.refusal import Refusal, Unanswered, counted
 from ledger.refusal import command as typed
 from ledger.systems import system_of
 from projections import cast
@@ -23,7 +23,7 @@ Skill = Annotated[list[str], argument("The skill.", "SKILL")]
 
 @command(
     "award",
-    "writes",
+    "reads or writes",
     "award Ragnar Swimming 6",
     "award Ragnar Swimming --frequency 2 --relevance 3 --roleplay 1",
     "award party 100",
@@ -39,6 +39,8 @@ def award(
     """Award experience, or see what the session suggests."""
     if suggest or script:
         return _suggestions(call, words[0] if words else None, script)
+    if call.at is not None:
+        raise Refusal("--at goes with --suggest. An award is always made now.", "For a late one, use --session N.")
     if not words:
         raise Unanswered("That does not say who.", "For example: rollbook award Ragnar Swimming 6", "Character")
     name, *rest = words

@@ -32,7 +32,7 @@ def run(
     lines, ids, shown = script.count("\n") + 1, list[str](), list[str]()
 
     def take(reply: Reply, inner: Call) -> None:
-        if inner.declared.kind == "writes" and isinstance(id := reply.data.get("id"), str):
+        if "writes" in inner.declared.kind and isinstance(id := reply.data.get("id"), str):
             ids.append(id)
         elif not call.json:
             shown.extend(inner.render(reply))

@@ -19,6 +19,7 @@ from tests.table import RAGNAR, Person
         ("roll Ragnar Swimming --gap 3", 1, ["--gap", "FANGS"]),
         ("roll Ragnar Swimming --mod two", 1, ["whole number"]),
         ("roll Ragnar Swimming --vs herd", 1, ["hard"]),
+        ("award Ragnar Swimming 1 --at last", 1, ["--suggest"]),
         ("mark Ragnar Swimming", 1, ["FANGS"]),
         ("track Ragnar gold 5", 1, ["+5", "gold=5"]),
         ("track Ragnar gold -1", 1, ["has 0 gold"]),

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -180,3 +181,12 @@ def test_completion_in_fish(arg):
         text=True,
     )
     assert done.stdout.split() == ["Swimming", "Ragnar"]
+
+
+def test_a_progress_bar_appears_once_a_job_has_taken_a_second(arg):
+    program = "from cli.terminal import ProgressBar; import time; bar = ProgressBar(); bar(0, 4); print('quiet'); "
+    child = spawn(arg, sys.executable, "-c", program + "time.sleep(1.1); bar(1, 4); time.sleep(0.3); bar.close()")
+    answer(child, ("quiet", ""))
+    assert child.before == ""
+    answer(child, ("Working", ""), ("25%", ""))
+    assert exit_code(child) == 0

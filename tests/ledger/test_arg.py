@@ -175,6 +175,7 @@ def test_a_lacking_group_is_gained_at_one(ragnar):
 
 def test_suggestions_are_a_script_that_runs(ragnar):
     ragnar(*["roll Ragnar Swimming --dice 15"] * 4, "roll Ragnar Running --dice 2")
+    assert len(ragnar.json(f"award --suggest --at {ragnar.lines()[-2]['id']}")["suggestions"]) == 1
     script = ragnar("award --suggest --script")
     assert ragnar.attempt("run -", script.encode()).code == 0
     assert ragnar.json("sheet Ragnar")["experience"] == {"Athletics": {"Swimming": 3, "Running": 1}}
