@@ -127,7 +127,7 @@ class Campaign:
             return work()
 
     def forget(self) -> None:
-        """Close the cache, so that the next use looks at the files again."""
+        """Commit the cache and close it, so that the next use looks at the files again."""
         cache, self._cache = self._cache, None
         if cache:
             cache.replay.sources.close()
@@ -227,8 +227,6 @@ class Campaign:
             if (stamp := log.stamp(path)).size == self._end:
                 cache.head.files[name] = freshness.seen(path, stamp)
                 save_head(cache.db, cache.head)
-                cache.db.execute("commit")
-                cache.db.execute("begin")
                 self._pending = []
                 cache.replay.sources.unwritten.clear()
         if self._pending:

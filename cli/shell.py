@@ -123,7 +123,8 @@ class Shell:
         def work() -> T:
             return use(spec.function(call, **call.arguments), call)
 
-        return self.campaign.attempt(work) if spec.locked else work()
+        # A sync takes the lock only between its waits on the network.
+        return self.campaign.attempt(work) if spec.locked and not call.arguments.get("sync") else work()
 
     def misuse(self, command: Command, error: typer.TyperException) -> Refusal:
         cure = f"For example: rollbook {command.declared.examples[0]}"
@@ -138,7 +139,7 @@ class Shell:
         try:
             if not words or words[0] in HELP or (words[0] in FAMILIES and set(words[1:]) <= {*HELP} and words[1:]):
                 return self.help(words)
-            chunks, code = self.perform(words, _rendered)
+            chunks, code = self.perform(words, self._printed if self.in_prompt else _rendered)
         except typer.Exit as done:
             return done.exit_code
         except (Refusal, OSError, *SPOILED) as error:
@@ -154,6 +155,14 @@ class Shell:
         sys.stdout.writelines(chunks)
         sys.stdout.flush()
         return code
+
+    def _printed(self, reply: Reply, call: Call) -> tuple[Iterable[str], int]:
+        """The prompt has no pager, so its answer need not wait for the cache to reach the disk."""
+        chunks, code = _rendered(reply, call)
+        self.progress.close()
+        sys.stdout.writelines(chunks)
+        sys.stdout.flush()
+        return (), code
 
     def help(self, words: list[str]) -> int:
         from cli.overview import overview

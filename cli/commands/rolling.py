@@ -89,7 +89,6 @@ def _witnessed(call: Call, request: Roll, witness: str) -> Reply:
     "roll 4d6kh3",
     "roll d20 --for party",
     events=["roll"],
-    locked=False,
 )
 def roll(
     call: Call,

@@ -20,6 +20,10 @@ LINES = {
 }
 
 
+def ids(person):
+    return {text[7:39].decode() for data in person.log().values() for text in data.split(b"\n")[:-1]}
+
+
 def wait_for_group(pid):
     """A git that was under way is left to finish, as it would be."""
     for _ in range(100):
@@ -54,22 +58,25 @@ def test_no_acknowledged_event_is_lost_and_no_sheet_is_wrong(gm, kind):
 
     bolts = ready() if kind != "rebuild" else 0
     ready()
-    started, ended = lasts("key export") * 0.8, lasts(LINES[kind])
+    ended = lasts(LINES[kind])
     bolts, killed, attempts = bolts + step, 0, 0
     while killed < ROUNDS:
         assert (attempts := attempts + 1) < 20 * ROUNDS
         ready()
-        before = {line["id"] for line in gm.lines()}
+        before = ids(gm)
         child = gm.start(f"{LINES[kind]} --json", start_new_session=True)
-        time.sleep(draw.uniform(min(started, ended / 2), ended))
+        # Until about then, Python is still starting.
+        time.sleep(draw.uniform(ended * (0.7 if kind == "write" else 0.3), ended))
         child.kill()
         out, err = child.communicate()
         wait_for_group(child.pid)
         killed += child.returncode != 0
+        # The window follows the machine's speed, so that kills keep landing up to the very end.
+        ended *= 1.01 if child.returncode else 0.93
         now = gm.json("sheet Ragnar")["tracks"]["bolts"]
         assert b"Traceback" not in err and now in ((bolts + step,) if out else (bolts, bolts + step))
         acknowledged = json.loads(out).get("ids", [json.loads(out).get("id")]) if out.endswith(b"}\n") else []
-        assert {line["id"] for line in gm.lines()} >= before | set(acknowledged)
+        assert ids(gm) >= before | set(acknowledged)
         bolts = now
     gm("sync", "verify")
     other("sync")
