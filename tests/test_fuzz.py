@@ -18,7 +18,8 @@ from ledger.packfile import built_in
 from ledger.refusal import Refusal
 
 FROZEN = Path(__file__).parent.parent / "fixtures" / "frozen"
-pytestmark = pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ", "1"))))
+SEEDS = range(int(os.environ.get("FUZZ", "1")))
+pytestmark = [pytest.mark.parametrize("seed", SEEDS), pytest.mark.usefixtures("draw")]
 TOKENS = [
     *"dd66F%!e+-*/(),<>= 0123",
     "kh",
