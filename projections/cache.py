@@ -128,9 +128,9 @@ class Cache(Shelf):
         return [(Link(kind), next(self.select("where e.seq = ?", source))) for kind, source in rows]
 
     def links_from(self, record: Record) -> Iterable[Record]:
-        targets = f"select target from links where source = ?1 and kind not in ({Link.ABOUT}, {Link.NEEDS})"
-        needing = f"select source from links where target = ?1 and kind = {Link.NEEDS}"
-        return list(self.select(f"where e.seq in ({targets} union all {needing})", record.seq))
+        targets = f"select target from links where source = ? and kind not in ({Link.ABOUT}, {Link.NEEDS})"
+        needing = f"select source from links where target = ? and kind = {Link.NEEDS}"
+        return list(self.select(f"where e.seq in ({targets} union all {needing})", record.seq, record.seq))
 
     def influences(self, lane: int, after: int, until: int) -> Iterable[Record]:
         sources = f"select source from links where lane = ? and clock > ? and reach <= ? and kind != {Link.ABOUT}"

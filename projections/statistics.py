@@ -52,7 +52,9 @@ class Tally(Struct, array_like=True):
 
     def luck_text(self) -> str:
         """Successes against expectation. Within two standard deviations is ordinary luck."""
-        text = f"made {self.successes:,} of {counted(self.checks, 'check')}, against {self.expected:,.1f} expected"
+        # The last bits of a sum of floats depend on its order and on Python's version.
+        expected = round(self.expected, 6)
+        text = f"made {self.successes:,} of {counted(self.checks, 'check')}, against {expected:,.1f} expected"
         if self.variance < EXPECTED_PER_FACE:
             return text
         luck = (self.successes - self.expected) / sqrt(self.variance)

@@ -154,9 +154,9 @@ def fill(connection: sqlite3.Connection, view: View, done: int, progress: Callab
         records = filter(view.sees, cache.select("order by e.clock, e.id", keep=False))
         characters = cast.everyone(view)
     else:
-        moved = "select seq from revisions where count > ?1"
+        moved = "select seq from revisions where count > ?"
         amended = f"select target from links where source in ({moved})"
-        revised = cache.select(f"where e.seq in ({moved} union {amended})", done)
+        revised = cache.select(f"where e.seq in ({moved} union {amended})", done, done)
         records = list(dict.fromkeys((*revised, *cache.select("where e.seq > ?", done))))
         changed = {who for record in records if record.basis.weight for who in record.basis.who} - {PURSE}
         characters = list(filter(None, (view.values[who] for who in changed)))
@@ -192,8 +192,8 @@ def can_extend(view: View, done: int) -> bool:
     wide = "('rules', 'admit', 'join', 'remove')"
     struck = "('new', 'session-start', 'rules', 'join', 'admit', 'remove')"
     sql = (
-        f"select 1 from facts where seq > ?1 and +type in {wide} "
+        f"select 1 from facts where seq > ? and +type in {wide} "
         "union all select 1 from revisions r cross join facts f "
-        f"where r.count > ?1 and f.seq = r.seq and f.type in {struck}"
+        f"where r.count > ? and f.seq = r.seq and f.type in {struck}"
     )
-    return 0 < done <= cache.head.count and cache.db.execute(sql, (done,)).fetchone() is None
+    return 0 < done <= cache.head.count and cache.db.execute(sql, (done, done)).fetchone() is None
