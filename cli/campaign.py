@@ -17,7 +17,7 @@ from ledger.line import read
 from ledger.refusal import Refusal
 from projections import freshness
 from projections.cache import Cache
-from projections.records import Record, Status
+from projections.records import Progress, Record, Status
 from projections.saving import save, save_head
 from projections.sources import Sources
 from projections.story import author
@@ -26,7 +26,6 @@ from projections.view import View
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Facts)
-Progress = Callable[[int, int], None]
 
 
 def now() -> datetime:

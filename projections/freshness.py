@@ -3,7 +3,6 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +14,7 @@ from ledger import log
 from ledger.line import FORMAT
 from ledger.refusal import counted
 from projections.cache import Cache, Head, Seen
+from projections.records import Progress
 from projections.saving import save, save_head
 from projections.sources import Damaged, Sources
 
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 # A file changed twice within one tick of its file system's clock keeps its stamp. FAT ticks every 2 s.
 SETTLING = 2_500_000_000
-
-Progress = Callable[[int, int], None]
 
 
 def code_version() -> str:

@@ -1,7 +1,7 @@
 """Reading the log's files into a replay, parents first, and finding what is damaged."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
@@ -10,11 +10,10 @@ from msgspec import MsgspecError, Struct
 
 from ledger import limits, log
 from ledger.line import AFTER_ID, ID_LENGTH, Line, decode, digest, is_excessive, read, signature_holds
-from projections.records import STANDS, Shelf
+from projections.records import STANDS, Progress, Shelf
 from projections.replay import Care, Invalid, Missing, Replay
 from projections.sources import Sources
 
-Progress = Callable[[int, int], None]
 Spans = Mapping[str, tuple[int, int]]
 Batch = tuple[list[Line], list[int]]
 

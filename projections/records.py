@@ -1,6 +1,6 @@
 """What replay remembers of each event, and where it looks for what it does not hold in memory."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import Any, TypeAlias
 
@@ -12,6 +12,9 @@ from ledger.events.facts import Facts, Link
 Cut: TypeAlias = dict[int, int]
 # A place in the order of the log.
 Key: TypeAlias = tuple[int, str]
+
+# Told how much of a long job is done, and of how much.
+Progress: TypeAlias = Callable[[int, int], None]
 
 FOREVER = 2**62
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ledger.events.judgement import UNSOUND
 from ledger.log import Stamp
-from projections.reading import Progress, Reading
+from projections.reading import Reading
+from projections.records import Progress
 from projections.second_core import accept, sharing
 
 # Given the first events in a log, and which of their campaigns have a repair, says which is ours.

@@ -56,7 +56,7 @@ class Check(OpenEnded, frozen=True, kw_only=True):
     def difficulty(self, rules: Rules, against: Side | None) -> int:
         if against:
             # When both roll, the opponent's total is added once it is known.
-            return 0 if against.rolls else rules.check.opposed_base + against.value + self.bonus_of(against)
+            return 0 if against.rolls else rules.check.opposed_base + against.resistance()
         if self.both_roll:
             raise Refusal("--both-roll needs an opponent.", "Add --vs NAME:SKILL.")
         level = self.vs or rules.check.difficulty
@@ -66,10 +66,6 @@ class Check(OpenEnded, frozen=True, kw_only=True):
             return limits.whole_number(level, "The difficulty")
         cure = "A number or NAME:SKILL works too."
         return rules.difficulties[names.match("-".join(level.split()), rules.difficulties, "difficulty", cure)]
-
-    @staticmethod
-    def bonus_of(side: Side) -> int:
-        return sum(mod.amount for mod in side.mods)
 
     def stance(self, rules: Rules, hero: Hero, skill: str, against: Side | None) -> Side:
         sheet = hero.sheet

@@ -42,6 +42,10 @@ class Side(Part, frozen=True):
     measures: str = ""
     rolls: bool = False
 
+    def resistance(self) -> int:
+        """What an opponent who does not roll puts up."""
+        return self.value + sum(mod.amount for mod in self.mods)
+
 
 class Outcome(Part, frozen=True):
     """What one hand of dice came to. `sides` is left out where every die is a d20."""

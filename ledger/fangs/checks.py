@@ -96,10 +96,7 @@ class Check(Graded, frozen=True, kw_only=True):
                 f"{skill} is a skill, and only a characteristic is set against a number or a characteristic.",
                 "Use --mod for a harder task, or --vs NAME:SKILL for an opponent.",
             )
-        if against is None:
-            passive = limits.whole_number(self.vs, "--vs")
-        else:
-            passive = against.value + sum(mod.amount for mod in against.mods)
+        passive = limits.whole_number(self.vs, "--vs") if against is None else against.resistance()
         return Mod(value - passive, f"against {passive}")
 
     def jump(self, rules: Rules, hero: Hero, skill: str) -> tuple[tuple[Mod, ...], str]:
