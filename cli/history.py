@@ -1,16 +1,21 @@
 """What git's history knows about the log."""
 
-import hashlib
+import json
 import os
 import re
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from cli import prefixes
 from cli.git import LOG_FILES, Git
 from ledger import log
 from ledger.line import ID, Line, read, signature_holds
 from ledger.refusal import Refusal
 
+# `verify` hashes while it replays, and a thread would spend its time waiting for the interpreter.
+WORTH_A_PROCESS = 32 * 1024 * 1024
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff")
 _LOG = (
     "-c",
@@ -47,16 +52,15 @@ def departed_versions(folder: Path, since: str = "") -> dict[str, str]:
     """The committed versions that are not simply the start of today's file. Usually there are none."""
     git = Git(folder)
     versions = committed_versions(git, since)
-    sizes, held, departed = git.sizes(versions) if versions else {}, ("", b""), {}
-    for blob, name in sorted(versions.items(), key=lambda item: item[1]):
-        path, size = folder / log.FOLDER / name, sizes.get(blob, 0)
-        if held[0] != name:
-            held = name, path.read_bytes() if path.is_file() and not path.is_symlink() else b""
-        hash = hashlib.new("sha1" if len(blob) == 40 else "sha256", b"blob %d\0" % size)
-        hash.update(memoryview(held[1])[:size])
-        if hash.hexdigest() != blob or held[1][size - 1 : size] != b"\n":
-            departed[blob] = name
-    return departed
+    sizes = git.sizes(versions) if versions else {}
+    files: dict[str, list[tuple[str, int]]] = {}
+    for blob, name in versions.items():
+        files.setdefault(os.path.join(folder, log.FOLDER, name), []).append((blob, sizes.get(blob, 0)))
+    if sum(sizes.values()) > WORTH_A_PROCESS:
+        program = [sys.executable, "-I", "-S", prefixes.__file__]
+        if not (done := subprocess.run(program, input=json.dumps(files).encode(), capture_output=True)).returncode:
+            return {blob: versions[blob] for blob in json.loads(done.stdout)}
+    return {blob: versions[blob] for blob in prefixes.strangers(files)}
 
 
 def lines_in(folder: Path, versions: dict[str, str]) -> Iterator[tuple[str, int, bytes, Line]]:

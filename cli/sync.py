@@ -214,7 +214,7 @@ class Sync:
             self.merge(theirs)
             view = campaign.present
             had = ancestry.through(filter(None, map(view.replay.ancestry.find, heads)))
-            arrived = view.replay.ancestry.unseen(had, Weight.NONE) if whole else ()
+            arrived = view.replay.ancestry.unseen(view.replay.ancestry.gaps(had), Weight.NONE) if whole else ()
             self.done.arrived += [one.id for one in sorted(arrived, key=KEY)]
             self.done.displaced += [one.id for one in attention.troubles(view) if one.id not in troubled]
         self.require_nothing_lost()

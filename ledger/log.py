@@ -17,7 +17,8 @@ from ledger.refusal import Refusal
 FOLDER = "log"
 SUFFIX = ".jsonl"
 ATTRIBUTES = f"{FOLDER}/*{SUFFIX} -text merge=union"
-FILE_SIZE = 1024 * 1024
+# Git stores, and `verify` hashes, a whole file for each commit that adds to it. Every command looks at every file.
+FILE_SIZE = 256 * 1024
 BLOCK = 256 * 1024
 
 
@@ -88,13 +89,16 @@ def blocks(path: Path, start: int, end: int) -> Iterator[tuple[int, bytes]]:
         start = following
 
 
-def batches(path: Path, start: int, end: int) -> Iterator[tuple[list[bytes], list[int]]]:
-    """Each block's lines as they are stored, without the LF, and their offsets. An unfinished one is left out."""
+def batches(path: Path, start: int, end: int, base: int = 0) -> Iterator[tuple[list[bytes], list[int]]]:
+    """Each block's lines as they are stored, without the LF. An unfinished one is left out.
+
+    With them come their offsets and that of their end, counted from `base`.
+    """
     for offset, block in blocks(path, start, end):
         texts = block.split(b"\n")
         if len(texts[-1]) <= limits.LINE and is_unfinished(texts[-1]):
             texts.pop()
-        yield texts, list(accumulate([len(text) + 1 for text in texts], initial=offset))[:-1]
+        yield texts, list(accumulate([len(text) + 1 for text in texts], initial=base + offset))
 
 
 def line_ends(path: Path, start: int, end: int) -> int:

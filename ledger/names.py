@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
 from ledger import limits
 from ledger.refusal import Refusal
@@ -9,6 +10,7 @@ from ledger.refusal import Refusal
 SHOWN = 12
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """The form in which two spellings of one name are equal."""
     if not name.isascii():
@@ -18,7 +20,10 @@ def fold(name: str) -> str:
 
 def same(typed: str, names: Iterable[str]) -> str | None:
     key = fold(typed)
-    return next((name for name in names if fold(name) == key), None)
+    for name in names:
+        if fold(name) == key:
+            return name
+    return None
 
 
 def find(typed: str, names: Collection[str], what: str) -> str | None:
@@ -42,10 +47,15 @@ def match(typed: str, names: Collection[str], what: str, cure: str = "") -> str:
 
 
 def near(typed: str, names: Iterable[str], closeness: float = 0.7) -> list[str]:
+    return list(_near(typed[: limits.NAME], tuple(names), closeness))
+
+
+@lru_cache(maxsize=64)
+def _near(typed: str, names: tuple[str, ...], closeness: float) -> list[str]:
     from difflib import get_close_matches
 
     by_key = {fold(name): name for name in names}
-    return [by_key[key] for key in get_close_matches(fold(typed[: limits.NAME]), by_key, 3, closeness)]
+    return [by_key[key] for key in get_close_matches(fold(typed), by_key, 3, closeness)]
 
 
 def unknown(typed: str, names: Collection[str], what: str, cure: str = "") -> Refusal:
@@ -63,6 +73,7 @@ def listed(names: Iterable[str], joiner: str = "and") -> str:
     return f" {joiner} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+@lru_cache(maxsize=256)
 def new_name(typed: str, what: str, forbidden: str = "=:") -> str:
     """A name as it will be stored. It may not hold the marks that commands split on."""
     name = unicodedata.normalize("NFC", " ".join(typed.split()))

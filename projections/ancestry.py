@@ -6,12 +6,17 @@ with one writer has one lane.
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from operator import attrgetter
+from typing import TypeAlias
 
-from projections.records import FOREVER, Cut, Record, Shelf, Strand, Weight
+from projections.records import FOREVER, WEIGHTLESS, Cut, Record, Shelf, Strand, Weight
 
 CLOCK = attrgetter("clock")
+# The lanes that a cut does not hold whole, each with the clock that it gets to.
+Gaps: TypeAlias = list[tuple[int, int]]
 
 
 def sees(cut: Cut | None, record: Record) -> bool:
@@ -22,15 +27,25 @@ def through(records: Iterable[Record]) -> Cut:
     """These events and their ancestors."""
     cut: Cut = {}
     for record in records:
-        for lane, clock in (*record.strand.seen.items(), (record.strand.lane, record.clock)):
-            if clock > cut.get(lane, 0):
-                cut[lane] = clock
+        seen = record.strand.seen | {record.strand.lane: record.clock}
+        for lane, clock in cut.items():
+            if clock > seen.get(lane, 0):
+                seen[lane] = clock
+        cut = seen
     return cut
 
 
 def before(record: Record) -> Cut:
     """An event's ancestors, without the event."""
     return record.strand.seen | {record.strand.lane: record.clock - 1}
+
+
+def later(lane: list[Record], after: int, until: int = FOREVER) -> list[Record]:
+    """The events of a lane between two clocks."""
+    if lane[-1].clock <= after:
+        return []
+    start = bisect_right(lane, after, key=CLOCK)
+    return lane[start : bisect_right(lane, until, start, key=CLOCK)]
 
 
 class Ancestry:
@@ -42,32 +57,35 @@ class Ancestry:
         self.strand_count = 0
         # What the shelf does not have yet.
         self.strands: list[Strand] = []
-        self.fresh: dict[tuple[int, Weight], list[Record]] = {}
+        # For each lane and weight, the events of at least that weight.
+        self.fresh: dict[int, list[list[Record]]] = defaultdict(lambda: [[] for _ in Weight])
 
     def find(self, id: str) -> Record | None:
         return self.records.get(id) or self.shelf.record(id)
 
-    def lane(self, lane: int, weight: Weight) -> list[Record]:
-        """The lane's new events of at least this weight."""
-        return self.fresh.setdefault((lane, weight), [])
-
     def strand_after(self, cut: Cut) -> Strand:
         """A strand for an event that had seen this cut, in the most recent lane that it had seen whole."""
-        whole = [(self.tips[lane], lane) for lane, clock in cut.items() if clock >= self.tips[lane]]
-        if not whole:
-            self.tips.append(0)
+        tips, chosen, latest = self.tips, len(self.tips), -1
+        for lane, clock in cut.items():
+            if clock >= tips[lane] > latest:
+                chosen, latest = lane, tips[lane]
+        if chosen == len(tips):
+            tips.append(0)
         self.strand_count += 1
-        self.strands.append(Strand(self.strand_count, max(whole)[1] if whole else len(self.tips) - 1, cut))
-        return self.strands[-1]
+        self.strands.append(strand := Strand(self.strand_count, chosen, cut))
+        return strand
 
-    def unseen(self, cut: Cut, weight: Weight, until: int = FOREVER) -> Iterator[Record]:
-        for lane, tip in enumerate(self.tips):
-            after = cut.get(lane, 0)
-            if after < tip and after < until:
-                yield from self.shelf.in_lane(lane, after, until, weight)
-                if held := self.fresh.get((lane, weight)):
-                    yield from held[bisect_right(held, after, key=CLOCK) : bisect_right(held, until, key=CLOCK)]
+    def gaps(self, cut: Cut) -> Gaps:
+        return [(lane, after) for lane, tip in enumerate(self.tips) if (after := cut.get(lane, 0)) < tip]
+
+    def unseen(self, gaps: Gaps, weight: Weight, until: int = FOREVER) -> list[Record]:
+        found: list[Record] = []
+        for lane, after in gaps:
+            if self.shelf.holds_events and after < until:
+                found += self.shelf.in_lane(lane, after, until, weight)
+            if held := self.fresh[lane][weight]:
+                found += later(held, after, until)
+        return found
 
     def unsaved(self) -> Iterator[Record]:
-        for lane in range(len(self.tips)):
-            yield from self.fresh.get((lane, Weight.NONE), ())
+        return chain.from_iterable([self.fresh[lane][WEIGHTLESS] for lane in sorted(self.fresh)])

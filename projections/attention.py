@@ -55,7 +55,8 @@ def rival(view: View, conflict: Record) -> Record | None:
     """The latest undo or earlier change of the same thing that a conflict's author had not seen."""
     replay, cut = view.replay, ancestry.before(conflict)
     cells = set(replay.facts(conflict).cells(conflict.id))
-    changes = (one for one in replay.ancestry.unseen(cut, Weight.CHANGE, conflict.clock) if one.key < conflict.key)
+    gaps = replay.ancestry.gaps(cut)
+    changes = (one for one in replay.ancestry.unseen(gaps, Weight.CHANGE, conflict.clock) if one.key < conflict.key)
     found = [one for one in changes if cells & {*replay.facts(one).cells(one.id)}]
-    found += (one for one in replay.standing.unseen_influences(cut, conflict.clock) if cells & {*one.basis.who})
+    found += (one for one in replay.standing.unseen_influences(gaps, conflict.clock) if cells & {*one.basis.who})
     return max((one for one in found if view.status(one) is Status.STANDS), key=KEY, default=None)

@@ -74,7 +74,7 @@ class Cache(Shelf):
     def _record(self, row: tuple[Any, ...], keep: bool = True) -> Record:
         seq, id, clock, strand, place, day, session, number, result, status, problem, stored = row
         basis = self.bases.get(number) or self.basis(number)
-        facts = stored and catalogue.decode(self.head.system, basis.type, stored)
+        facts = stored and catalogue.decoder(self.head.system, basis.type)(stored)
         strand = self.strands.get(strand) or self._strand(strand)
         record = Record(id, clock, strand, place, day, session, basis, result, _STATUSES[status], problem, facts, seq)
         if keep:

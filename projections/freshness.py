@@ -89,13 +89,15 @@ def catch_up(db: sqlite3.Connection, folder: Path, code: str, progress: Progress
     db.execute("begin")
     if spans:
         from projections.reading import Reading
+        from projections.screening import Screen
 
         # Past this much, starting again is quicker.
         if sum(end - start for start, end in spans.values()) > 2**18 + 40 * head.count:
             return None
         reading = Reading(cache.replay, progress, head.root)
         try:
-            reading.read(reading.in_order(spans))
+            ordered = reading.in_order(spans)
+            reading.read(ordered, Screen(folder, None).blocks(ordered))
             arrived = list(cache.replay.ancestry.unsaved())
             # An orphan is taken to have seen every earlier event, so one more of those changes its past.
             early = any(one.clock < head.orphan_clock or one.id in head.lost for one in arrived)

@@ -1,124 +1,111 @@
 """Judging each line by what its author could see.
 
-Rolls are most of a log, and many are alike. A roll's terms depend only on its
-facts, the rules, the members and its characters' sheets, and its result only on
-those terms and its dice. Each is proved by the rule code the first time, and
-recognised after that.
+A plain roll's terms depend only on its question, its author, the rules, the
+members and its characters' sheets. For a roll of one character the rule code
+decides each such case the first time, and it is recognised after that.
 """
 
-from collections.abc import Hashable
 from operator import attrgetter
-from typing import Any
 
 from msgspec import Struct
 
 from ledger.events import catalogue
-from ledger.events.checks import Check
-from ledger.events.facts import Facts
+from ledger.events.facts import CharacterChange, Facts
 from ledger.events.judgement import judge_dice, judge_terms
-from ledger.events.rolls import FreeDice, Outcome, Roll
+from ledger.events.rolls import Roll
 from ledger.line import Line
-from ledger.state import TABLE, Member
-from projections.records import Basis, Weight
+from ledger.state import TABLE, Table
+from projections.records import CHANGE, MEMBERSHIP, WEIGHTLESS, Basis, Weight
+from projections.throws import Proof, Throws, asked, remember, result_of
 from projections.view import View
 
 # All of a character that a roll can depend on. Counters and experience change far more often.
 STANCE = attrgetter("sheet", "conditions", "name", "owner", "grant", "retired")
-REMEMBERED = 4096
-# The types of roll that change no sheet, in every system.
-PLAIN_ROLLS = (Check.type, FreeDice.type)
+SEATS = 64
+QUESTIONS = 512
 
 
-class Terms(Struct, gc=False):
-    """One of the rolls that ask the same question, and the state in which it was last proved."""
+class Decided(Struct, gc=False):
+    """Facts that were legal, and the stance in which they last were."""
 
-    roll: Roll
-    basis: Basis | None = None
-    members: dict[str, Member] | None = None
-    stances: list[tuple[str, Any]] = []
-
-
-class Known(Struct, gc=False):
-    """A roll's facts, its terms, and the dice that have been proved for such terms under some rules."""
-
-    roll: Roll
-    terms: Terms
-    rules: str = ""
-    results: dict[bytes, str] = {}
+    facts: Facts
+    basis: Basis
+    stance: object = None
 
 
-def result_of(outcomes: tuple[Outcome, ...]) -> str:
-    return "|".join([outcome.result for outcome in outcomes])
+class Seat(Struct, gc=False):
+    """A character as they were last rolled for. `stance` stays the same object until it differs."""
 
-
-def _remember(memo: dict[Any, Any], key: Hashable, value: Any) -> Any:
-    if len(memo) == REMEMBERED:
-        memo.clear()
-    memo[key] = value
-    return value
+    by: str = ""
+    table: Table | None = None
+    character: object = None
+    stance: object = None
+    decided: dict[bytes, Decided] = {}
 
 
 class Judge:
-    def __init__(self, bases: dict[Basis, Basis]) -> None:
-        self.bases = bases
-        self.known: dict[bytes, Known] = {}
-        self.terms: dict[Hashable, Terms] = {}
-        self.results: dict[Hashable, dict[bytes, str]] = {}
+    def __init__(self) -> None:
+        self.bases: dict[Basis, Basis] = {}
+        self.forget()
 
     def forget(self) -> None:
-        self.known, self.terms, self.results = {}, {}, {}
+        self.throws: dict[str, Throws] = {}
+        self.seats: dict[str, Seat] = {}
+        self.changes: dict[bytes, Decided] = {}
 
-    def roll(self, view: View, line: Line) -> tuple[Basis, str]:
-        """A legal plain roll's basis and result."""
-        values, call = view.values, bytes(line.facts)
-        known = self.known.get(call)
-        if known is None or known.roll.type != line.type:
-            roll: Any = catalogue.decode(view.replay.system, line.type, call)
-            question = roll.question()
-            terms = self.terms.get(question) or _remember(self.terms, question, Terms(roll))
-            known = _remember(self.known, call, Known(roll, terms))
-        terms, table = known.terms, values[TABLE]
-        basis = terms.basis
-        if basis is None or basis.by != line.by or basis.rules != table.rules or terms.members is not table.members:
-            basis = self.prove_terms(view, line, terms)
-        else:
-            for who, stance in terms.stances:
-                if (character := values[who]) is None or STANCE(character) != stance:
-                    basis = self.prove_terms(view, line, terms)
-                    break
-        if known.rules != basis.rules:
-            key = basis.rules, line.type, known.roll.terms()
-            results = self.results.get(key)
-            known.rules, known.results = (
-                basis.rules,
-                _remember(self.results, key, {}) if results is None else results,
-            )
-        rolled = bytes(line.rolled)
-        if (result := known.results.get(rolled)) is None:
-            outcomes = catalogue.decode_outcomes(rolled)
-            judge_dice(view.rules, known.roll, outcomes)
-            result = _remember(known.results, rolled, result_of(outcomes))
-        return basis, result
+    def roll(self, view: View, line: Line, proof: Proof | None) -> tuple[Basis, str]:
+        """A legal plain roll's basis and result. The screen's proof serves if it had the right pack."""
+        while not (proof and (basis := self.terms(view, line.by, proof[0], proof[1]))):
+            rules = view.table.rules
+            proof = (self.throws.get(rules) or remember(self.throws, rules, Throws(rules, view.rules))).prove(line)
+        return basis, proof[2]
 
-    def prove_terms(self, view: View, line: Line, terms: Terms) -> Basis:
-        basis = self.basis(view, line, terms.roll, Weight.NONE)
-        terms.stances = [(who, STANCE(view.character(who))) for who in basis.who]
-        terms.basis, terms.members = basis, view.values[TABLE].members
+    def terms(self, view: View, by: str, question: bytes, who: str) -> Basis | None:
+        """A legal question's basis, or None if its dice were proved under another pack than the author's."""
+        values, known = view.values, None
+        if who:
+            seat = self.seats.get(who) or remember(self.seats, who, Seat(), SEATS)
+            if seat.character is not values[who] or seat.table is not values[TABLE] or seat.by != by:
+                table, character = values[TABLE], view.character(who)
+                if (stance := (by, table.rules, table.members, STANCE(character))) != seat.stance:
+                    seat.stance = stance
+                seat.by, seat.table, seat.character = by, table, character
+            if (known := seat.decided.get(question)) and known.stance is seat.stance:
+                return known.basis
+        if not question.startswith(values[TABLE].rules.encode()):
+            return None
+        if known:
+            known.basis, known.stance = self.basis(view, by, "", known.facts, WEIGHTLESS, known.basis), seat.stance
+            return known.basis
+        roll = asked(view.replay.system, question)
+        basis = self.basis(view, by, "", roll, WEIGHTLESS)
+        if who:
+            remember(seat.decided, question, Decided(roll, basis, seat.stance), QUESTIONS)
         return basis
 
-    def basis(self, view: View, line: Line, facts: Facts, weight: Weight) -> Basis:
-        grants = judge_terms(view, line.by, facts)
-        who, skills = facts.mentions(view, line.id)
-        basis = Basis(line.type, line.by, view.values[TABLE].rules, grants, tuple(who), tuple(skills), weight)
+    def basis(self, view: View, by: str, id: str, facts: Facts, weight: Weight, last: Basis | None = None) -> Basis:
+        """Refuse illegal facts. `last` is an earlier basis of the same facts, if they name their own subjects."""
+        grants, rules = judge_terms(view, by, facts), view.values[TABLE].rules
+        if last and last.grants == grants and last.by == by and last.rules == rules:
+            return last
+        who, skills = facts.mentions(view, id)
+        basis = Basis(facts.type, by, rules, grants, (*who,), (*skills,), weight)
         return self.bases.setdefault(basis, basis)
 
     def event(self, view: View, line: Line) -> tuple[Facts, tuple[str, ...], Basis, str]:
         """Any other legal event's facts, cells, basis and result."""
+        known = self.changes.get(text := b"" + line.facts)
+        if known and known.basis.type == line.type and not line.rolled:
+            facts = known.facts
+            known.basis = self.basis(view, line.by, line.id, facts, CHANGE, known.basis)
+            return facts, facts.cells(line.id), known.basis, ""
         facts = catalogue.facts_of(view.replay.system, line)
         cells = facts.cells(line.id)
-        weight = Weight.MEMBERSHIP if facts.membership else Weight.CHANGE if cells else Weight.NONE
-        basis = self.basis(view, line, facts, weight)
-        if line.rolled and isinstance(facts, Roll):
+        weight = MEMBERSHIP if facts.membership else CHANGE if cells else WEIGHTLESS
+        basis = self.basis(view, line.by, line.id, facts, weight)
+        if weight is CHANGE and isinstance(facts, CharacterChange):
+            remember(self.changes, text, Decided(facts, basis), QUESTIONS)
+        elif line.rolled and isinstance(facts, Roll):
             judge_dice(view.rules, facts, facts.rolled)
         shown = facts if line.rolled else None if weight and line.type != "amend" else facts.enclosed()
         return facts, cells, basis, result_of(shown.rolled) if shown and isinstance(shown, Roll) else ""

@@ -29,15 +29,17 @@ class Status(IntEnum):
     UNSEEN = 6
 
 
-STANDS = Status.STANDS
-
-
 class Weight(IntEnum):
     """How much an event can matter to someone who has not seen it."""
 
     NONE = 0
     CHANGE = 1
     MEMBERSHIP = 2
+
+
+# In Python 3.11 an enum's attribute is slow to look up, and replay wants these for every event.
+STANDS, UNSEEN = Status.STANDS, Status.UNSEEN
+WEIGHTLESS, CHANGE, MEMBERSHIP = Weight
 
 
 class Basis(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):

@@ -3,25 +3,42 @@
 Events may be added in any order that puts parents first. The result is the same.
 """
 
-from enum import Enum, auto
-from typing import Any
+from sys import intern
+from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from ledger.events import catalogue
 from ledger.events.facts import Facts, Link
 from ledger.events.judgement import UNSOUND, complaint
-from ledger.line import Line
+from ledger.line import Line, decode
 from ledger.refusal import Refusal
 from ledger.state import TABLE
 from projections import ancestry
 from projections.ancestry import Ancestry, sees
-from projections.judge import PLAIN_ROLLS, Judge
-from projections.records import STANDS, Basis, Cut, Key, Record, Shelf, Status, Strand, Weight
+from projections.judge import Judge
+from projections.records import (
+    CHANGE,
+    MEMBERSHIP,
+    STANDS,
+    UNSEEN,
+    WEIGHTLESS,
+    Basis,
+    Cut,
+    Key,
+    Record,
+    Shelf,
+    Status,
+    Strand,
+)
 from projections.sources import Sources
 from projections.standing import Standing
+from projections.throws import PLAIN_ROLLS, Proof
 from projections.timeline import Lazy, Timeline, facts_held
 from projections.view import View
+
+if TYPE_CHECKING:
+    from projections.screening import Entry
 
 # An event whose parent is lost has no clock to check against, so it only has to leave room for more.
 ORPHAN_CLOCK = 2**40
@@ -35,16 +52,8 @@ class Missing(Exception):
     """A line that must wait for the event with this id."""
 
 
-_WEIGHTS = tuple(Weight)
 _UNJUDGED = Basis("", "", "")
-
-
-class Care(Enum):
-    """Whether a replay proves plain rolls alone, for another process, or leaves them to one."""
-
-    ALONE = auto()
-    HELPING = auto()
-    HELPED = auto()
+_NOTHING_YET = Record("", 0, Strand(0, 0, {}), 0, 0, 0, _UNJUDGED)
 
 
 class Run(Struct):
@@ -57,7 +66,7 @@ class Run(Struct):
     view: View
     lanes: list[list[Record]]
     revocations: list[Record]
-    last: Record = field(default_factory=lambda: Record("", 0, Strand(0, 0, {}), 0, 0, 0, _UNJUDGED))
+    last: Record
 
 
 class Replay:
@@ -69,10 +78,7 @@ class Replay:
         self.packs: dict[str, Any] = Lazy(self._unpack)
         self.timeline = Timeline(shelf, self.packs, self.key_of)
         self.present = View(self)
-        self.bases: dict[Basis, Basis] = {}
-        self.judge = Judge(self.bases)
-        # The rolls that a second process proves, in order.
-        self.passed: list[Record] = []
+        self.judge = Judge()
         self.run: Run | None = None
         # Events whose status has changed, with what it was, and why the last fault was one.
         self.revised: dict[Record, Status] = {}
@@ -110,48 +116,43 @@ class Replay:
             raise Invalid(f"it has no parents, and is not a valid first event ({complaint(error).cause})") from None
         self.system, self.packs[line.id] = pack.system, pack
         run = self.run = self._branch({})
-        basis = Basis(line.type, line.by, line.id, weight=Weight.CHANGE)
+        basis = Basis(line.type, line.by, line.id, weight=CHANGE)
         record = Record(line.id, 1, run.strand, place, line.at.toordinal(), 0, basis, facts=facts)
         self._enter(run, record)
         self.timeline.append(record, record.key, self.timeline.evolve(record, {TABLE: None}))
 
-    def follow(self, lines: list[Line], places: list[int], start: int, care: Care) -> int:
-        """Add lines for as long as each is its author's next after the last. Returns where that stops."""
-        run, records = self.run, self.ancestry.records
-        if run is None or run.revocations:
+    def follow(self, entries: list["Entry"], start: int) -> int:
+        """Add screened lines for as long as each is its author's next event. Returns where that stops."""
+        run = self.run
+        if not (start < len(entries) and entries[start][3] and run and run.last.id == entries[start - 1][0]):
             return start
-        last, view, lane, index = run.last, run.view, run.lanes[0], start
-        strand, by, values, prove = run.strand, last.basis.by, view.values, self.judge.roll
-        unproved = {type: (Basis(type, by, ""), "") for type in PLAIN_ROLLS}
-        helped, shared = care is Care.HELPED, care is not Care.ALONE
-        for index in range(start, len(lines)):
-            line = lines[index]
-            follows = line.prev == last.id and line.parents == (last.id,) and line.clock == last.clock + 1
-            if not follows or line.by != by or line.id in records:
+        last, view, strand, lane = run.last, run.view, run.strand, run.lanes[0]
+        by, values, terms, records = last.basis.by, view.values, self.judge.terms, self.ancestry.records
+        for index in range(start, len(entries)):
+            id, place, day, follows, proof, text = entries[index]
+            if not follows:
                 break
             last.vouched = True
-            if line.type not in unproved:
-                self._advance(run, last)
-                last = self._admit(run, line, places[index])
-                if self.run is None:
-                    return index + 1
-                continue
             try:
-                basis, result = unproved[line.type] if helped else prove(view, line)
+                basis = proof and not run.revocations and terms(view, by, proof[0], proof[1])
             except UNSOUND:
-                break
-            day = last.day if (day := line.at.toordinal()) == last.day else day
-            last = Record(line.id, line.clock, strand, places[index], day, values[TABLE].session, basis, result)
-            records[line.id] = last
-            lane.append(last)
-            if shared:
-                self.passed.append(last)
+                basis = None
+            if basis and proof:
+                # Equal days and results share one object, which saves a tenth of the memory.
+                day, session = last.day if day == last.day else day, values[TABLE].session
+                last = records[id] = Record(id, last.clock + 1, strand, place, day, session, basis, intern(proof[2]))
+                lane.append(last)
+                continue
+            self._advance(run, last)
+            last = self._admit(run, decode(text) if text else self.sources.line(place, id), place, proof)
+            if self.run is None:
+                return index + 1
         else:
-            index = len(lines)
+            index = len(entries)
         self._advance(run, last)
         return index
 
-    def add(self, line: Line, place: int, orphan: bool = False) -> Record:
+    def add(self, line: Line, place: int, orphan: bool = False, proof: Proof | None = None) -> Record:
         """Add one line. An orphan is let in without the events that it names and the log lacks."""
         family, run = self.ancestry, self.run
         if run and line.parents == (run.last.id,) and line.clock == run.last.clock + 1:
@@ -165,7 +166,7 @@ class Replay:
             )
         if previous:
             previous.vouched = True
-        return self._admit(run, line, place)
+        return self._admit(run, line, place, proof)
 
     def _cut(self, line: Line, parents: dict[str, Record | None], orphan: bool) -> Cut:
         known = [parent for parent in parents.values() if parent]
@@ -190,21 +191,21 @@ class Replay:
     def _branch(self, cut: Cut) -> Run:
         """A run for an event that had seen this cut."""
         family = self.ancestry
-        if all(cut.get(lane, 0) >= tip for lane, tip in enumerate(family.tips)):
-            view, missed = self.present, []
+        if gaps := family.gaps(cut):
+            view, missed = View(self, dict(cut), (), gaps), family.unseen(gaps, MEMBERSHIP)
         else:
-            view, missed = View(self, dict(cut)), list(family.unseen(cut, Weight.MEMBERSHIP))
+            view, missed = self.present, []
         strand = family.strand_after(cut)
-        return Run(strand, view, [family.lane(strand.lane, weight) for weight in _WEIGHTS], missed)
+        return Run(strand, view, family.fresh[strand.lane], missed, _NOTHING_YET)
 
-    def _admit(self, run: Run, line: Line, place: int) -> Record:
+    def _admit(self, run: Run, line: Line, place: int, proof: Proof | None) -> Record:
         """Judge a line in its author's view, record it, and merge it if it is legal."""
         view, seen = run.view, run.view.values
         table, values = seen[TABLE], {}
         record = Record(line.id, line.clock, run.strand, place, line.at.toordinal(), table.session, _UNJUDGED)
         try:
             if line.type in PLAIN_ROLLS:
-                record.basis, record.result = self.judge.roll(view, line)
+                record.basis, record.result = self.judge.roll(view, line, proof)
             else:
                 record.facts, cells, record.basis, record.result = self.judge.event(view, line)
                 if cells and line.type != "amend":
@@ -251,7 +252,7 @@ class Replay:
         if view.cut is not None:
             in_step = timeline.is_current(record.key, {cell: view.values[cell] for cell in values})
             view.values.update(values)
-            if run.revocations or record.basis.weight is Weight.MEMBERSHIP:
+            if run.revocations or record.basis.weight is MEMBERSHIP:
                 bears |= self._link_rights(record, view.cut, run.revocations)
         if bears or not in_step or (run.revocations and self.standing.any_void):
             if bears and view.cut is not None:
@@ -262,7 +263,7 @@ class Replay:
 
     def _link_rights(self, record: Record, cut: Cut, missed: list[Record]) -> bool:
         """Tie an event to the changes of membership that it ran alongside. True if it bears on others."""
-        mine: Any = record.facts if record.basis.weight is Weight.MEMBERSHIP else None
+        mine: Any = record.facts if record.basis.weight is MEMBERSHIP else None
         for act in missed:
             theirs: Any = act.facts
             if not set(theirs.revokes).isdisjoint(record.basis.grants):
@@ -272,17 +273,14 @@ class Replay:
             if mine and theirs.recovers_gm() and mine.changes_voters():
                 self.standing.link(Link.CONTESTS, record, act)
         if mine and ((revoked := set(mine.revokes)) or mine.changes_voters()):
-            for other in list(self.ancestry.unseen(cut, Weight.NONE)):
-                if not other.basis.rules:
-                    # It was passed over, and the rights that it used are wanted now.
-                    other.basis, other.result = self.judge.roll(self.present.before(other.id), self.line(other))
+            for other in self.ancestry.unseen(self.ancestry.gaps(cut), WEIGHTLESS):
                 if not revoked.isdisjoint(other.basis.grants):
                     self.standing.link(Link.VOIDS, record, other)
         return record.id in self.standing.of
 
     def _reconsider(self, new: Record, doubtful: list[Record]) -> None:
         if new.basis.weight:
-            new.status = Status.UNSEEN
+            new.status = UNSEEN
             self.timeline.insert(new)
         statuses = {record: self.standing.status(record, None) for record in doubtful}
         changes = {

@@ -3,6 +3,7 @@
 import sqlite3
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -49,7 +50,7 @@ def save(db: sqlite3.Connection, head: Head, replay: Replay, numbers: dict[Basis
         )
     head.heads, head.tips, head.strands = sorted(family.heads), list(family.tips), family.strand_count
     head.any_void, head.names = standing.any_void, list(replay.sources.names)
-    for lane in family.fresh.values():
+    for lane in chain.from_iterable(family.fresh.values()):
         lane.clear()
     family.strands, standing.to, standing.of, standing.influential, replay.revised = [], {}, {}, {}, {}
 

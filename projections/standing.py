@@ -1,10 +1,10 @@
 """Which events count: what undo, amendment and the loss of a right do to them."""
 
-from bisect import bisect_right, insort
+from bisect import insort
 from collections.abc import Iterable, Iterator
 
 from ledger.events.facts import Link
-from projections.ancestry import CLOCK, Ancestry, sees
+from projections.ancestry import CLOCK, Ancestry, Gaps, later, sees
 from projections.records import STANDS, Cut, Record, Status, Weight
 
 Path = tuple[Record, ...]
@@ -36,12 +36,13 @@ class Standing:
         fresh = self.to.get(record.id, [])
         return [*self.shelf.links_to(record), *fresh] if record.seq else fresh
 
-    def unseen_influences(self, cut: Cut, until: int) -> Iterator[Record]:
-        for lane, tip in enumerate(self.ancestry.tips):
-            if (after := cut.get(lane, 0)) < tip:
-                yield from self.shelf.influences(lane, after, until)
-                if held := self.influential.get(lane):
-                    yield from held[bisect_right(held, after, key=CLOCK) :]
+    def unseen_influences(self, gaps: Gaps, until: int) -> list[Record]:
+        found: list[Record] = []
+        for lane, after in gaps:
+            found += self.shelf.influences(lane, after, until)
+            if held := self.influential.get(lane):
+                found += later(held, after)
+        return found
 
     def affected(self, causes: Iterable[Record]) -> list[Record]:
         """These events, and all whose standing may turn on theirs."""

@@ -178,6 +178,38 @@ class Timeline:
             self.unsaved[cell] = min(first, self.unsaved.get(cell, first))
 
 
+class Among(dict[str, Any]):
+    """The cells at a clock, were some changes switched. Each is worked out when it is first asked for."""
+
+    def __init__(self, timeline: Timeline, switched: Mapping[Record, Status], until: int) -> None:
+        self.timeline, self.switched, self.end = timeline, switched, (until + 1, "")
+        self.since = min(map(timeline.key_of, switched)) if switched else self.end
+
+    def __missing__(self, cell: str) -> Any:
+        timeline = self.timeline
+        if (last := timeline.streams[cell][-1]).key < self.since and last.key < self.end:
+            value = self[cell] = last.value
+            return value
+        if bearing := self.bearing_on(cell):
+            trail = timeline.revise(bearing, self.end[0] - 1).trails.get(cell)
+        value = self[cell] = trail[-1][1] if bearing and trail else timeline.before(cell, self.end)
+        return value
+
+    def bearing_on(self, cell: str) -> dict[Record, Status]:
+        """The switches that can reach a cell: its own, and those of any cell that shares a change with it."""
+        found, cells, pending = {}, {cell}, [cell] * (self.since < self.end)
+        while pending:
+            stream = self.timeline.reach(pending.pop(), self.since)
+            for touch in stream[bisect_left(stream, self.since, key=KEY) : bisect_left(stream, self.end, key=KEY)]:
+                record: Any = touch.record
+                if (switch := self.switched.get(record)) is not None:
+                    found[record] = switch
+                if not switch and len(shared := record.facts.cells(record.id)) > 1:
+                    pending += [other for other in shared if other not in cells]
+                    cells.update(shared)
+        return found
+
+
 def facts_held(record: Record) -> Facts:
     assert record.facts is not None
     return record.facts

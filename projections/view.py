@@ -1,6 +1,7 @@
 """The campaign as it stands, or as it stood among some of its events."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ledger.events.facts import Facts, Link, evolved
@@ -8,8 +9,9 @@ from ledger.pack import Pack
 from ledger.refusal import Refusal
 from ledger.state import TABLE, Character, Past, Table
 from projections import ancestry
-from projections.records import FOREVER, STANDS, Cut, Record, Status, Weight
-from projections.timeline import Lazy, Revision
+from projections.ancestry import Gaps
+from projections.records import CHANGE, FOREVER, STANDS, UNSEEN, Cut, Record, Status
+from projections.timeline import Among, Revision
 
 if TYPE_CHECKING:
     from projections.replay import Replay
@@ -18,26 +20,35 @@ if TYPE_CHECKING:
 class View:
     """With no cut it is the present. `without` is for what-ifs: changes to leave out."""
 
-    def __init__(self, replay: "Replay", cut: Cut | None = None, without: Iterable[Record] = ()) -> None:
+    def __init__(
+        self, replay: "Replay", cut: Cut | None = None, without: Iterable[Record] = (), gaps: Gaps | None = None
+    ) -> None:
         self.replay = replay
         self.cut = cut
         self.until = FOREVER
-        self.revision = Revision()
-        # The events whose standing here may not be what it is now.
+        # The events whose standing here may not be what it is now, and the changes that are on or off here alone.
         self.doubtful: list[Record] = []
+        self.switched: dict[Record, Status] = {}
         self.values = replay.timeline.now
         if cut is None:
             return
         self.until = until = max(cut.values(), default=0)
-        timeline, standing = replay.timeline, replay.standing
-        self.doubtful = doubtful = standing.affected(standing.unseen_influences(cut, until))
-        switched = dict.fromkeys(replay.ancestry.unseen(cut, Weight.CHANGE, until), Status.UNSEEN)
-        switched |= {record: standing.status(record, cut) for record in doubtful if record.basis.weight}
-        switched |= {record: Status.STRUCK for record in without if record.basis.weight}
-        self.values = Lazy(lambda cell: timeline.before(cell, (until + 1, "")))
-        if switched:
-            self.revision = timeline.revise(switched, until)
+        standing, gaps = replay.standing, gaps or replay.ancestry.gaps(cut)
+        self.switched = switched = dict.fromkeys(replay.ancestry.unseen(gaps, CHANGE, until), UNSEEN)
+        if influences := standing.unseen_influences(gaps, until):
+            self.doubtful = standing.affected(influences)
+            switched |= {record: standing.status(record, cut) for record in self.doubtful if record.basis.weight}
+        for record in without:
+            switched[record] = Status.STRUCK
+        self.values = Among(replay.timeline, switched, until)
+        # Telling which switches reach a cell is quick only where its recent history is in memory.
+        if switched and (influences or replay.ancestry.shelf.holds_events):
+            self.values = Among(replay.timeline, {}, until)
             self.values.update({cell: trail[-1][1] for cell, trail in self.revision.trails.items()})
+
+    @cached_property
+    def revision(self) -> Revision:
+        return self.replay.timeline.revise(self.switched, self.until)
 
     @property
     def table(self) -> Table:

@@ -93,7 +93,7 @@ class Evaluation:
         if not 1 <= count <= limits.DICE:
             cause = f"A roll takes 1 to {limits.DICE:,} dice, not {count:,}."
             raise pointing(self.text, pool.start, cause, "Change the number of dice.")
-        if not 1 <= kept(pool, count)[0] <= count:
+        if pool.keep and not 1 <= kept(pool, count)[0] <= count:
             cause = f"Of {count} dice, from 1 to {count} must be kept."
             raise pointing(self.text, pool.start, cause, "Change how many are kept or dropped.")
         return count, ceil(self.exact(pool.threshold))
@@ -102,10 +102,12 @@ class Evaluation:
         if self.dice is None:
             raise pointing(self.text, pool.start, "Dice cannot be used here.", "Use numbers and names alone.")
         count, threshold = self.size(pool)
-        chains = sorted((_chain(pool, self.dice) for _ in range(count)), key=sum)
-        number, highest = kept(pool, count)
-        chosen = chains[-number:] if highest else chains[:number]
-        return sum(score(pool, threshold, face) for chain in chosen for face in chain)
+        chains = [_chain(pool, self.dice) for _ in range(count)]
+        if pool.keep:
+            chains.sort(key=sum)
+            number, highest = kept(pool, count)
+            chains = chains[-number:] if highest else chains[:number]
+        return sum([score(pool, threshold, face) for chain in chains for face in chain])
 
 
 def _chain(pool: Pool, dice: Dice) -> list[int]:
@@ -123,6 +125,16 @@ def _chain(pool: Pool, dice: Dice) -> list[int]:
 
 def evaluate(text: str, values: Mapping[str, int] = NO_VALUES, dice: Dice | None = None) -> int:
     return Evaluation(text, values, dice).total()
+
+
+def calculate(text: str, values: Mapping[str, int]) -> int:
+    """A pack's formula over a few numbers. The same cases come up again and again."""
+    return _calculated(text, *values.items())
+
+
+@lru_cache(maxsize=4096)
+def _calculated(text: str, *values: tuple[str, int]) -> int:
+    return evaluate(text, dict(values))
 
 
 @lru_cache(maxsize=1024)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -49,6 +49,7 @@ Node: TypeAlias = int | Variable | Operation | Pool
 _DIE = r"(?i)d(\d+|%|f(?![a-z])|f(?=[kd][hl]|r[or]|[gl]e))"
 
 
+@cache
 def faces(sides: int) -> range:
     return range(-1, 2) if sides == FUDGE else range(1, sides + 1)
 

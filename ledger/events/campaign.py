@@ -25,6 +25,12 @@ class _Version(msgspec.Struct):
     format: int
 
 
+class Adoption(msgspec.Struct):
+    """What an `init` and a `rules` event have in common."""
+
+    pack: Raw
+
+
 def unpack(recorded: bytes | Raw) -> Pack:
     system = system_named(msgspec.json.decode(recorded, type=_Heading).system)
     return msgspec.json.decode(recorded, type=system.pack)

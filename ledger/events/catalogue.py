@@ -1,5 +1,6 @@
 """Event types by name, and facts to and from JSON. A later format's events would be converted here."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -66,17 +67,12 @@ def event_class(system: str, type: str) -> type[Facts]:
 
 
 @cache
-def _decoder(system: str, type: str) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(event_class(system, type))
-
-
-def decode(system: str, type: str, data: bytes | Raw) -> Facts:
-    facts: Facts = _decoder(system, type).decode(data)
-    return facts
+def decoder(system: str, type: str) -> Callable[[bytes | Raw], Facts]:
+    return msgspec.json.Decoder(event_class(system, type)).decode
 
 
 def facts_of(system: str, line: Line) -> Facts:
-    facts = decode(system, line.type, line.facts)
+    facts = decoder(system, line.type)(line.facts)
     if isinstance(facts, Roll):
         return replace(facts, rolled=decode_outcomes(line.rolled))
     if line.rolled:
@@ -100,7 +96,7 @@ class Enclosed(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     note: str = ""
 
     def opened(self) -> Facts:
-        return decode(self.system, self.type, self.facts)
+        return decoder(self.system, self.type)(self.facts)
 
     def roll(self) -> Roll:
         facts = self.opened()

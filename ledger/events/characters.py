@@ -1,6 +1,7 @@
 """A character's life in any system: made, finished, adjusted, renamed, retired."""
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 from typing import Any, ClassVar, Self, TypeVar
 
 from msgspec.structs import replace
@@ -26,6 +27,12 @@ def character_name(typed: str) -> str:
     if names.fold(name) in (PARTY, PURSE):
         raise Refusal(f"'{name}' already means something in commands.", "Choose another name.")
     return name
+
+
+@lru_cache(maxsize=16)
+def _ids(event: str, count: int) -> tuple[str, ...]:
+    """Taken from the event's own id, so that no backdated event can claim the same one."""
+    return tuple(digest(f"{event}:{index}".encode())[:ID_LENGTH] for index in range(count))
 
 
 class Paper(Section, frozen=True, kw_only=True, omit_defaults=True):
@@ -115,8 +122,7 @@ class New(Facts, frozen=True, kw_only=True):
         return values, tracks, maxima
 
     def cells(self, id: str) -> tuple[str, ...]:
-        # Taken from the event's own id, so that no backdated event can claim the same one.
-        return tuple(digest(f"{id}:{index}".encode())[:ID_LENGTH] for index in range(len(self.names)))
+        return _ids(id, len(self.names))
 
     def character(self, id: str, name: str, grant: str) -> Character[Any]:
         conditions = self.paper.conditions if self.paper else ()

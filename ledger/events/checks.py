@@ -1,6 +1,7 @@
 """A skill put to the test: what every system's checks have in common."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from operator import attrgetter
 from typing import Any, ClassVar, Self
 
 from msgspec.structs import astuple, replace
@@ -11,6 +12,8 @@ from ledger.events.rolls import Mod, Outcome, Roll, Side, added, shown
 from ledger.limits import Name
 from ledger.refusal import Refusal
 from ledger.state import Character, World
+
+_WHO, _SKILL, _AMOUNT = attrgetter("who"), attrgetter("skill"), attrgetter("amount")
 
 
 class Check(Roll, frozen=True, kw_only=True):
@@ -52,17 +55,18 @@ class Check(Roll, frozen=True, kw_only=True):
     def everyone(self) -> tuple[Side, ...]:
         return (*self.sides, self.against) if self.against else self.sides
 
-    def reads(self) -> Iterable[str]:
-        return [side.who for side in self.everyone()]
+    def reads(self) -> Sequence[str]:
+        return [*map(_WHO, self.everyone())]
 
     def rollers(self) -> Iterable[str]:
         return self.reads()
 
     def hands(self) -> int:
-        return len(self.sides) + bool(self.against and self.against.rolls)
+        return len(self.throwers())
 
     def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
-        return self.reads(), [side.skill for side in self.everyone()]
+        sides = self.everyone()
+        return map(_WHO, sides), map(_SKILL, sides)
 
     def decide(self, world: World) -> Self:
         rules, against = world.rules, self.against
@@ -88,24 +92,30 @@ class Check(Roll, frozen=True, kw_only=True):
             raise Refusal(f"The roll has dice for {len(self.sides)}, not {len(who)}.", "Name that many characters.")
         return replace(self, sides=tuple(Side(id, skill=old.skill) for id, old in zip(who, self.sides, strict=True)))
 
-    def question(self) -> Hashable:
+    def question(self) -> Self:
         return replace(self, entered=False, mods=(), rolled=())
 
     def bonus(self, side: Side) -> int:
         mods = side.mods if side is self.against else side.mods + self.mods
-        return sum([mod.amount for mod in mods]) if mods else 0
+        return sum(map(_AMOUNT, mods)) if mods else 0
+
+    def throwers(self) -> tuple[Side, ...]:
+        return (*self.sides, self.against) if self.against and self.against.rolls else self.sides
 
     def terms(self) -> Hashable:
-        sides = self.everyone() if self.against and self.against.rolls else self.sides
-        numbers = [(one.value, self.bonus(one), one.target, one.formula, one.measures, one.rolls) for one in sides]
-        return *numbers, *astuple(self)[len(Check.__struct_fields__) :]
+        found = astuple(self)[len(Check.__struct_fields__) :]
+        for side in self.throwers():
+            found += side.value, self.bonus(side), side.target, side.formula, side.measures, side.rolls
+        return len(self.sides), found
 
     def resolve(self, rules: Any, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
-        mine = [self.throw(rules, side, self.bonus(side), dice) for side, dice in zip(self.sides, hands, strict=False)]
-        if not (self.against and self.against.rolls):
-            return tuple(mine)
-        theirs = self.throw(rules, self.against, self.bonus(self.against), hands[-1])
-        return (*(self.contest(rules, outcome, theirs) for outcome in mine), theirs)
+        thrown = [
+            self.throw(rules, side, self.bonus(side), dice) for side, dice in zip(self.throwers(), hands, strict=False)
+        ]
+        if len(thrown) <= len(self.sides):
+            return tuple(thrown)
+        *mine, theirs = thrown
+        return (*[self.contest(rules, outcome, theirs) for outcome in mine], theirs)
 
     def winner(self, index: int) -> str | None:
         if not self.against or index >= len(self.sides):
@@ -157,13 +167,15 @@ class Check(Roll, frozen=True, kw_only=True):
 
 def _person(world: World, who: str) -> Character[Any]:
     character = in_play(world, who)
-    require_person(character)
+    if character.sheet is None:
+        require_person(character)
     return character
 
 
 def condition_mods(character: Character[Any], *skills: str) -> tuple[Mod, ...]:
     """The conditions on a skill, or on any of the wider ones that it belongs to."""
-    if not character.conditions:
-        return ()
-    applying = (one for one in character.conditions if not one.skills or not set(one.skills).isdisjoint(skills))
-    return tuple(Mod(one.mod, one.text) for one in applying if one.mod)
+    mods: tuple[Mod, ...] = ()
+    for one in character.conditions:
+        if one.mod and (not one.skills or not set(one.skills).isdisjoint(skills)):
+            mods += (Mod(one.mod, one.text),)
+    return mods

@@ -77,9 +77,9 @@ class Roll(Facts, frozen=True, kw_only=True):
         """The ids and names of those who roll, in the order of their hands."""
         raise NotImplementedError
 
-    def reads(self) -> Iterable[str]:
+    def reads(self) -> Sequence[str]:
         """Every character whose sheet the terms depend on."""
-        return self.actors()
+        return [*self.actors()]
 
     def rollers(self) -> Iterable[str]:
         """Whose each hand is. One that is nobody's has an empty id."""
@@ -95,9 +95,9 @@ class Roll(Facts, frozen=True, kw_only=True):
         """All that `resolve` depends on, without the names, so that like rolls are proved once."""
         raise NotImplementedError
 
-    def question(self) -> Hashable:
-        """All that `permit` and `decide` take notice of, so that like rolls are decided once."""
-        raise NotImplementedError
+    def question(self) -> Self:
+        """The roll less all that `permit` and `decide` take no notice of, so that like rolls are decided once."""
+        return replace(self, entered=False, rolled=())
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         return owner(world, by, self.actors())
@@ -178,9 +178,6 @@ class FreeDice(Roll, frozen=True, kw_only=True):
 
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
         return replace(self, expression=plus(self.expression, mods, clear))
-
-    def question(self) -> Hashable:
-        return self.expression, *self.who.items()
 
     def terms(self) -> Hashable:
         return self.expression, self.hands()

@@ -1,0 +1,146 @@
+"""No shortcut of a full replay changes a verdict: not the memos, the guess at the pack, or the second process."""
+
+import json
+import random
+
+import pytest
+
+from ledger import log
+from ledger.events.judgement import UNSOUND, judge_dice, judge_terms
+from ledger.line import seal
+from projections import second_core
+from projections.records import Status
+from projections.throws import Throws
+from projections.whole import read_whole
+from tests.benchmarks.campaigns import generate
+
+HARSH = 'extends = "arg"\nname = "Harsh"\n[bands.success]\nsuccess = false\n'
+CAMPAIGNS = pytest.mark.parametrize(("system", "writers"), [("arg", 1), ("fangs", 5), ("plain", 1)])
+
+
+@pytest.fixture
+def received(monkeypatch):
+    """Hands every screening to a second process, and lists the blocks that came from it."""
+    blocks, receive = [], second_core._received
+
+    def noting(stream):
+        for block in receive(stream):
+            blocks.append(block)
+            yield block
+
+    monkeypatch.setattr(second_core, "WORTHWHILE", 0)
+    monkeypatch.setattr(second_core, "HEAD_START", log.FILE_SIZE + 2000)
+    monkeypatch.setattr(second_core, "_received", noting)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    return blocks
+
+
+def replay_of(person):
+    folder = person.folder / "log"
+    return read_whole(folder, log.listing(folder), None, lambda done, total: None).replay
+
+
+def rewrite(person, lines, keys):
+    """Sign changed lines again, as a log whose ids and parents all hold."""
+    renamed, texts = {}, []
+    for line in lines:
+        fields = {key: value for key, value in line.items() if key not in ("id", "sig")}
+        fields["parents"] = [renamed[id] for id in line["parents"]]
+        fields |= {"prev": renamed[line["prev"]]} if "prev" in line else {}
+        texts.append(seal(keys[line["by"]], fields))
+        renamed[line["id"]] = texts[-1][7:39].decode()
+    for path in person.files():
+        path.unlink()
+    (person.folder / "log" / "all.jsonl").write_bytes(b"\n".join(texts) + b"\n")
+
+
+def is_legal(replay, record):
+    """The rule code's own word, in a view made afresh."""
+    view, roll = replay.present.before(record.id), replay.facts(record)
+    try:
+        judge_terms(view, record.by, roll)
+        judge_dice(view.rules, roll, roll.rolled)
+    except UNSOUND:
+        return False
+    return True
+
+
+@CAMPAIGNS
+def test_a_second_process_builds_the_same_cache(gm, system, writers, request):
+    generate(gm.folder, gm.home, system, 1500 + 1000 * writers, writers)
+    lines = ("export json", "log Ragnar --result failure --json", "verify --json")
+    alone = [gm(line) for line in lines]
+    blocks = request.getfixturevalue("received")
+    gm.drop_cache()
+    assert [gm(line) for line in lines] == alone
+    assert sum(len(block.entries) for block in blocks) > 3000
+
+
+def test_the_first_process_finishes_for_a_second_that_dies(gm, received, monkeypatch):
+    generate(gm.folder, gm.home, "arg", 9000)
+    whole, receive = gm("verify --json"), second_core._received
+
+    def cut_short(stream):
+        yield next(receive(stream))
+        stream.close()
+
+    monkeypatch.setattr(second_core, "PIPE", 4096)
+    monkeypatch.setattr(second_core, "_received", cut_short)
+    received.clear()
+    assert (gm("verify --json"), len(received)) == (whole, 1)
+
+
+def test_an_edit_in_the_second_processs_part_is_found(gm, received):
+    generate(gm.folder, gm.home, "arg", 2000)
+    last = gm.lines()[-1]["id"].encode()
+    path = next(path for path in gm.files() if last in path.read_bytes())
+    path.write_bytes(path.read_bytes().replace(b'"total":1', b'"total":2', 1))
+    assert "does not match its id" in json.loads(gm.attempt("verify --json").out)["faults"][0]["message"]
+    assert sum(len(block.flaws) for block in received) == 1
+
+
+@CAMPAIGNS
+def test_rolls_that_were_legal_once_are_judged_by_their_own_moment(gm, system, writers):
+    table, draw = generate(gm.folder, gm.home, system, 3000, writers), random.Random(writers)
+    lines, earlier = gm.lines(), []
+    for line in lines:
+        if line["type"] in ("roll", "dice"):
+            earlier.append({key: line[key] for key in ("type", "facts", "rolled")})
+            if draw.random() < 0.3:
+                line |= draw.choice(earlier[-draw.choice((5, 50, 500)) :])
+            if draw.random() < 0.05:
+                line["rolled"] = draw.choice(earlier)["rolled"]
+    rewrite(gm, lines, {writer.key.public: writer.key for writer in table.writers})
+    replay = replay_of(gm)
+    rolls = [record for record in replay.ancestry.records.values() if record.type in ("roll", "dice")]
+    verdicts = [record.status is not Status.FAULT for record in rolls]
+    assert verdicts == [is_legal(replay, record) for record in rolls]
+    assert 200 < verdicts.count(False) < len(rolls) / 2
+
+
+@pytest.fixture
+def harsh(ragnar):
+    """A roll that succeeds under the first pack, and the same dice under a house rule that fails them."""
+    (ragnar.folder / "harsh.toml").write_text(HARSH)
+    ragnar("roll Ragnar Climbing --dice 19", "rules adopt harsh.toml", "roll Ragnar Climbing --dice 19")
+    kind, _, hard = ragnar.lines()[-3:]
+    assert (kind["rolled"][0]["success"], hard["rolled"][0]["success"]) == (True, False)
+    return kind, hard
+
+
+def test_a_wrong_guess_at_the_pack_decides_nothing(ragnar, harsh):
+    kind, hard = harsh
+    # Whoever reads the lines in order takes this undo to have brought back the first pack, but it is a fault.
+    ragnar.forge("undo", {"strikes": [*hard["parents"], "0" * 32]})
+    false, true = (ragnar.forge("roll", one["facts"], rolled=one["rolled"]) for one in (kind, hard))
+    records = replay_of(ragnar).ancestry.records
+    assert (records[false].status, records[true].status) == (Status.FAULT, Status.STANDS)
+
+
+def test_the_guess_follows_undo_and_redo(ragnar, harsh, monkeypatch):
+    adoption = harsh[1]["parents"][0]
+    ragnar(f"undo {adoption}", "roll Ragnar Climbing", "redo", "roll Ragnar Climbing")
+    proved, prove = [], Throws.prove
+    monkeypatch.setattr(Throws, "prove", lambda self, line: proved.append(line.id) or prove(self, line))
+    assert replay_of(ragnar).faults == []
+    assert len(proved) == len(set(proved)) == 4
