@@ -4,6 +4,7 @@ import sqlite3
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -11,6 +12,7 @@ import msgspec
 from ledger import names
 from ledger.state import PURSE, TABLE, TALLY
 from projections.ancestry import CLOCK
+from projections.bulk import insert
 from projections.cache import Head
 from projections.records import Basis, Record
 from projections.replay import Replay
@@ -18,6 +20,7 @@ from projections.timeline import CHECKPOINT, KEY
 
 SEPARATOR = "\x1f"
 
+_BASIS, _BY = attrgetter("basis"), attrgetter("basis.by")
 _encode = msgspec.json.Encoder().encode
 
 
@@ -31,9 +34,7 @@ def save(db: sqlite3.Connection, head: Head, replay: Replay, numbers: dict[Basis
     family, standing = replay.ancestry, replay.standing
     saved = head.count
     _save_events(db, head, list(family.unsaved()), numbers)
-    db.executemany(
-        "insert into strands values (?, ?, ?)", [(s.number, s.lane, _encode(s.seen)) for s in family.strands]
-    )
+    insert(db, "insert into strands", ((s.number, s.lane, _encode(s.seen)) for s in family.strands))
     _save_cells(db, replay, saved)
     targets = [family.records[id] for id in standing.to]
     if targets or replay.revised:
@@ -42,12 +43,10 @@ def save(db: sqlite3.Connection, head: Head, replay: Replay, numbers: dict[Basis
             for target in targets
             for kind, source in standing.to[target.id]
         )
-        db.executemany("insert into links values (?, ?, ?, ?, ?, ?)", links)
+        insert(db, "insert into links", links)
         statuses = [(record.status, record.problem, record.seq) for record in replay.revised]
         db.executemany("update events set status = ?, problem = ? where seq = ?", statuses)
-        db.executemany(
-            "insert into revisions values (?, ?)", [(head.count, r.seq) for r in (*targets, *replay.revised)]
-        )
+        insert(db, "insert into revisions", ((head.count, r.seq) for r in (*targets, *replay.revised)))
     head.heads, head.tips, head.strands = sorted(family.heads), list(family.tips), family.strand_count
     head.any_void, head.names = standing.any_void, list(replay.sources.names)
     for lane in chain.from_iterable(family.fresh.values()):
@@ -61,30 +60,37 @@ def save_head(db: sqlite3.Connection, head: Head) -> None:
 
 def _save_events(db: sqlite3.Connection, head: Head, records: list[Record], numbers: dict[Basis, int]) -> None:
     records.sort(key=CLOCK)
-    for basis in dict.fromkeys([record.basis for record in records]):
-        if basis not in numbers:
-            numbers[basis] = _basis_number(db, basis, known=bool(head.count))
+    _number_bases(db, [basis for basis in dict.fromkeys(map(_BASIS, records)) if basis not in numbers], numbers)
     for seq, record in enumerate(records, head.count + 1):
         record.seq = seq
     head.count += len(records)
-    for by, record in {record.basis.by: record for record in records}.items():
+    for by, record in dict(zip(map(_BY, records), records, strict=True)).items():
         head.latest[by] = max(record.key, head.latest.get(by, record.key))
     rows = (
         (r.seq, r.clock, r.strand.lane, r.strand.number, r.place, r.day, r.session, numbers[r.basis],
          +r.basis.weight, r.id, r.result, +r.status, r.problem)
         for r in records
     )  # fmt: skip
-    db.executemany("insert into events values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
-    facts = [(r.seq, r.basis.type, r.clock, _encode(r.facts)) for r in records if r.facts]
-    db.executemany("insert into facts values (?, ?, ?, ?)", facts)
+    insert(db, "insert into events", rows)
+    insert(db, "insert into facts", ((r.seq, r.basis.type, r.clock, _encode(r.facts)) for r in records if r.facts))
 
 
-def _basis_number(db: sqlite3.Connection, basis: Basis, known: bool) -> int:
-    value = _encode(basis).decode()
-    if known and (row := db.execute("select number from bases where value = ?", (value,)).fetchone()):
-        return int(row[0])
-    row = value, basis.type, basis.by, joined(basis.who), joined(basis.skills)
-    return db.execute("insert into bases values (null, ?, ?, ?, ?, ?)", row).lastrowid or 0
+def _number_bases(db: sqlite3.Connection, bases: list[Basis], numbers: dict[Basis, int]) -> None:
+    if not bases:
+        return
+    (stored,) = db.execute("select coalesce(max(number), 0) from bases").fetchone()
+
+    def new() -> Iterator[tuple[Any, ...]]:
+        number = stored
+        for basis in bases:
+            value = _encode(basis).decode()
+            if stored and (row := db.execute("select number from bases where value = ?", (value,)).fetchone()):
+                numbers[basis] = row[0]
+            else:
+                numbers[basis] = number = number + 1
+                yield number, value, basis.type, basis.by, joined(basis.who), joined(basis.skills)
+
+    insert(db, "insert into bases", new())
 
 
 def _save_cells(db: sqlite3.Connection, replay: Replay, saved: int) -> None:
@@ -95,17 +101,19 @@ def _save_cells(db: sqlite3.Connection, replay: Replay, saved: int) -> None:
     def touches() -> Iterator[tuple[Any, ...]]:
         for cell, first in timeline.unsaved.items():
             stream = timeline.streams[cell]
-            for index in range(bisect_left(stream, first, key=KEY), len(stream)):
-                if record := stream[index].record:
-                    kept = stream[index].key[1] < CHECKPOINT
-                    if kept or record.seq > saved:
-                        value = _encode(timeline.value(cell, stream, index)) if kept else None
-                        yield cell, *stream[index].key, record.seq, value
+            start = bisect_left(stream, first, key=KEY)
+            for index, touch in enumerate(stream[start:], start):
+                if record := touch.record:
+                    clock, tie = touch.key
+                    if tie < CHECKPOINT:
+                        yield cell, clock, tie, record.seq, _encode(timeline.value(cell, stream, index))
+                    elif record.seq > saved:
+                        yield cell, clock, tie, record.seq, None
 
-    db.executemany("insert or replace into touches values (?, ?, ?, ?, ?)", touches())
+    insert(db, "insert or replace into touches", touches())
     last = {cell: timeline.streams[cell][-1] for cell in timeline.unsaved}
     cells = ((cell, *touch.key, _encode(touch.value)) for cell, touch in last.items())
-    db.executemany("insert or replace into cells values (?, ?, ?, ?)", cells)
+    insert(db, "insert or replace into cells", cells)
     cast = [
         (cell, names.fold(one.name) if one else "", bool(one and one.npc), timeline.unsaved[cell][0],
          None if one and not one.retired else touch.key[0])

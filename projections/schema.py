@@ -23,7 +23,6 @@ def create_tables(connection: sqlite3.Connection) -> None:
     db.create_table("cast", {"id": str, "key": str, "npc": int, "born": int, "gone": int}, pk="id")
     db.create_table("revisions", {"count": int, "seq": int})
     db.create_table("memos", {"key": str, "value": bytes}, pk="key")
-    db.table("touches").create_index(["cell", "clock", "tie"], unique=True)
 
 
 def create_indexes(connection: sqlite3.Connection) -> None:
@@ -42,5 +41,6 @@ def create_indexes(connection: sqlite3.Connection) -> None:
         ("revisions", "count"),
     ):
         db.table(table).create_index(columns)
+    db.table("touches").create_index(["cell", "clock", "tie"], unique=True)
     db.execute("create index troubles on events (status) where status between 2 and 4")
     db.execute("create index weighty on events (weight, lane, clock) where weight > 0")
