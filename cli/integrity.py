@@ -1,6 +1,7 @@
 """Checking a log from its bytes, and getting a damaged one playing again."""
 
 from concurrent.futures import ThreadPoolExecutor
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -64,7 +65,8 @@ def verify(campaign: Campaign, expected: list[str]) -> Verdict:
     faults = [Fault(*position(flaw.place), f"Damaged: {flaw.problem}.", REPAIR) for flaw in reading.damage()]
     if not (replay.system or faults):
         faults.append(Fault(log.FOLDER, 0, "The log has no events.", REPAIR))
-    troubled = sorted((one for one in records.values() if Status.CONFLICT <= one.status <= Status.FAULT), key=CLOCK)
+    unusual = filter(attrgetter("status"), records.values())
+    troubled = sorted((one for one in unusual if Status.CONFLICT <= one.status <= Status.FAULT), key=CLOCK)
     for record in troubled:
         if record.status is Status.FAULT and not replay.present.undone(record.id):
             who = author(replay.present.table, record.by)

@@ -1,26 +1,24 @@
 """A campaign as Markdown, for a wiki."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from cli.reply import plain
 from ledger.events.conditions import condition_text
 from projections import audit, cast
+from projections.records import Progress
 from projections.sheet import sheet
 from projections.story import SHORT_ID
 from projections.view import View
 
+_ESCAPES = str.maketrans({mark: f"\\{mark}" for mark in "\\`*_[]#|~!$@{}"} | {"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
 
 def escaped(text: str) -> str:
     """Text that no Markdown reader takes for markup, HTML or a mention."""
-    return re.sub(
-        r"[\\`*_\[\]#|~!$@{}]",
-        r"\\\g<0>",
-        plain(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"),
-    )
+    return plain(text).translate(_ESCAPES)
 
 
-def campaign_markdown(view: View, progress: Callable[[int, int], None]) -> Iterator[str]:
+def campaign_markdown(view: View, progress: Progress) -> Iterator[str]:
     yield f"# {escaped(view.table.name)}\n"
     for character in cast.in_play(view):
         drawn = sheet(view, character)

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from io import TextIOWrapper
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -210,14 +212,12 @@ def _rendered(reply: Reply, call: Call) -> tuple[Iterable[str], int]:
 def _spooled(held: list[str], rest: Iterator[str]) -> Iterator[str]:
     from tempfile import TemporaryFile
 
-    file = TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
-    file.writelines(held)
-    for chunk in rest:
-        file.write(chunk)
+    file = TemporaryFile()  # noqa: SIM115
+    file.writelines(map(str.encode, chain(held, rest)))
     file.seek(0)
 
     def read() -> Iterator[str]:
-        with file:
-            yield from iter(lambda: file.read(IN_MEMORY), "")
+        with TextIOWrapper(file, "utf-8", newline="") as text:
+            yield from iter(lambda: text.read(IN_MEMORY), "")
 
     return read()

@@ -1,7 +1,6 @@
 """One campaign's cache file: opening it when it can be trusted, and rebuilding it when not."""
 
 import sqlite3
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,6 +11,7 @@ import msgspec
 from ledger import log
 from projections import freshness
 from projections.cache import Cache
+from projections.records import Progress
 from projections.sources import Stale
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Sealed:
 
 
 class Store:
-    def __init__(self, home: Path, private: Path, folder: Path, progress: Callable[[int, int], None]) -> None:
+    def __init__(self, home: Path, private: Path, folder: Path, progress: Progress) -> None:
         self.file = Sealed(private / "cache.db")
         self.tables = Sealed(private / "tables.db")
         self.home = home

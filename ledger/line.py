@@ -77,7 +77,7 @@ def is_excessive(text: bytes) -> bool:
     """Left to the decoder, how deep is too deep would depend on the stack that it was called from."""
     if len(text) > limits.LINE:
         return True
-    if text.count(b"[") + text.count(b"{") <= limits.DEPTH:
+    if len(text) <= 2 * limits.DEPTH or text.count(b"[") + text.count(b"{") <= limits.DEPTH:
         return False
     marks = re.findall(rb'"(?:[^"\\]|\\.)*+"?|([][{}])', text)
     return max(accumulate(1 if mark in b"[{" else -1 for mark in marks if mark), default=0) > limits.DEPTH

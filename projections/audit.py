@@ -1,6 +1,6 @@
 """The audit trail: finding events in the log."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 import msgspec
@@ -12,7 +12,7 @@ from ledger.line import ID
 from ledger.systems import system_of
 from projections import ancestry, cast
 from projections.cache import Cache, cache_of
-from projections.records import Cut, Record, Status
+from projections.records import Cut, Progress, Record, Status
 from projections.refs import NEWEST_FIRST
 from projections.saving import SEPARATOR, joined
 from projections.story import Story, story
@@ -114,9 +114,7 @@ def _matches(view: View, told: Story, wanted: Filter) -> bool:
     return not wanted.grep or names.fold(wanted.grep) in names.fold(f"{told.text}\n{told.note}")
 
 
-def search(
-    view: View, wanted: Filter, limit: int = 0, progress: Callable[[int, int], None] | None = None
-) -> Iterator[Story]:
+def search(view: View, wanted: Filter, limit: int = 0, progress: Progress | None = None) -> Iterator[Story]:
     """The matching events, oldest first: the last `limit` of them, or all."""
     cache = cache_of(view)
     sql, values = _conditions(cache, wanted)

@@ -19,6 +19,7 @@ from projections.timeline import KEY
 from projections.view import View
 
 _COLUMNS = "e.seq, e.id, e.clock, e.strand, e.place, e.day, e.session, e.basis, e.result, e.status, e.problem, f.value"
+_MANY = 500
 _EVENTS = "events e left join facts f on f.seq = e.seq"
 _STATUSES = tuple(Status)
 
@@ -49,6 +50,14 @@ class Head(Struct):
     lost: list[str] = []
 
 
+class _Linked(Struct):
+    """After many questions about links with nothing saved between, it is quicker to list the events that have any."""
+
+    count: int
+    asked: int = 0
+    targets: set[int] = set()
+
+
 class Cache(Shelf):
     holds_events = True
 
@@ -58,6 +67,7 @@ class Cache(Shelf):
         self.strands: dict[int, Strand] = {}
         self.bases: dict[int, Basis] = {}
         self.basis_numbers: dict[Basis, int] = {}
+        self.linked = _Linked(head.count)
         sheet: Any = system_named(head.system).sheet
         character: Any = Character
         self.decode_character = msgspec.json.Decoder(character[sheet | None] | None).decode
@@ -124,6 +134,14 @@ class Cache(Shelf):
         return list(self.select(f"where e.lane = ? and e.clock > ? and e.clock <= ? {weighty}", lane, after, until))
 
     def links_to(self, record: Record) -> Iterable[tuple[Link, Record]]:
+        if self.linked.count != self.head.count:
+            self.linked = _Linked(self.head.count)
+        linked = self.linked
+        linked.asked += 1
+        if linked.asked == _MANY:
+            linked.targets = {seq for (seq,) in self.db.execute("select target from links")}
+        if linked.asked >= _MANY and record.seq not in linked.targets:
+            return ()
         rows = self.db.execute("select kind, source from links where target = ?", (record.seq,)).fetchall()
         return [(Link(kind), next(self.select("where e.seq = ?", source))) for kind, source in rows]
 

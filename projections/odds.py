@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import accumulate
 from math import prod
-from typing import Any
+from operator import truediv
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -15,6 +16,7 @@ from ledger.events.checks import Check
 from ledger.events.rolls import Outcome, Side
 from ledger.refusal import Refusal
 
+N = TypeVar("N")
 Spread = list[tuple[Outcome, Fraction]]
 PAIRS = 500_000
 
@@ -59,11 +61,12 @@ def every_fall(throw: Callable[[Dice], Outcome]) -> Iterator[tuple[Outcome, int]
             return
 
 
-def _spread(rules: Any, check: Check, side: Side) -> Spread:
+def _spread(rules: Any, check: Check, side: Side, ratio: Callable[[int, int], N]) -> list[tuple[Outcome, N]]:
+    """Each outcome with its chance, which `ratio` makes exact or a float."""
     bonus = check.bonus(side)
     if (known := check.spread(rules, side, bonus)) is not None:
-        return list(known)
-    return [(one, Fraction(1, ways)) for one, ways in every_fall(lambda dice: check.throw(rules, side, bonus, dice))]
+        return [(one, ratio(*chance.as_integer_ratio())) for one, chance in known]
+    return [(one, ratio(1, ways)) for one, ways in every_fall(lambda dice: check.throw(rules, side, bonus, dice))]
 
 
 def _merged(spread: Spread) -> Spread:
@@ -87,9 +90,9 @@ def _needs(rules: Any, check: Check, side: Side, spread: Spread) -> int | None:
 
 
 def odds(rules: Any, check: Check, side: Side) -> Odds:
-    spread, needs = _spread(rules, check, side), None
+    spread, needs = _spread(rules, check, side, Fraction), None
     if check.against and check.against.rolls:
-        mine, theirs = _merged(spread), _merged(_spread(rules, check, check.against))
+        mine, theirs = _merged(spread), _merged(_spread(rules, check, check.against, Fraction))
         if len(mine) * len(theirs) > PAIRS:
             raise Refusal("That has too many outcomes to work out exactly.", "Try fewer or smaller dice.")
         spread = [(check.contest(rules, one, other), p * q) for one, p in mine for other, q in theirs]
@@ -110,19 +113,13 @@ def _merit(outcome: Outcome) -> tuple[bool, int]:
 
 def chance_of_success(rules: Any, check: Check, side: Side) -> float:
     """The same as `odds(...).success`, found quickly enough to ask of every roll in a log."""
-
-    def rough(one: Side) -> list[tuple[Outcome, float]]:
-        bonus = check.bonus(one)
-        if (known := check.spread(rules, one, bonus)) is not None:
-            return [(outcome, float(chance)) for outcome, chance in known]
-        return [(outcome, 1 / ways) for outcome, ways in every_fall(lambda dice: check.throw(rules, one, bonus, dice))]
-
+    spread = _spread(rules, check, side, truediv)
     if not (check.against and check.against.rolls):
-        return sum(chance for outcome, chance in rough(side) if outcome.success)
+        return sum(chance for outcome, chance in spread if outcome.success)
     # A better roll of the opponent's never helps, so each of mine beats a first stretch of theirs.
-    theirs = sorted(rough(check.against), key=lambda item: _merit(item[0]))
+    theirs = sorted(_spread(rules, check, check.against, truediv), key=lambda item: _merit(item[0]))
     beaten = [0.0, *accumulate(chance for _, chance in theirs)]
     return sum(
         chance * beaten[bisect_left(theirs, True, key=lambda other: not check.contest(rules, mine, other[0]).success)]
-        for mine, chance in rough(side)
+        for mine, chance in spread
     )

@@ -33,7 +33,7 @@ from projections.records import (
 )
 from projections.sources import Sources
 from projections.standing import Standing
-from projections.throws import PLAIN_ROLLS, Proof
+from projections.throws import PLAIN_ROLLS, Proof, remember
 from projections.timeline import Lazy, Timeline, facts_held
 from projections.view import View
 
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 
 # An event whose parent is lost has no clock to check against, so it only has to leave room for more.
 ORPHAN_CLOCK = 2**40
+RECENT = 16
 
 
 class Invalid(Exception):
@@ -79,6 +80,8 @@ class Replay:
         self.timeline = Timeline(shelf, self.packs, self.key_of)
         self.present = View(self)
         self.judge = Judge()
+        # Judging an undo or an amendment asks for the same roll several times.
+        self.recent: dict[Record, Facts] = {}
         self.run: Run | None = None
         # Events whose status has changed, with what it was, and why the last fault was one.
         self.revised: dict[Record, Status] = {}
@@ -87,7 +90,8 @@ class Replay:
         self.repairs: list[Record] = []
 
     def facts(self, record: Record) -> Facts:
-        return record.facts or self.facts_in(self.line(record))
+        found = record.facts or self.recent.get(record)
+        return found or remember(self.recent, record, self.facts_in(self.line(record)), RECENT)
 
     def facts_in(self, line: Line) -> Facts:
         return catalogue.facts_of(self.system, line)
@@ -158,25 +162,28 @@ class Replay:
         if run and line.parents == (run.last.id,) and line.clock == run.last.clock + 1:
             previous = self._previous(line, run.view.cut, orphan)
         else:
-            cut = self._cut(line, {id: family.find(id) for id in line.parents}, orphan)
+            cut = self._cut(line, orphan)
             previous = self._previous(line, cut, orphan)
             run = self.run = self._branch(cut)
-            family.heads -= (
-                {id for id in family.heads if sees(cut, self.present.event(id))} if orphan else {*line.parents}
-            )
+            seen = [id for id in family.heads if sees(cut, self.present.event(id))] if orphan else line.parents
+            family.heads.difference_update(seen)
         if previous:
             previous.vouched = True
         return self._admit(run, line, place, proof)
 
-    def _cut(self, line: Line, parents: dict[str, Record | None], orphan: bool) -> Cut:
-        known = [parent for parent in parents.values() if parent]
-        if len(known) == len(parents):
-            if line.clock != (due := 1 + max(parent.clock for parent in known)):
+    def _cut(self, line: Line, orphan: bool) -> Cut:
+        known, due = [], 1
+        for id in line.parents:
+            if parent := self.ancestry.find(id):
+                known.append(parent)
+                due = parent.clock + 1 if parent.clock >= due else due
+            elif not orphan:
+                raise Missing(id)
+        if len(known) == len(line.parents):
+            if line.clock != due:
                 raise Invalid(f"its clock is {line.clock}, and its parents make it {due}")
             return ancestry.through(known)
-        if not orphan:
-            raise Missing(next(id for id, parent in parents.items() if parent is None))
-        if not max([1, *(parent.clock for parent in known)]) < line.clock <= ORPHAN_CLOCK:
+        if not max(2, due) <= line.clock <= ORPHAN_CLOCK:
             raise Invalid("its clock is impossible")
         return {lane: min(tip, line.clock - 1) for lane, tip in enumerate(self.ancestry.tips)}
 
@@ -210,7 +217,8 @@ class Replay:
                 record.facts, cells, record.basis, record.result = self.judge.event(view, line)
                 if cells and line.type != "amend":
                     evolve, rules = record.facts.evolve, self.packs[table.rules]
-                    values = {cell: evolve(cell, seen[cell], rules, record) for cell in cells}
+                    for cell in cells:
+                        values[cell] = evolve(cell, seen[cell], rules, record)
                     record.session = values.get(TABLE, table).session
         except UNSOUND as error:
             self.refusal = complaint(error)
@@ -248,18 +256,20 @@ class Replay:
                 bears |= kind is not Link.ABOUT
             if record.type == "repair":
                 self.repairs.append(record)
-        in_step = True
+        in_step, key = True, (record.clock, record.id)
         if view.cut is not None:
-            in_step = timeline.is_current(record.key, {cell: view.values[cell] for cell in values})
+            in_step = timeline.is_current(key, values, view.values)
             view.values.update(values)
             if run.revocations or record.basis.weight is MEMBERSHIP:
                 bears |= self._link_rights(record, view.cut, run.revocations)
-        if bears or not in_step or (run.revocations and self.standing.any_void):
+        if bears or (run.revocations and self.standing.any_void):
             if bears and view.cut is not None:
                 self.run = None
             self._reconsider(record, self.standing.affected([record]))
-        else:
-            timeline.append(record, (record.clock, record.id), values)
+        elif in_step:
+            timeline.append(record, key, values)
+        elif self.standing.any_void or not timeline.fit(record, key, values):
+            self._reconsider(record, [record])
 
     def _link_rights(self, record: Record, cut: Cut, missed: list[Record]) -> bool:
         """Tie an event to the changes of membership that it ran alongside. True if it bears on others."""
@@ -289,7 +299,8 @@ class Replay:
             if record.basis.weight and status is not (STANDS if record.status is Status.CONFLICT else record.status)
         }
         revision = self.timeline.revise(changes)
-        self.timeline.commit(revision)
+        for cell, trail in revision.trails.items():
+            self.timeline.commit(cell, trail, trail[0][0].key)
         others = {one: (status, "") for one, status in statuses.items() if not one.basis.weight}
         for record, (status, problem) in (others | revision.statuses).items():
             if record.status is not Status.FAULT and (status, problem) != (record.status, record.problem):

@@ -125,7 +125,7 @@ class Screen:
 
 def _decoded(texts: list[bytes]) -> list[Line]:
     """A whole block at once, or nothing unless every line of it is clean."""
-    if any(is_excessive(text) for text in [text for text in texts if len(text) > 2 * limits.DEPTH]):
+    if any(map(is_excessive, texts)):
         return []
     try:
         lines = list(map(decode, texts))

@@ -18,7 +18,7 @@ from projections.screening import Block, Guess, Screen, Span
 # Below this many bytes, starting another Python costs more than it saves.
 WORTHWHILE = 6 * 1024 * 1024
 # The first process screens this much itself, which keeps it busy while the second starts.
-HEAD_START = 3 * 1024 * 1024
+HEAD_START = 1536 * 1024
 PIPE = 1024 * 1024
 
 

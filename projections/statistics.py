@@ -18,7 +18,7 @@ from ledger.refusal import Refusal, counted
 from projections import cast
 from projections.cache import Cache, cache_of
 from projections.odds import chance_of_success
-from projections.records import Record, Status
+from projections.records import Progress, Record, Status
 from projections.story import author
 from projections.view import View
 
@@ -49,6 +49,12 @@ class Tally(Struct, array_like=True):
         self.successes += other.successes
         self.expected += other.expected
         self.variance += other.variance
+
+    def count_check(self, success: bool, chance: float) -> None:
+        self.checks += 1
+        self.successes += success
+        self.expected += chance
+        self.variance += chance * (1 - chance)
 
     def luck_text(self) -> str:
         """Successes against expectation. Within two standard deviations is ordinary luck."""
@@ -142,7 +148,7 @@ class _Counter:
         """The dice that an event made known, and the event whose terms they fell under."""
         if record.status is Status.FAULT or record.type == "amend":
             return None
-        facts = self.view.replay.facts(record)
+        facts = record.facts or self.view.replay.facts_in(self.view.replay.line(record))
         if isinstance(facts, Roll):
             return record, facts
         if isinstance(inner := facts.enclosed(), Roll):
@@ -161,7 +167,7 @@ class _Counter:
                     counts[face] = counts.get(face, 0) + 1
                 chance = chances[index] if index < len(chances) else None
                 if chance is not None and outcome.success is not None and outcome.dice:
-                    tally.add(Tally({}, 1, outcome.success, chance, chance * (1 - chance)))
+                    tally.count_check(outcome.success, chance)
         return tallies
 
     def block(self, first: int) -> Iterable[tuple[Roller, Tally]]:
@@ -185,7 +191,7 @@ class _Counter:
 _decode = msgspec.json.Decoder(list[tuple[Roller, Tally]]).decode
 
 
-def tallies(view: View, progress: Callable[[int, int], None]) -> Tallies:
+def tallies(view: View, progress: Progress) -> Tallies:
     counter, found = _Counter(view), Tallies()
     count = counter.cache.head.count
     for first in range(1, count + 1, BLOCK):

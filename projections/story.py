@@ -95,7 +95,7 @@ def story(view: View, record: Record) -> Story:
                 note = facts.secret.note if source.type == "reveal" else note
     status = view.status(record)
     undone = status is Status.STRUCK or (bool(links) and replay.standing.is_struck(record, view.cut))
-    later = tuple(dict.fromkeys(source for _, source in links))
+    later = tuple(dict.fromkeys(source for _, source in links)) if links else ()
     problem = view.problem(record) if status else ""
     return Story(record, line, author(view.table, record.by), status, undone, problem, tuple(versions), note, later)
 

@@ -1,8 +1,7 @@
 """The documented tables that `query` reads and `export` writes. docs/sharing.md lists their columns."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from sqlite_utils import Database
@@ -10,14 +9,15 @@ from sqlite_utils import Database
 from ledger.events.rolls import Roll
 from ledger.state import PURSE
 from projections import cast, sheet
+from projections.bulk import insert
 from projections.cache import cache_of
-from projections.records import Record
+from projections.records import Progress, Record
 from projections.sessions import sessions
 from projections.story import Story, story
 from projections.view import View
 
 Row = tuple[Any, ...]
-BATCH = 2000
+BATCH = 512
 
 _PERSON = {"character": str}
 COLUMNS: dict[str, dict[str, type]] = {
@@ -69,7 +69,7 @@ def _create(db: Database) -> None:
 
 
 def _load(db: Database, table: str, rows: Iterable[Row]) -> None:
-    db.conn.executemany(f"insert into {table} values ({', '.join('?' * len(COLUMNS[table]))})", rows)
+    insert(db.conn, f"insert into {table}", rows)
 
 
 class _Rows:
@@ -140,12 +140,17 @@ class _Rows:
 
 
 def _pour(db: Database, rows: Iterator[tuple[str, Row]]) -> None:
-    while batch := list(islice(rows, BATCH)):
-        for table in dict.fromkeys(table for table, _ in batch):
-            _load(db, table, (row for name, row in batch if name == table))
+    batches: dict[str, list[Row]] = {table: [] for table in COLUMNS}
+    for table, row in rows:
+        batches[table].append(row)
+        if len(batches[table]) == BATCH:
+            _load(db, table, batches[table])
+            batches[table].clear()
+    for table, batch in batches.items():
+        _load(db, table, batch)
 
 
-def fill(connection: sqlite3.Connection, view: View, done: int, progress: Callable[[int, int], None]) -> None:
+def fill(connection: sqlite3.Connection, view: View, done: int, progress: Progress) -> None:
     """Bring the tables up to the view, given that they hold the first `done` events of the cache."""
     db, cache, rows = Database(connection, execute_plugins=False), cache_of(view), _Rows(view)
     records: Iterable[Record]

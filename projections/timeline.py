@@ -6,7 +6,7 @@ touch are folded again from there. A change that no longer fits drops out whole.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from heapq import heappop, heappush
 from itertools import islice
 from operator import attrgetter
@@ -91,9 +91,39 @@ class Timeline:
         for index in range(1, end):
             yield stream[index], self.value(cell, stream, index)
 
-    def is_current(self, key: Key, values: Mapping[str, Any]) -> bool:
-        """Whether these are the cells' present values, and a change with this key would be their latest."""
-        return all((last := self.streams[cell][-1]).value is value and last.key < key for cell, value in values.items())
+    def is_current(self, key: Key, cells: Iterable[str], values: Mapping[str, Any]) -> bool:
+        """Whether some cells' values are the present ones, and a change with this key would be their latest."""
+        return all((last := self.streams[cell][-1]).value is values[cell] and last.key < key for cell in cells)
+
+    def refolded(self, cell: str, value: Any, touches: Iterable[Touch]) -> list[Any] | None:
+        """The value after each of some touches in turn, unless one might not keep its status."""
+        found = []
+        try:
+            for touch in touches:
+                record: Any = touch.record
+                if record.status is STANDS:
+                    value = record.facts.evolve(cell, value, self.packs[record.basis.rules], record)
+                elif record.status is Status.CONFLICT:
+                    return None
+                found.append(value)
+        except UNSOUND:
+            return None
+        return found
+
+    def fit(self, record: Record, key: Key, cells: Iterable[str]) -> bool:
+        """Put a late change in its place, if that needs no revision because every status stays as it is."""
+        plans = []
+        for cell in cells:
+            stream = self.reach(cell, key)
+            index = bisect_left(stream, key, key=KEY)
+            tail = [Touch(key, record), *stream[index:]]
+            if (values := self.refolded(cell, self.value(cell, stream, index - 1), tail)) is None:
+                return False
+            plans.append((cell, stream, index, tail, values))
+        for cell, stream, index, tail, values in plans:
+            stream[index:] = tail
+            self.commit(cell, zip(tail, values, strict=True), key)
+        return True
 
     def append(self, record: Record, key: Key, values: Mapping[str, Any]) -> None:
         for cell, value in values.items():
@@ -169,45 +199,11 @@ class Timeline:
         except UNSOUND as error:
             return Status.CONFLICT, complaint(error).cause, values if was is STANDS else changed
 
-    def commit(self, revision: Revision) -> None:
-        for cell, trail in revision.trails.items():
-            for touch, value in trail:
-                touch.value = value
-            self.now[cell] = trail[-1][1]
-            first = trail[0][0].key
-            self.unsaved[cell] = min(first, self.unsaved.get(cell, first))
-
-
-class Among(dict[str, Any]):
-    """The cells at a clock, were some changes switched. Each is worked out when it is first asked for."""
-
-    def __init__(self, timeline: Timeline, switched: Mapping[Record, Status], until: int) -> None:
-        self.timeline, self.switched, self.end = timeline, switched, (until + 1, "")
-        self.since = min(map(timeline.key_of, switched)) if switched else self.end
-
-    def __missing__(self, cell: str) -> Any:
-        timeline = self.timeline
-        if (last := timeline.streams[cell][-1]).key < self.since and last.key < self.end:
-            value = self[cell] = last.value
-            return value
-        if bearing := self.bearing_on(cell):
-            trail = timeline.revise(bearing, self.end[0] - 1).trails.get(cell)
-        value = self[cell] = trail[-1][1] if bearing and trail else timeline.before(cell, self.end)
-        return value
-
-    def bearing_on(self, cell: str) -> dict[Record, Status]:
-        """The switches that can reach a cell: its own, and those of any cell that shares a change with it."""
-        found, cells, pending = {}, {cell}, [cell] * (self.since < self.end)
-        while pending:
-            stream = self.timeline.reach(pending.pop(), self.since)
-            for touch in stream[bisect_left(stream, self.since, key=KEY) : bisect_left(stream, self.end, key=KEY)]:
-                record: Any = touch.record
-                if (switch := self.switched.get(record)) is not None:
-                    found[record] = switch
-                if not switch and len(shared := record.facts.cells(record.id)) > 1:
-                    pending += [other for other in shared if other not in cells]
-                    cells.update(shared)
-        return found
+    def commit(self, cell: str, trail: Iterable[tuple[Touch, Any]], first: Key) -> None:
+        for touch, value in trail:
+            touch.value = value
+        self.now[cell] = self.streams[cell][-1].value
+        self.unsaved[cell] = min(first, self.unsaved.get(cell, first))
 
 
 def facts_held(record: Record) -> Facts:

@@ -1,6 +1,6 @@
 """The campaign as it stands, or as it stood among some of its events."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,9 +9,10 @@ from ledger.pack import Pack
 from ledger.refusal import Refusal
 from ledger.state import TABLE, Character, Past, Table
 from projections import ancestry
+from projections.among import Among
 from projections.ancestry import Gaps
 from projections.records import CHANGE, FOREVER, STANDS, UNSEEN, Cut, Record, Status
-from projections.timeline import Among, Revision
+from projections.timeline import Revision
 
 if TYPE_CHECKING:
     from projections.replay import Replay
@@ -21,7 +22,7 @@ class View:
     """With no cut it is the present. `without` is for what-ifs: changes to leave out."""
 
     def __init__(
-        self, replay: "Replay", cut: Cut | None = None, without: Iterable[Record] = (), gaps: Gaps | None = None
+        self, replay: "Replay", cut: Cut | None = None, without: Sequence[Record] = (), gaps: Gaps | None = None
     ) -> None:
         self.replay = replay
         self.cut = cut
@@ -40,11 +41,10 @@ class View:
             switched |= {record: standing.status(record, cut) for record in self.doubtful if record.basis.weight}
         for record in without:
             switched[record] = Status.STRUCK
-        self.values = Among(replay.timeline, switched, until)
-        # Telling which switches reach a cell is quick only where its recent history is in memory.
-        if switched and (influences or replay.ancestry.shelf.holds_events):
-            self.values = Among(replay.timeline, {}, until)
-            self.values.update({cell: trail[-1][1] for cell, trail in self.revision.trails.items()})
+        self.values = values = Among(replay.timeline, switched, until)
+        # Folding cells one by one only leaves changes out, and is quick only where their history is in memory.
+        if switched and (influences or without or replay.ancestry.shelf.holds_events):
+            values.take(self.revision)
 
     @cached_property
     def revision(self) -> Revision:
@@ -103,7 +103,7 @@ class View:
     def later(self, record: Record) -> list[tuple[Link, Record]]:
         """Everything that bears on an event, standing or not, in order."""
         links = self.replay.standing.links_to(record)
-        return sorted((link for link in links if self.sees(link[1])), key=lambda link: (link[1].key, link[0]))
+        return links and sorted((one for one in links if self.sees(one[1])), key=lambda one: (one[1].key, one[0]))
 
     def about(self, id: str) -> list[Past]:
         later = self.later(self.event(id))

@@ -1,7 +1,7 @@
 """The site's pages. They hold only what is in the log for all to read, and no page grows with the campaign."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +20,7 @@ from ledger.systems import Figure, system_of
 from projections import attention, audit, cast, sheet, statistics
 from projections.cache import cache_of
 from projections.reasons import Step, why
+from projections.records import Progress
 from projections.sessions import Recap, sessions
 from projections.sheet import Sheet
 from projections.story import SHORT_ID, Story, story
@@ -52,7 +53,7 @@ def anchor(figure: Figure) -> str:
 
 
 class Site:
-    def __init__(self, view: View, folder: Path, progress: Callable[[int, int], None]) -> None:
+    def __init__(self, view: View, folder: Path, progress: Progress) -> None:
         self.view, self.folder, self.progress = view, folder, progress
         self.pages = 0
         # The page that each change or disputed event is on.
@@ -63,6 +64,7 @@ class Site:
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
+            auto_reload=False,
             finalize=lambda value: plain(value) if type(value) is str else value,
         )
         self.templates.globals.update(
@@ -78,7 +80,7 @@ class Site:
         )
 
     def write(self, file: str, template: str, **values: Any) -> None:
-        self.templates.get_template(template).stream(**values).dump(str(self.folder / file), "utf-8")
+        (self.folder / file).write_bytes(self.templates.get_template(template).render(**values).encode())
         self.pages += file.endswith(".html")
 
     def session_pages(self) -> list[dict[str, Any]]:
@@ -92,13 +94,14 @@ class Site:
             title = (f"Session {number}" if number else "Before the first session") + (
                 f": {held.title}" if held and held.title else ""
             )
-            records = []
+            records, first = [], list[Story]()
             for told in audit.of_session(view, number, spans[number]):
                 recap.add(told)
                 records.append(told.record)
+                first += [told] * (len(first) < ROWS)
             around = [numbers[at] if 0 <= at < len(numbers) else None for at in (index - 1, index + 1)]
             for pager, page in paged(f"session-{number}", records):
-                stories = [story(view, record) for record in page]
+                stories = first if pager.number == 1 else [story(view, record) for record in page]
                 file = pager.file(pager.number)
                 self.places |= {
                     one.id: file for one in stories if one.record.basis.weight or one.later or one.record.facts
@@ -200,7 +203,7 @@ class Site:
         return len(unsettled)
 
 
-def build(view: View, folder: Path, progress: Callable[[int, int], None]) -> int:
+def build(view: View, folder: Path, progress: Progress) -> int:
     """Write the site, and say how many pages it has."""
     with publishing(folder) as draft:
         site = Site(view, draft, progress)

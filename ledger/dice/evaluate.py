@@ -7,7 +7,7 @@ from math import ceil, floor
 from typing import TYPE_CHECKING, TypeAlias
 
 from ledger import limits, names
-from ledger.dice.notation import Node, Operation, Pool, Variable, faces, has_dice, parse, pointing, walk
+from ledger.dice.notation import Node, Operation, Pool, Variable, faces, has_dice, names_in, parse, pointing, walk
 from ledger.dice.sources import Dice
 
 if TYPE_CHECKING:
@@ -124,17 +124,15 @@ def _chain(pool: Pool, dice: Dice) -> list[int]:
 
 
 def evaluate(text: str, values: Mapping[str, int] = NO_VALUES, dice: Dice | None = None) -> int:
+    if dice is None and None not in (numbers := (*map(values.get, names_in(text)),)):
+        return _calculated(text, numbers)
     return Evaluation(text, values, dice).total()
 
 
-def calculate(text: str, values: Mapping[str, int]) -> int:
-    """A pack's formula over a few numbers. The same cases come up again and again."""
-    return _calculated(text, *values.items())
-
-
 @lru_cache(maxsize=4096)
-def _calculated(text: str, *values: tuple[str, int]) -> int:
-    return evaluate(text, dict(values))
+def _calculated(text: str, numbers: tuple[int, ...]) -> int:
+    """A pack's few formulas meet the same few numbers again and again."""
+    return Evaluation(text, dict(zip(names_in(text), numbers, strict=True))).total()
 
 
 @lru_cache(maxsize=1024)

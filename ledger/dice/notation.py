@@ -90,6 +90,16 @@ def parse(text: str) -> Node:
     return node
 
 
+@lru_cache(maxsize=4096)
+def names_in(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(variable.name for variable in variables(parse(text))))
+
+
+@lru_cache(maxsize=4096)
+def rolls_dice(text: str) -> bool:
+    return has_dice(parse(text))
+
+
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text = text

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from msgspec.structs import replace
 
-from ledger.dice.evaluate import calculate
+from ledger.dice.evaluate import evaluate
 from ledger.dice.sources import Dice
 from ledger.events import checks
 from ledger.events.facts import CharacterChange, evolved, gm, in_play, require_finished
@@ -91,7 +91,7 @@ class Improve(checks.Check, frozen=True, kw_only=True):
 def lesson(rules: Rules, value: int) -> tuple[int, int]:
     """The least skill that a teacher needs, and the days that it takes."""
     rule = rules.advancement
-    return calculate(rule.teacher, {"SKILL": value}), calculate(rule.days, {"SKILL": value})
+    return evaluate(rule.teacher, {"SKILL": value}), evaluate(rule.days, {"SKILL": value})
 
 
 class Train(CharacterChange, frozen=True, kw_only=True):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec.structs import replace
 
 from ledger import limits, names
-from ledger.dice.evaluate import calculate
+from ledger.dice.evaluate import evaluate
 from ledger.dice.sources import Dice
 from ledger.events import checks
 from ledger.events.checks import condition_mods
@@ -105,7 +105,7 @@ class Check(Graded, frozen=True, kw_only=True):
             if self.standing:
                 raise Refusal("--standing halves the distance for a --gap.", "Add --gap PACES.")
             return (), ""
-        clear = calculate(rules.movement.jump_distance, variables(rules, hero.sheet))
+        clear = evaluate(rules.movement.jump_distance, variables(rules, hero.sheet))
         clear = max(0, -(-clear // rules.movement.standing_share) if self.standing else clear)
         if self.gap <= clear:
             return (), f"clears {clear} paces, so no roll is needed unless surprised"

@@ -6,8 +6,8 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec.structs import replace
 
 from ledger import names
-from ledger.dice.evaluate import calculate, evaluate, rehearse
-from ledger.dice.notation import has_dice, parse
+from ledger.dice.evaluate import evaluate, rehearse
+from ledger.dice.notation import rolls_dice
 from ledger.dice.sources import Dice
 from ledger.events.counters import moved, reading
 from ledger.events.facts import evolved, in_play, labelled, require_person
@@ -37,7 +37,7 @@ class Damage(Roll, frozen=True, kw_only=True):
     wearing: tuple[int, ...] = ()
 
     def is_roll(self) -> bool:
-        return has_dice(parse(self.amount))
+        return rolls_dice(self.amount)
 
     def actors(self) -> dict[str, str]:
         return self.who
@@ -67,7 +67,7 @@ class Damage(Roll, frozen=True, kw_only=True):
             cure = f"A GM enters it: {command('adjust', attacker.name, DAMAGE_MODIFIER, '+2', '-m', 'REASON')}"
             raise Refusal(f"{attacker.name} has no {DAMAGE_MODIFIER} yet.", cure)
         scores = variables(rules, attacker.sheet) | {"DM": attacker.sheet.damage_modifier}
-        amount = max(0, calculate(rules.damage.attacks[skill], scores))
+        amount = max(0, evaluate(rules.damage.attacks[skill], scores))
         return replace(damage, amount=str(amount), attack=Side(attacker.id, attacker.name, skill, amount))
 
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
@@ -78,7 +78,7 @@ class Damage(Roll, frozen=True, kw_only=True):
         if total < 0 and not self.is_roll():
             raise Refusal(f"Damage cannot be {total}.", "To heal, use: rollbook track NAME HP +N")
         losses = {
-            f"{who} {counter}": max(0, calculate(formula, {"D": total, "A": armour}))
+            f"{who} {counter}": max(0, evaluate(formula, {"D": total, "A": armour}))
             for who, armour in zip(self.who, self.wearing, strict=True)
             for counter, formula in rules.damage.losses.items()
         }

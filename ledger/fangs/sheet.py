@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger import names
-from ledger.dice.evaluate import calculate
+from ledger.dice.evaluate import evaluate
 from ledger.events.counters import reading
 from ledger.fangs.pack import Rules
 from ledger.refusal import Refusal
@@ -57,7 +57,7 @@ def variables(rules: Rules, sheet: Sheet) -> dict[str, int]:
 
 
 def starting(formula: str, scores: Mapping[str, int], cost: str = "known", slot: str = "") -> Skill:
-    return Skill(max(0, calculate(formula, scores)), formula, cost, slot=slot)
+    return Skill(max(0, evaluate(formula, scores)), formula, cost, slot=slot)
 
 
 def held(rules: Rules, sheet: Sheet, name: str) -> Skill | None:
@@ -84,7 +84,7 @@ def rating(rules: Rules, sheet: Sheet, name: str) -> int:
     if skill := held(rules, sheet, name):
         return skill.value
     if name in rules.derived:
-        return calculate(rules.derived[name], variables(rules, sheet))
+        return evaluate(rules.derived[name], variables(rules, sheet))
     return variables(rules, sheet).get(name, 0)
 
 
@@ -162,6 +162,6 @@ def headline(rules: Rules, hero: Hero) -> list[str]:
 def health(rules: Rules, hero: Hero) -> str:
     scores = variables(rules, hero.sheet)
     for state in rules.damage.states:
-        if reading(rules, hero, state.counter) <= calculate(state.level, scores):
+        if reading(rules, hero, state.counter) <= evaluate(state.level, scores):
             return state.name
     return ""

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Self
 from msgspec.structs import replace
 
 from ledger import limits
-from ledger.dice.evaluate import calculate
+from ledger.dice.evaluate import evaluate
 from ledger.events.facts import CharacterChange, require_finished
 from ledger.limits import Count, Name, Number
 from ledger.plain.creation import raised, rule_for
@@ -53,7 +53,7 @@ def price(rules: Rules, hero: Hero, name: str) -> int | None:
         return None
     rule = rule_for(rules, name)
     ranks = values_of(rules, hero.sheet).number(name) - (rule.start if rule else 0)
-    return max(0, calculate(rules.training.cost, {"value": value_of(rules, hero.sheet, name), "ranks": max(0, ranks)}))
+    return max(0, evaluate(rules.training.cost, {"value": value_of(rules, hero.sheet, name), "ranks": max(0, ranks)}))
 
 
 class Train(CharacterChange, frozen=True, kw_only=True):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from msgspec.structs import replace
 
 from ledger import limits, names
-from ledger.dice.evaluate import Evaluation, calculate, evaluate, kept
+from ledger.dice.evaluate import Evaluation, evaluate, kept
 from ledger.dice.notation import parse
 from ledger.dice.sources import Dice
 from ledger.events import checks
@@ -30,7 +30,7 @@ def graded(rules: Rules, outcome: Outcome, target: int | None, under: bool) -> O
         known |= {"target": target, "margin": target - total if under else total - target}
         outcome = replace(outcome, target=target, margin=known["margin"])
     if rules.bands and rules.scored_by <= known.keys():
-        result = band_of(rules.bands, calculate(rules.check.score, known))
+        result = band_of(rules.bands, evaluate(rules.check.score, known))
         return replace(outcome, result=result, success=rules.bands[result].success)
     return outcome if target is None else reached(outcome, known["margin"])
 

@@ -1,20 +1,20 @@
 """A plain character: named values, each a number or an expression over the others."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import TypeAlias
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeAlias, TypeVar
 
 from msgspec import Struct
 
 from ledger import limits, names
 from ledger.dice import notation
-from ledger.dice.evaluate import Evaluation
-from ledger.dice.notation import Node, Pool, has_dice, parse
+from ledger.dice.evaluate import Evaluation, evaluate
+from ledger.dice.notation import Node, Pool, names_in, parse, rolls_dice
 from ledger.plain.pack import Rules
 from ledger.refusal import Refusal
 from ledger.state import Character
 from ledger.systems import Figure, Path
 
+T = TypeVar("T")
 XP = "XP"
 BUDGET = "creation"
 
@@ -59,23 +59,29 @@ class Values(Mapping[str, int]):
 
     def __getitem__(self, name: str) -> int:
         if name not in self.known:
-            with self.entering(name):
-                formula = self.formula(name)
-                self.known[name] = (_Diceless(formula, self).total() if formula else 0) + self.number(name)
+            self.known[name] = (self.within(name, self.fixed_part) or 0) + self.number(name)
         return self.known[name]
 
-    @contextmanager
-    def entering(self, name: str) -> Iterator[None]:
+    def get(self, name: str, default: Any = None) -> Any:
+        return self[name] if name in self.names else default
+
+    def within(self, name: str, work: Callable[[str, str], T]) -> T | None:
+        """Some work on a value's formula, if it has one, which may ask for other values in turn."""
         if name in self.path:
             cycle = " → ".join((*self.path[self.path.index(name) :], name))
             raise Refusal(f"These values go round in a cycle: {cycle}.", "Make one of them a plain number.")
         if len(self.path) == limits.NESTING:
             raise Refusal(f"Values rest on each other at most {limits.NESTING} deep.", f"Shorten the chain to {name}.")
+        if not (formula := self.formula(name)):
+            return None
         self.path.append(name)
         try:
-            yield
+            return work(name, formula)
         finally:
             self.path.pop()
+
+    def fixed_part(self, name: str, formula: str) -> int:
+        return _Diceless(formula, self).total() if rolls_dice(formula) else evaluate(formula, self)
 
     def formula(self, name: str) -> str:
         if name in self.sheet.formulas:
@@ -90,15 +96,16 @@ class Values(Mapping[str, int]):
     def dice(self, name: str) -> str | None:
         """A value's dice, with every name written out, or None if it is only a number."""
         if name not in self.texts:
-            with self.entering(name):
-                self.texts[name] = self.written_out(name, text) if (text := self.formula(name)) else None
+            self.texts[name] = self.within(name, self.written_out)
         return self.texts[name]
 
     def written_out(self, name: str, text: str) -> str | None:
-        node, spelling = parse(text), Evaluation(text, self).spelling
-        used = [(variable, spelling(variable)) for variable in notation.variables(node)]
+        if not rolls_dice(text) and all(other in self.names and not self.dice(other) for other in names_in(text)):
+            return None
+        spelling = Evaluation(text, self).spelling
+        used = [(variable, spelling(variable)) for variable in notation.variables(parse(text))]
         inner = {other: self.dice(other) for _, other in used}
-        if not has_dice(node) and not any(inner.values()):
+        if not rolls_dice(text) and not any(inner.values()):
             return None
         for variable, other in reversed(used):
             value = inner[other] or str(self[other])

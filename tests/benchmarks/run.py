@@ -1,6 +1,7 @@
 """Time every command beside its peers: `make bench`, or `python -m tests.benchmarks.run --help`."""
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -246,6 +247,9 @@ def main():
     options = parser.parse_args()
     work = options.work.resolve()
     work.mkdir(exist_ok=True)
+    # An installed copy has its bytecode, whatever PYTHONDONTWRITEBYTECODE says.
+    for package in ("ledger", "projections", "cli"):
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     os.environ |= {
         f"GIT_{role}_{key}": value
         for role in ("AUTHOR", "COMMITTER")

@@ -1,4 +1,4 @@
-"""No shortcut of a full replay changes a verdict: not the memos, the guess at the pack, or the second process."""
+"""No shortcut of a full replay changes a verdict: not a memo, a guess, a quick fold or the second process."""
 
 import json
 import random
@@ -9,10 +9,12 @@ from ledger import log
 from ledger.events.judgement import UNSOUND, judge_dice, judge_terms
 from ledger.line import seal
 from projections import second_core
+from projections.among import Among
 from projections.records import Status
 from projections.throws import Throws
+from projections.timeline import Timeline
 from projections.whole import read_whole
-from tests.benchmarks.campaigns import generate
+from tests.benchmarks.campaigns import Table, generate
 
 HARSH = 'extends = "arg"\nname = "Harsh"\n[bands.success]\nsuccess = false\n'
 CAMPAIGNS = pytest.mark.parametrize(("system", "writers"), [("arg", 1), ("fangs", 5), ("plain", 1)])
@@ -116,6 +118,35 @@ def test_rolls_that_were_legal_once_are_judged_by_their_own_moment(gm, system, w
     verdicts = [record.status is not Status.FAULT for record in rolls]
     assert verdicts == [is_legal(replay, record) for record in rolls]
     assert 200 < verdicts.count(False) < len(rolls) / 2
+
+
+@pytest.mark.parametrize("system", ["arg", "fangs", "plain"])
+def test_folding_one_cell_again_equals_a_revision(gm, system, monkeypatch):
+    def squabble(table):
+        """So little gold changes hands so often that writers keep spending the same coins."""
+        seat, amount = table.random.randrange(5), table.random.randint(1, 40)
+        who, writer, draw = table.party[seat], table.player(seat), table.random.random()
+        if draw < 0.3:
+            table.act(writer, "give", who=[who, table.party[seat - 1]], giver=who, thing="gold", amount=amount)
+        elif draw < 0.4:
+            table.act(table.gm, "track", who=[who], thing="gold", amount=amount - 22 or 1)
+        else:
+            turn(table)
+
+    turn = Table.turn
+    monkeypatch.setattr(Table, "turn", squabble)
+    generate(gm.folder, gm.home, system, 3000, 5)
+
+    def outcome():
+        replay = replay_of(gm)
+        statuses = {id: (one.status, one.problem) for id, one in replay.ancestry.records.items()}
+        return statuses, {cell: replay.present.values[cell] for cell in replay.timeline.unsaved}
+
+    quick = outcome()
+    monkeypatch.setattr(Timeline, "fit", lambda *_: False)
+    monkeypatch.setattr(Among, "fold", lambda *_: False)
+    assert outcome() == quick
+    assert sum(status is Status.CONFLICT for status, _ in quick[0].values()) > 10
 
 
 @pytest.fixture
