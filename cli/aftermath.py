@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
-from cli.reply import Block, Line, Span, prose
+from cli.reply import Block, Line, Span, prose, separated
 from ledger.events.counters import readings
 from ledger.events.facts import Facts
 from ledger.pack import Pack
@@ -65,8 +65,8 @@ def aftermath(before: View, facts: Facts) -> Sequel | None:
         named = list(facts.mentions(view, "")[1])
         for cell, was in old.items():
             new = view.character(cell)
-            if changes := [span for change in _changes(rules, was, new, named) for span in (", ", change)]:
-                lines.append(prose((f"{new.name}: ", "dim"), *changes[1:], indent=2))
+            if changes := separated(([change] for change in _changes(rules, was, new, named)), ", "):
+                lines.append(prose((f"{new.name}: ", "dim"), *changes, indent=2))
             if was and was.sheet is not new.sheet and not new.finished:
                 data["left"] = points_left(rules, new)
                 lines.append(left_line(rules, new))

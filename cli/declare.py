@@ -41,12 +41,7 @@ _declared: dict[str, Declared] = {}
 
 
 def command(
-    name: str,
-    kind: Kind,
-    *examples: str,
-    events: Iterable[str] = (),
-    locked: bool = True,
-    in_scripts: bool = True,
+    name: str, kind: Kind, *examples: str, events: Iterable[str] = (), locked: bool = True, in_scripts: bool = True
 ) -> Callable[[F], F]:
     def register(function: F) -> F:
         _declared[name] = Declared(function, kind, examples, tuple(events), locked, in_scripts)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import file_digest
-from os import urandom
 from pathlib import Path
 
 from cli.call import Call
@@ -34,7 +33,7 @@ def replacing(call: Call, path: Path) -> Iterator[Path]:
     ours = receipt.read_text("ascii", "replace") if receipt.exists() else ""
     if path.exists() and path.stat().st_size and not call.force and _hash(path) != ours:
         raise Refusal(f"{path} exists, and is not as Rollbook left it.", "Name another file, or add --force.")
-    draft = path.with_name(f".{path.name}.{urandom(4).hex()}.draft")
+    draft = log.draft_of(path)
     try:
         yield draft
         receipt.write_text(_hash(draft))

@@ -42,8 +42,7 @@ class Git:
         if code:
             said = errors or output.decode(errors="replace").strip()
             raise Refusal(
-                f"git {arguments[0]} failed:\n{said}",
-                "Nothing in the log was lost. Put that right, and try again.",
+                f"git {arguments[0]} failed:\n{said}", "Nothing in the log was lost. Put that right, and try again."
             )
         return output
 

@@ -63,12 +63,7 @@ def prompt_loop(shell: Shell) -> None:
     campaign = shell.campaign
     name = campaign.attempt(lambda: campaign.present.table.name)
     shell.show(
-        [
-            prose(
-                (name, "strong"),
-                ". Type commands without `rollbook`. Tab completes, `help` lists, `quit` leaves.",
-            )
-        ]
+        [prose((name, "strong"), ". Type commands without `rollbook`. Tab completes, `help` lists, `quit` leaves.")]
     )
     history = _History(str(campaign.private / "history"))
     session: PromptSession[str] = PromptSession(history=history, completer=_Names(shell), complete_while_typing=False)

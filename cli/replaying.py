@@ -45,10 +45,7 @@ def _source_lines(world: View, sources: list[Source]) -> Iterator[Block]:
     earlier = [one for one in sources[:-SOURCES] if not one.since_undone]
     if earlier:
         yield line(
-            (
-                f"  {'':{SHORT_ID}} {sum(one.change for one in earlier):>+3}  from {len(earlier):,} earlier events",
-                "dim",
-            )
+            (f"  {'':{SHORT_ID}} {sum(one.change for one in earlier):>+3}  from {len(earlier):,} earlier events", "dim")
         )
     for source in (*(one for one in sources[:-SOURCES] if one.since_undone), *sources[-SOURCES:]):
         undone: list[Span] = [("  [since undone]", "bad")] if source.since_undone else []
@@ -70,8 +67,7 @@ def replay_blocks(
     yield Line([short(told.id), f"  rolled by {told.by}, {when(told)}, with {dice}", *marks], SHORT_ID + 2)
     changed = ", which have since changed" * (world.table.rules != view.table.rules)
     yield prose(
-        (f"under the {world.rules.name} rules ({world.table.rules[:SHORT_ID]}){changed}", "dim"),
-        indent=SHORT_ID + 2,
+        (f"under the {world.rules.name} rules ({world.table.rules[:SHORT_ID]}){changed}", "dim"), indent=SHORT_ID + 2
     )
     yield from (BLANK, _side_by_side(recorded, replayed, supposed))
     for title, held in sources.items():

@@ -13,10 +13,7 @@ Cell: TypeAlias = Span | list[Span]
 JOINER = "\u2800"
 # Control characters, and the marks that reorder the text around them.
 _UNSAFE = (*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
-_SHOWN = {code: f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}" for code in _UNSAFE} | {
-    9: " ",
-    10: " ",
-}
+_SHOWN = {code: f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}" for code in _UNSAFE} | {9: " ", 10: " "}
 
 
 class Line(Struct, frozen=True):
@@ -66,6 +63,10 @@ def prose(*spans: Span, indent: int = 0) -> Line:
 
 def heading(text: str, *rest: Span) -> Line:
     return Line(((text, "strong"), *rest), 0)
+
+
+def separated(items: Iterable[Iterable[Span]], separator: str) -> list[Span]:
+    return [span for item in items for span in (separator, *item)][1:]
 
 
 def spans_of(cell: Cell) -> list[tuple[str, Style]]:

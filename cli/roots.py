@@ -38,8 +38,7 @@ class Roots:
             found = [root for root, has_repair in repaired.items() if has_repair]
         if len(found) != 1:
             raise Damaged(
-                "The log holds more than one campaign, and nothing here says which is yours.",
-                self.cure(repaired),
+                "The log holds more than one campaign, and nothing here says which is yours.", self.cure(repaired)
             )
         return found[0]
 

@@ -2,11 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
-from io import TextIOWrapper
-from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,14 +15,15 @@ from cli.call import Call
 from cli.campaign import Campaign, find_campaign, now
 from cli.catalogue import ALIASES, FAMILIES, MODULES
 from cli.declare import Command, built
+from cli.progress import ProgressBar
 from cli.reply import Block, Reply, prose
+from cli.spool import held
 from cli.store import SPOILED
-from cli.terminal import ProgressBar, Screen, as_json
+from cli.terminal import Screen, as_json
 from ledger import limits, names
 from ledger.refusal import Refusal, Unanswered
 
 T = TypeVar("T")
-IN_MEMORY = 1024 * 1024
 HELP = ("--help", "-h", "help")
 
 
@@ -200,24 +199,4 @@ def _explained(error: Exception, home_folder: Path) -> Refusal:
 
 def _rendered(reply: Reply, call: Call) -> tuple[Iterable[str], int]:
     """A reply's text, ready to print after the lock is let go, so that a pager holds nobody up."""
-    chunks = call.render(reply)
-    held, size = [], 0
-    for chunk in chunks:
-        held.append(chunk)
-        if (size := size + len(chunk)) > IN_MEMORY:
-            return _spooled(held, chunks), reply.code
-    return held, reply.code
-
-
-def _spooled(held: list[str], rest: Iterator[str]) -> Iterator[str]:
-    from tempfile import TemporaryFile
-
-    file = TemporaryFile()  # noqa: SIM115
-    file.writelines(map(str.encode, chain(held, rest)))
-    file.seek(0)
-
-    def read() -> Iterator[str]:
-        with TextIOWrapper(file, "utf-8", newline="") as text:
-            yield from iter(lambda: text.read(IN_MEMORY), "")
-
-    return read()
+    return held(call.render(reply)), reply.code

@@ -86,8 +86,7 @@ class Sync:
             return remote, self.git.ask("config", f"branch.{self.branch}.merge") or f"refs/heads/{self.branch}"
         if len(remotes) > 1 and "origin" not in remotes:
             raise Refusal(
-                "There are several git remotes, and none is chosen.",
-                f"Choose: git push -u REMOTE {self.branch}",
+                "There are several git remotes, and none is chosen.", f"Choose: git push -u REMOTE {self.branch}"
             )
         return "origin" if "origin" in remotes else next(iter(remotes), None), f"refs/heads/{self.branch}"
 
@@ -230,8 +229,7 @@ class Sync:
         if not git.is_ancestor("HEAD", theirs):
             if git.ask("merge-base", "HEAD", theirs) is None and not self.is_same_campaign(theirs):
                 raise Refusal(
-                    f"'{self.remote}' holds a different campaign.",
-                    f"{SAFE} Give this one a remote of its own.",
+                    f"'{self.remote}' holds a different campaign.", f"{SAFE} Give this one a remote of its own."
                 )
             options = ("--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z")
             code, output, errors = git.call("merge-tree", *options, "HEAD", theirs)

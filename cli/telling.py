@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cli.reply import Line, Span, Style, prose
+from cli.reply import Line, Span, Style, prose, separated
 from ledger.events.checks import Check
 from ledger.events.rolls import Roll
 from projections.story import SHORT_ID, Story
@@ -45,7 +45,7 @@ def summary(told: Story) -> list[Span]:
     """An event in a list, with its note and whatever has befallen it."""
     spans: list[Span]
     if (roll := told.roll) and told.counts:
-        spans = [span for hand in roll_spans(roll) for span in ("; ", *hand)][1:]
+        spans = separated(roll_spans(roll), "; ")
     else:
         spans = [(told.text, "" if told.counts else "struck")]
     if told.note:

@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import time
 from collections.abc import Iterable, Iterator
 from functools import cache
 from shutil import get_terminal_size
@@ -78,16 +77,11 @@ class Screen:
         from rich.text import Text
 
         table = Table(
-            box=None,
-            show_header=any(one.strip(">") for one in grid.headings),
-            pad_edge=False,
-            header_style="dim",
+            box=None, show_header=any(one.strip(">") for one in grid.headings), pad_edge=False, header_style="dim"
         )
         for title in grid.headings:
             table.add_column(
-                Text(plain(title.lstrip(">"))),
-                justify="right" if title[:1] == ">" else "left",
-                overflow="fold",
+                Text(plain(title.lstrip(">"))), justify="right" if title[:1] == ">" else "left", overflow="fold"
             )
         for row in grid.rows:
             cells = (
@@ -97,11 +91,7 @@ class Screen:
         colours: Any = "standard" if self.colour else None
         drawn = StringIO()
         Console(
-            file=drawn,
-            width=self.width,
-            color_system=colours,
-            force_terminal=self.colour,
-            legacy_windows=False,
+            file=drawn, width=self.width, color_system=colours, force_terminal=self.colour, legacy_windows=False
         ).print(table)
         return "".join(row.rstrip(" ") + "\n" for row in drawn.getvalue().split("\n")[:-1]).replace(JOINER, " ")
 
@@ -127,32 +117,3 @@ def as_json(reply: Reply) -> Iterator[str]:
         else:
             yield text(value)
     yield "}\n" if reply.data else "{}\n"
-
-
-class ProgressBar:
-    """Appears on a terminal once a job has taken a second. A total of 0 leaves the bar as it is."""
-
-    def __init__(self) -> None:
-        self.started: float | None = None
-        self.bar: Any = None
-
-    def __call__(self, done: int, total: int) -> None:
-        now = time.monotonic()
-        if self.started is None:
-            self.started = now
-        if self.bar is None and now - self.started > 1 and sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import Progress
-
-            self.bar = Progress(
-                console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
-            )
-            self.bar.add_task("Working", total=None)
-            self.bar.start()
-        if self.bar is not None and total:
-            self.bar.update(self.bar.task_ids[0], completed=done, total=total)
-
-    def close(self) -> None:
-        if self.bar is not None:
-            self.bar.stop()
-        self.started = self.bar = None

@@ -75,8 +75,7 @@ def pairs(words: Iterable[str], example: str) -> dict[str, str]:
         name, equals, value = (part.strip() for part in word.partition("="))
         if not (name and equals and value):
             raise Refusal(
-                f"'{word[: limits.NAME]}' is not NAME=VALUE.",
-                f"Write it like {example}, in quotes if it has spaces.",
+                f"'{word[: limits.NAME]}' is not NAME=VALUE.", f"Write it like {example}, in quotes if it has spaces."
             )
         if names.same(name, found):
             raise Refusal(f"{name} is given twice.", "Give it once.")

@@ -127,9 +127,13 @@ def append(path: Path, data: bytes) -> None:
             raise
 
 
+def draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{os.urandom(4).hex()}.draft")
+
+
 def create(path: Path, data: bytes | Iterable[bytes], mode: int = 0o666) -> None:
     """Write a whole file, which appears complete or not at all."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.draft")
+    draft = draft_of(path)
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.writelines([data] if isinstance(data, bytes) else data)

@@ -11,11 +11,7 @@ from projections.view import View
 
 def troubles(view: View) -> list[Record]:
     """The faults, conflicts and void events that nobody has undone."""
-    candidates = {
-        *cache_of(view).select("where e.status between 2 and 4"),
-        *view.revision.statuses,
-        *view.doubtful,
-    }
+    candidates = {*cache_of(view).select("where e.status between 2 and 4"), *view.revision.statuses, *view.doubtful}
     found = (one for one in candidates if Status.CONFLICT <= view.status(one) <= Status.FAULT)
     return sorted((one for one in found if not view.undone(one.id)), key=KEY)
 

@@ -64,10 +64,7 @@ def growth(folder: Path, head: Head, stamps: dict[str, log.Stamp]) -> dict[str, 
         if old is None:
             spans[name] = 0, stamp.size
         elif new.hash != old.hash:
-            if not (stamp.regular and old.stamp.regular) or hash_of(folder / name, old.stamp.size) != (
-                old.hash,
-                True,
-            ):
+            if not (stamp.regular and old.stamp.regular) or hash_of(folder / name, old.stamp.size) != (old.hash, True):
                 return None
             spans[name] = old.stamp.size, stamp.size
     return spans

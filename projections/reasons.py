@@ -16,11 +16,7 @@ from ledger.systems import Path
 from projections.cache import cache_of
 from projections.cast import Anyone
 from projections.records import Record
-from projections.sheet import (
-    MAXIMA,
-    TRACKS,
-    measure,
-)
+from projections.sheet import MAXIMA, TRACKS, measure
 from projections.view import View
 
 _COUNTED = attrgetter("tracks", "wear", "maxima")

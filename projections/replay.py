@@ -6,10 +6,8 @@ Events may be added in any order that puts parents first. The result is the same
 from sys import intern
 from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct
-
 from ledger.events import catalogue
-from ledger.events.facts import Facts, Link
+from ledger.events.facts import Facts
 from ledger.events.judgement import UNSOUND, complaint
 from ledger.line import Line, decode
 from ledger.refusal import Refusal
@@ -17,20 +15,8 @@ from ledger.state import TABLE
 from projections import ancestry
 from projections.ancestry import Ancestry, sees
 from projections.judge import Judge
-from projections.records import (
-    CHANGE,
-    MEMBERSHIP,
-    STANDS,
-    UNSEEN,
-    WEIGHTLESS,
-    Basis,
-    Cut,
-    Key,
-    Record,
-    Shelf,
-    Status,
-    Strand,
-)
+from projections.merging import Run, merge
+from projections.records import CHANGE, MEMBERSHIP, STANDS, Basis, Cut, Key, Record, Shelf, Status, Strand
 from projections.sources import Sources
 from projections.standing import Standing
 from projections.throws import PLAIN_ROLLS, Proof, remember
@@ -55,19 +41,6 @@ class Missing(Exception):
 
 _UNJUDGED = Basis("", "", "")
 _NOTHING_YET = Record("", 0, Strand(0, 0, {}), 0, 0, 0, _UNJUDGED)
-
-
-class Run(Struct):
-    """Events added one after another in a strand, so that each author's view serves for the next.
-
-    `revocations` are the changes of membership that they had not seen.
-    """
-
-    strand: Strand
-    view: View
-    lanes: list[list[Record]]
-    revocations: list[Record]
-    last: Record
 
 
 class Replay:
@@ -227,7 +200,7 @@ class Replay:
             self.faults.append(record)
         self._enter(run, record)
         if record.status is STANDS and (record.facts or run.revocations):
-            self._merge(run, record, values)
+            merge(self, run, record, values)
         return record
 
     def _enter(self, run: Run, record: Record) -> None:
@@ -245,64 +218,3 @@ class Replay:
             run.last, family.tips[lane] = record, record.clock
             if run.view.cut is not None:
                 run.view.cut[lane] = record.clock
-
-    def _merge(self, run: Run, record: Record, values: dict[str, Any]) -> None:
-        """Give a legal event its effect in the merged order."""
-        view, facts, timeline = run.view, record.facts, self.timeline
-        bears = False
-        if facts and not values:
-            for kind, target in facts.links():
-                self.standing.link(kind, record, view.event(target))
-                bears |= kind is not Link.ABOUT
-            if record.type == "repair":
-                self.repairs.append(record)
-        in_step, key = True, (record.clock, record.id)
-        if view.cut is not None:
-            in_step = timeline.is_current(key, values, view.values)
-            view.values.update(values)
-            if run.revocations or record.basis.weight is MEMBERSHIP:
-                bears |= self._link_rights(record, view.cut, run.revocations)
-        if bears or (run.revocations and self.standing.any_void):
-            if bears and view.cut is not None:
-                self.run = None
-            self._reconsider(record, self.standing.affected([record]))
-        elif in_step:
-            timeline.append(record, key, values)
-        elif self.standing.any_void or not timeline.fit(record, key, values):
-            self._reconsider(record, [record])
-
-    def _link_rights(self, record: Record, cut: Cut, missed: list[Record]) -> bool:
-        """Tie an event to the changes of membership that it ran alongside. True if it bears on others."""
-        mine: Any = record.facts if record.basis.weight is MEMBERSHIP else None
-        for act in missed:
-            theirs: Any = act.facts
-            if not set(theirs.revokes).isdisjoint(record.basis.grants):
-                self.standing.link(Link.VOIDS, act, record)
-            if mine and mine.recovers_gm() and theirs.changes_voters():
-                self.standing.link(Link.CONTESTS, act, record)
-            if mine and theirs.recovers_gm() and mine.changes_voters():
-                self.standing.link(Link.CONTESTS, record, act)
-        if mine and ((revoked := set(mine.revokes)) or mine.changes_voters()):
-            for other in self.ancestry.unseen(self.ancestry.gaps(cut), WEIGHTLESS):
-                if not revoked.isdisjoint(other.basis.grants):
-                    self.standing.link(Link.VOIDS, record, other)
-        return record.id in self.standing.of
-
-    def _reconsider(self, new: Record, doubtful: list[Record]) -> None:
-        if new.basis.weight:
-            new.status = UNSEEN
-            self.timeline.insert(new)
-        statuses = {record: self.standing.status(record, None) for record in doubtful}
-        changes = {
-            record: status
-            for record, status in statuses.items()
-            if record.basis.weight and status is not (STANDS if record.status is Status.CONFLICT else record.status)
-        }
-        revision = self.timeline.revise(changes)
-        for cell, trail in revision.trails.items():
-            self.timeline.commit(cell, trail, trail[0][0].key)
-        others = {one: (status, "") for one, status in statuses.items() if not one.basis.weight}
-        for record, (status, problem) in (others | revision.statuses).items():
-            if record.status is not Status.FAULT and (status, problem) != (record.status, record.problem):
-                self.revised.setdefault(record, record.status)
-                record.status, record.problem = status, problem

@@ -13,19 +13,7 @@ from projections.cache import cache_of
 from projections.story import Story
 from projections.view import View
 
-NOTABLE = (
-    "new",
-    "train",
-    "improve",
-    "background",
-    "retire",
-    "rename",
-    "rules",
-    "note",
-    "dispute",
-    "amend",
-    "uphold",
-)
+NOTABLE = ("new", "train", "improve", "background", "retire", "rename", "rules", "note", "dispute", "amend", "uphold")
 
 
 class Session(Struct, frozen=True):

@@ -51,12 +51,7 @@ class Sheet(Struct, frozen=True):
 
     def states(self) -> list[str]:
         one = self.character
-        flags = {
-            "NPC": one.npc,
-            "being created": not one.finished,
-            "retired": one.retired,
-            self.health: self.health,
-        }
+        flags = {"NPC": one.npc, "being created": not one.finished, "retired": one.retired, self.health: self.health}
         return [state for state, holds in flags.items() if holds]
 
 
@@ -94,10 +89,7 @@ def sheet(view: View, character: Anyone, rules: Pack | None = None) -> Sheet:
     system = system_of(rules)
     return Sheet(
         character,
-        next(
-            (one.name for one in (*table.members.values(), *table.former.values()) if one.id == character.owner),
-            "",
-        ),
+        next((one.name for one in (*table.members.values(), *table.former.values()) if one.id == character.owner), ""),
         list(filter(None, system.headline(rules, character))) if real else [],
         health(rules, character),
         {figure: measure(rules, character, figure.path) for figure in figures(rules, character)},
@@ -107,13 +99,7 @@ def sheet(view: View, character: Anyone, rules: Pack | None = None) -> Sheet:
 
 def sheet_json(drawn: Sheet) -> Json:
     one = drawn.character
-    found: Json = {
-        "id": one.id,
-        "name": one.name,
-        "owner": drawn.owner,
-        "npc": one.npc,
-        "finished": one.finished,
-    }
+    found: Json = {"id": one.id, "name": one.name, "owner": drawn.owner, "npc": one.npc, "finished": one.finished}
     found |= {"retired": one.retired, "health": drawn.health or None}
     found |= {"conditions": [msgspec.structs.asdict(condition) for condition in one.conditions]}
     found |= {section: {} for section in ("attributes", "skills", "pools", TRACKS, MAXIMA)}

@@ -29,15 +29,7 @@ COLUMNS: dict[str, dict[str, type]] = {
     "counters": _PERSON | {"name": str, "value": int, "maximum": int},
     "events": {"id": str, "clock": int, "type": str, "member": str, "at": str, "session": int}
     | {"status": str, "text": str, "note": str},
-    "rolls": {
-        "event": str,
-        "character": str,
-        "skill": str,
-        "value": int,
-        "dice": str,
-        "entered": bool,
-        "total": int,
-    }
+    "rolls": {"event": str, "character": str, "skill": str, "value": int, "dice": str, "entered": bool, "total": int}
     | {"target": int, "margin": int, "result": str, "success": bool, "amended": bool, "counts": bool},
     "awards": {"event": str, "character": str, "skill": str, "amount": int, "session": int, "counts": bool},
 }
@@ -101,14 +93,7 @@ class _Rows:
         for one in characters:
             yield (
                 "characters",
-                (
-                    one.id,
-                    one.name,
-                    one.owner if one.owner in owners else None,
-                    one.npc,
-                    one.finished,
-                    one.retired,
-                ),
+                (one.id, one.name, one.owner if one.owner in owners else None, one.npc, one.finished, one.retired),
             )
             numbers = {figure.path: value for figure, value in sheet.sheet(self.view, one).numbers.items()}
             for path, value in numbers.items():
@@ -133,10 +118,7 @@ class _Rows:
         elif record.basis.weight and (earned := facts.experience()):
             session = self.session(record.session if earned[2] is None else earned[2])
             for who in facts.who:
-                yield (
-                    "awards",
-                    (record.id, self.person(who), earned[0] or None, earned[1], session, told.counts),
-                )
+                yield ("awards", (record.id, self.person(who), earned[0] or None, earned[1], session, told.counts))
 
 
 def _pour(db: Database, rows: Iterator[tuple[str, Row]]) -> None:

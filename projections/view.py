@@ -116,8 +116,7 @@ class View:
                 raise Refusal(f"{other.id[:7]} came after that roll, so it played no part.", "Name an earlier event.")
             if not other.basis.weight or other.clock == 1:
                 raise Refusal(
-                    f"{other.id[:7]} is not a change that a roll could do without.",
-                    "Name a spend or the like.",
+                    f"{other.id[:7]} is not a change that a roll could do without.", "Name a spend or the like."
                 )
         return View(self.replay, cut, left_out)
 

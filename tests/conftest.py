@@ -11,12 +11,7 @@ def isolated(tmp_path, monkeypatch):
     """No test sees the real user's key, git settings or terminal."""
     settings = tmp_path / "gitconfig"
     settings.write_text("[user]\nname = Tester\nemail = tester@example.org\n[init]\ndefaultBranch = main\n")
-    fixed = {
-        "GIT_CONFIG_GLOBAL": settings,
-        "GIT_CONFIG_NOSYSTEM": 1,
-        "COLUMNS": 80,
-        "ROLLBOOK_HOME": tmp_path / "home",
-    }
+    fixed = {"GIT_CONFIG_GLOBAL": settings, "GIT_CONFIG_NOSYSTEM": 1, "COLUMNS": 80, "ROLLBOOK_HOME": tmp_path / "home"}
     for name, value in fixed.items():
         monkeypatch.setenv(name, str(value))
     for name in ("ROLLBOOK_CAMPAIGN", "FORCE_COLOR", "NO_COLOR", "GIT_DIR", "EMAIL"):
@@ -55,11 +50,7 @@ def arg(gm):
 @pytest.fixture
 def ragnar(arg):
     """The source's Ragnar, finished, in the first session."""
-    arg(
-        "spend Ragnar Athletics=3 Endurance=3 Swimming=1 Climbing=1",
-        "finish Ragnar --forfeit",
-        "session start",
-    )
+    arg("spend Ragnar Athletics=3 Endurance=3 Swimming=1 Climbing=1", "finish Ragnar --forfeit", "session start")
     return arg
 
 

@@ -39,12 +39,7 @@ SYSTEMS = {
 SHARED = [
     *["new {a} {new}", "spend {a} {skill} {signed}", "spend {a} {skill} 1", "finish {a} --forfeit"] * 2,
     *["roll {a} {skill}", "roll {a} {skill} --mod {signed}:luck", "roll {a} {skill} --vs {b}:{skill}"],
-    *[
-        "track {a} gold {signed}",
-        "track {a} gold +{large}",
-        "track {a} HP {signed}",
-        "give {a} {b} gold {small}",
-    ],
+    *["track {a} gold {signed}", "track {a} gold +{large}", "track {a} HP {signed}", "give {a} {b} gold {small}"],
     *["undo", "undo {id}", "undo {id} --cascade", "undo {id} --cascade", "redo", "redo {id} --cascade"],
     *["amend {id} --mod {signed}", "amend --mod {signed} --cascade", "amend --mod -9 --cascade"],
     *["condition {a} Sore --mod -1", "condition {a} Sore --clear", "adjust {a} {skill} {signed} -m gift"],
@@ -70,11 +65,7 @@ def random_line(draw, person, system, members=()):
         "member": draw.choice(members) if members else "",
     }
     fields["a"], fields["b"] = draw.sample(NAMES, 2)
-    rare = [
-        "retire {a}",
-        "rename {a} {b}",
-        *(["remove {member}", "join {member} --lost-key"] if members else []),
-    ]
+    rare = ["retire {a}", "rename {a} {b}", *(["remove {member}", "join {member} --lost-key"] if members else [])]
     line = draw.choice(rare if draw.random() < 0.02 else SHARED + rules["own"] + MEMBERS * bool(members))
     if "{house}" in line:
         fields["house"].write_text(f'extends = "{system}"\n' + rules["house"].format(**fields))

@@ -73,11 +73,7 @@ class Person:
         return os.environ | {"ROLLBOOK_HOME": str(self.home)}
 
     def start(self, line, **options):
-        options = {
-            "stdin": subprocess.DEVNULL,
-            "stdout": subprocess.PIPE,
-            "stderr": subprocess.PIPE,
-        } | options
+        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
         return subprocess.Popen([ROLLBOOK, *shlex.split(line)], cwd=self.folder, env=self.env(), **options)
 
     def process(self, line, **options):

@@ -84,17 +84,7 @@ def opened(gm, system):
 
 def test_refs(gm, seed):
     draw, person = random.Random(seed), opened(gm, "arg")
-    tokens = [
-        "last",
-        "session",
-        "git",
-        "HEAD",
-        "Ragnar",
-        "2031-04-30",
-        "0000-",
-        *":::-#1a0 .~%'\\é²",
-        "9" * 30,
-    ]
+    tokens = ["last", "session", "git", "HEAD", "Ragnar", "2031-04-30", "0000-", *":::-#1a0 .~%'\\é²", "9" * 30]
     codes = {person.attempt([draw.choice(["party", "log"]), "--at", noise(draw, tokens, 4)]).code for _ in range(300)}
     assert codes == {0, 1}
 

@@ -114,17 +114,8 @@ def test_every_event_type_table_and_limit_is_documented():
     for table, columns in COLUMNS.items():
         assert f"| `{table}` | {', '.join(f'`{column}`' for column in columns)}" in read("sharing.md")
     assert all(f"| `{view}` |" in read("sharing.md") for view in VIEWS)
-    stated = [
-        f"{limits.NUMBER:,}",
-        f"{limits.NAME} char",
-        f"{limits.TEXT:,} char",
-        f"{limits.EXPRESSION} char",
-    ]
-    stated += [
-        f"{limits.PACK // 2**10} KiB",
-        f"{limits.SCRIPT // 2**20} MiB",
-        f"| {limits.LINE // 2**20} MiB",
-    ]
+    stated = [f"{limits.NUMBER:,}", f"{limits.NAME} char", f"{limits.TEXT:,} char", f"{limits.EXPRESSION} char"]
+    stated += [f"{limits.PACK // 2**10} KiB", f"{limits.SCRIPT // 2**20} MiB", f"| {limits.LINE // 2**20} MiB"]
     assert all(limit in read("commands.md") for limit in stated)
 
 

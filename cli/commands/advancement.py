@@ -121,8 +121,7 @@ def improve(call: Call, name: One, skill: Skill, dice: RealDice = None) -> Reply
 
 @command("progress", "reads", "progress", "progress Ragnar")
 def progress(
-    call: Call,
-    name: Annotated[str | None, argument("The character. By default, the party.", "[NAME]")] = None,
+    call: Call, name: Annotated[str | None, argument("The character. By default, the party.", "[NAME]")] = None
 ) -> Reply:
     """Show what is earned, what can be trained now, and how far off the rest is."""
     view = call.view

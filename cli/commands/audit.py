@@ -106,11 +106,7 @@ def show(call: Call, ref: EventId) -> Reply:
             yield from (BLANK, heading("Afterwards"), *(listed(one, 2, with_author=True) for one in later))
         yield from (BLANK, prose((f"{file}, line {number}", "dim")))
 
-    data = story_json(told) | {
-        "clock": told.record.clock,
-        "parents": told.line.parents,
-        "facts": told.line.facts,
-    }
+    data = story_json(told) | {"clock": told.record.clock, "parents": told.line.parents, "facts": told.line.facts}
     return Reply(data | {"later": list(map(story_json, later))}, blocks())
 
 

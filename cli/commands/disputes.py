@@ -4,25 +4,21 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Annotated, Any
 
-from msgspec import Struct
-from msgspec.structs import astuple, replace
+from msgspec.structs import astuple
 
-from cli import typed
-from cli.call import Call, require_in_bounds
+from cli.call import Call
 from cli.commands.undoing import some, strike
 from cli.declare import argument, command, option
 from cli.replaying import conclusion, replay_blocks
 from cli.reply import Block, Reply, heading, line, prose
+from cli.supposing import WhatIf, replayed
 from cli.telling import listed, roll_lines, short
 from cli.typed import Cascade, EventId, Mods, RealDice, TheirDice, Versus
 from ledger.events.catalogue import enclose
-from ledger.events.checks import Check
-from ledger.events.judgement import UNSOUND, complaint
-from ledger.events.rolls import Roll
-from ledger.events.rulings import Amend, Dispute, Uphold, versions
+from ledger.events.rulings import Amend, Dispute, Uphold
 from ledger.refusal import Refusal
 from ledger.refusal import command as as_typed
-from projections import audit, cast, whatif
+from projections import audit, whatif
 from projections.records import Record
 from projections.story import SHORT_ID, Json, roll_json, story
 from projections.view import View
@@ -35,76 +31,8 @@ ClearMods = Annotated[bool, option("Drop the roll's own modifiers.", "--clear-mo
 For = Annotated[str | None, option("What if it had been this character's.", "--for", value="NAME")]
 
 
-class WhatIf(Struct, frozen=True):
-    mods: list[str] | None
-    clear_mods: bool
-    vs: str | None
-    skill: str | None
-    without: list[str] | None
-    who: str | None
-    dice: str | None
-    their_dice: str | None
-
-
-class Replayed(Struct, frozen=True):
-    world: View
-    without: tuple[str, ...]
-    recorded: Roll
-    replayed: Roll
-
-
-def _request(call: Call, world: View, roll: Roll, what: WhatIf) -> Roll:
-    if what.mods or what.clear_mods:
-        roll = roll.modified(typed.mods(what.mods), what.clear_mods)
-    if what.who:
-        roll = roll.recast(cast.several(world, what.who))
-    if isinstance(roll, Check):
-        if what.skill:
-            roll = roll.with_skill(what.skill)
-        if what.vs:
-            level, against = typed.versus(world, what.vs)
-            roll = replace(roll, vs=level, against=against)
-    elif what.skill or what.vs:
-        raise Refusal("That roll was not a check, so it has no skill or difficulty.", "Leave out --skill and --vs.")
-    roll = replace(roll, **call.system_fields(roll.type))
-    require_in_bounds(roll)
-    return roll
-
-
-def _replayed(call: Call, record: Record, what: WhatIf, keep_dice: bool) -> Replayed:
-    view = call.view
-    try:
-        every = versions(view, record.id)
-        amendments: list[Any] = [
-            view.facts(one.id) for one in view.about(record.id) if view.event(one.id).type == "amend"
-        ]
-        without = (
-            *(amendments[-1].without if amendments else ()),
-            *(call.event(ref).id for ref in what.without or ()),
-        )
-        world, recorded = view.before(record.id, without), every[-1]
-        # An amendment may have had no use for a die that the next one needs again.
-        kept = [
-            max((one.rolled[index].dice for one in every if index < len(one.rolled)), key=len)
-            for index in range(max(len(one.rolled) for one in every))
-        ]
-        request = _request(call, world, recorded, what)
-        extra = typed.faces(what.dice)
-        if what.their_dice:
-            extra = (extra + [()] * len(request.actors()))[: len(request.actors())] + typed.faces(what.their_dice)[:1]
-        recorded.describe()
-        return Replayed(world, without, recorded, whatif.reroll(world, request, kept, extra, keep_dice))
-    except UNSOUND as error:
-        raise complaint(error) from None
-
-
 @command(
-    "replay",
-    "reads",
-    "replay 3fa9c1d",
-    "replay 3fa9c1d --mod +2:rope",
-    "replay last --without 77b02e4",
-    events=ROLLS,
+    "replay", "reads", "replay 3fa9c1d", "replay 3fa9c1d --mod +2:rope", "replay last --without 77b02e4", events=ROLLS
 )
 def replay(
     call: Call,
@@ -121,7 +49,7 @@ def replay(
     """Work an old roll out again as things then stood, with any what-if."""
     view, record = call.view, call.event(ref)
     what = WhatIf(mods, clear_mods, vs, skill, without, who, dice, their_dice)
-    found = _replayed(call, record, what, keep_dice=False)
+    found = replayed(call, record, what, keep_dice=False)
     supposed = bool(call.options) or any(astuple(what))
     sources = whatif.sources(view, found.world, found.replayed)
     data: Json = {
@@ -135,10 +63,7 @@ def replay(
     told, rolls = story(view, record), (found.recorded, found.replayed)
     return Reply(
         data,
-        chain(
-            replay_blocks(view, found.world, told, *rolls, sources, supposed),
-            conclusion(*rolls, supposed, cure),
-        ),
+        chain(replay_blocks(view, found.world, told, *rolls, sources, supposed), conclusion(*rolls, supposed, cure)),
     )
 
 
@@ -174,11 +99,7 @@ def _last_roll(call: Call) -> Record:
 
 
 @command(
-    "amend",
-    "writes",
-    'amend 3fa9c1d --mod +2:rope --note "The rope counts"',
-    "amend --skill Climbing",
-    events=ROLLS,
+    "amend", "writes", 'amend 3fa9c1d --mod +2:rope --note "The rope counts"', "amend --skill Climbing", events=ROLLS
 )
 def amend(
     call: Call,
@@ -195,7 +116,7 @@ def amend(
 ) -> Reply:
     """Correct a roll. It keeps its dice, and the original stays on show."""
     record = _subject(call, ref) if ref else _last_roll(call)
-    found = _replayed(call, record, WhatIf(mods, clear_mods, vs, skill, without, who, dice, their_dice), keep_dice=True)
+    found = replayed(call, record, WhatIf(mods, clear_mods, vs, skill, without, who, dice, their_dice), keep_dice=True)
     request = Amend(about=record.id, roll=enclose(call.view.rules.system, found.replayed), without=found.without)
 
     def blocks(view: View, amendment: Record, struck: list[str], untouched: list[str]) -> Iterator[Block]:
@@ -212,10 +133,7 @@ def amend(
 
     def tell(view: View, amendment: Record, struck: list[str]) -> tuple[Json, list[Block]]:
         untouched = audit.changes_after(view, record, {*found.recorded.actors(), *found.replayed.actors()}, amendment)
-        data = {
-            "recorded": roll_json(record.id, found.recorded),
-            "amended": roll_json(record.id, found.replayed),
-        }
+        data = {"recorded": roll_json(record.id, found.recorded), "amended": roll_json(record.id, found.replayed)}
         return data | {"untouched": untouched}, list(blocks(view, amendment, struck, untouched))
 
     return strike(call, request, cascade, "repeat the command with", tell)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec.structs import asdict
 
-from cli import history, integrity
+from cli import history, repairing, verifying
 from cli.call import Call
 from cli.declare import command, option
 from cli.reply import Block, Reply, heading, prose
@@ -26,10 +26,9 @@ def verify(
     expected = expect.lower().replace(",", " ").split()
     if not all(re.fullmatch(rf"[0-9a-f]{{{SHORT_ID},}}", head) for head in expected):
         raise Refusal(
-            f"--expect takes event ids of {SHORT_ID} or more characters.",
-            "Use the head that `verify` printed.",
+            f"--expect takes event ids of {SHORT_ID} or more characters.", "Use the head that `verify` printed."
         )
-    verdict = integrity.verify(call.campaign, expected)
+    verdict = verifying.verify(call.campaign, expected)
 
     def blocks() -> Iterator[Block]:
         if verdict.ok:
@@ -63,7 +62,7 @@ def repair(
         shell.use(shell.start())
     campaign = call.campaign
     campaign.store.roots.chosen = root.lower()
-    done = campaign.attempt(lambda: integrity.repair(campaign, call.note, call.dry_run))
+    done = campaign.attempt(lambda: repairing.repair(campaign, call.note, call.dry_run))
     shell.forget_campaign()
     blocks: list[Block] = [prose(f"Restored from git: {counted(len(done.restored), 'event')}.")] * bool(done.restored)
     blocks += (prose(f"Set aside {one.file}, line {one.line}: {one.message}.") for one in done.set_aside[:SHOWN])
@@ -73,6 +72,5 @@ def repair(
         blocks.append(prose("What rested on them is listed by: rollbook status"))
     closing = prose(("The table can play on. Share the repair: rollbook sync", "good"))
     return call.answer(
-        asdict(done),
-        [*blocks, *[closing] * (not call.dry_run)] if blocks else [prose("Nothing needs repair.")],
+        asdict(done), [*blocks, *[closing] * (not call.dry_run)] if blocks else [prose("Nothing needs repair.")]
     )

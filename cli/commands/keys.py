@@ -46,11 +46,7 @@ def take(
         text = (
             shell.ask("Key") if shell.interactive else as_text(sys.stdin.buffer.read(LONGEST + 1), "The key", LONGEST)
         )
-    key, path, kept = (
-        home.parse_key(text, "That" if source == "-" else source),
-        home.key_path(shell.home),
-        None,
-    )
+    key, path, kept = (home.parse_key(text, "That" if source == "-" else source), home.key_path(shell.home), None)
     with home.lock(shell.home, "identity"):
         home.private_folder(path.parent)
         if (old := home.stored_key(shell.home)) and old.seed != key.seed:

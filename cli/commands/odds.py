@@ -51,13 +51,7 @@ def _of_dice(roll: FreeDice) -> Reply:
     mean = sum(total * float(chance) for total, chance in chances.items())
     tail = 1 - sum(chances.values())
     span = f"{min(chances)} and up" if tail else f"{min(chances)} to {max(chances)}"
-    data: Json = {
-        "expression": roll.expression,
-        "success": None,
-        "needs": None,
-        "mean": mean,
-        "tail": float(tail),
-    }
+    data: Json = {"expression": roll.expression, "success": None, "needs": None, "mean": mean, "tail": float(tail)}
     data["results"] = {str(total): float(chance) for total, chance in chances.items()}
     return Reply(data, [heading(roll.expression, (f"  {span}, on average {mean:.2f}", "dim")), *bars(_binned(chances))])
 

@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Annotated, Any
 
 from cli.call import Call
-from cli.commands.sharing import tables_of
 from cli.declare import argument, command
 from cli.reply import BLANK, Block, Grid, Line, Reply, line, prose
+from cli.tabulating import tables_of
 from ledger.refusal import Refusal
 
 QUERY_SECONDS = 10

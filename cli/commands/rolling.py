@@ -153,12 +153,7 @@ def race(
 
 
 @command(
-    "damage",
-    "writes",
-    "damage Saul 11 --armour 4",
-    "damage Gob1,Gob2 2d6",
-    "damage Gob3 Gru:Kick",
-    events=["damage"],
+    "damage", "writes", "damage Saul 11 --armour 4", "damage Gob1,Gob2 2d6", "damage Gob3 Gru:Kick", events=["damage"]
 )
 def damage(
     call: Call,
@@ -180,10 +175,7 @@ def damage(
     events=["background"],
 )
 def background(
-    call: Call,
-    name: One,
-    kind: Annotated[str, argument("Which roll.", "literacy|swimming")],
-    dice: RealDice = None,
+    call: Call, name: One, kind: Annotated[str, argument("Which roll.", "literacy|swimming")], dice: RealDice = None
 ) -> Reply:
     """ARG: make one of the two background rolls."""
     request = call.request("background", sides=(Side(cast.one(call.view, name).id, skill=kind),))

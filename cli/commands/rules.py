@@ -95,24 +95,13 @@ def adopt(
     preview.append(heading("Sheets that change" if affected else "No sheet changes."))
     for name, found in affected.items():
         preview.append(
-            Line(
-                [
-                    "  ",
-                    (name, "strong"),
-                    ": ",
-                    ", ".join(f"{label} {_change(*pair)}" for label, *pair in found),
-                ],
-                4,
-            )
+            Line(["  ", (name, "strong"), ": ", ", ".join(f"{label} {_change(*pair)}" for label, *pair in found)], 4)
         )
     asks = call.shell.interactive and not (call.dry_run or call.json or call.shell.in_script)
     if asks and agreed is None:
         call.shell.show(preview)
         raise Unanswered(
-            "The rules were left as they are.",
-            "Answer yes to adopt them.",
-            "Adopt these rules? (yes/no)",
-            "--agree",
+            "The rules were left as they are.", "Answer yes to adopt them.", "Adopt these rules? (yes/no)", "--agree"
         )
     if agreed is not None and agreed.lower() not in ("y", "yes"):
         raise Refusal("The rules were left as they are.", "Answer yes to adopt them.")

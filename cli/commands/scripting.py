@@ -60,8 +60,7 @@ def run(
     finally:
         shell.script_note, shell.in_script = "", False
     closing = prose(
-        f"Wrote {counted(len(ids), 'event')}.",
-        (f" See them: rollbook log --limit {len(ids)}" * bool(ids), "dim"),
+        f"Wrote {counted(len(ids), 'event')}.", (f" See them: rollbook log --limit {len(ids)}" * bool(ids), "dim")
     )
     return Reply({"ids": ids}, [Verbatim(shown, drawn=True), closing])
 
@@ -82,8 +81,7 @@ def completion(
     call: Call,
     shell: Annotated[str, argument("Which shell.", "bash|zsh|fish")],
     typed: Annotated[
-        str | None,
-        option("Complete this command line. The shell's script passes it.", "--line", value="TEXT"),
+        str | None, option("Complete this command line. The shell's script passes it.", "--line", value="TEXT")
     ] = None,
 ) -> Reply:
     """Print the script that completes commands and names in your shell."""

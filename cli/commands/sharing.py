@@ -4,73 +4,27 @@ import csv
 import io
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import closing
 from typing import Annotated, Any
 
 from cli.call import Call
 from cli.declare import argument, command, option
 from cli.files import destination, document, replacing, written
 from cli.reply import Reply, plain, prose
+from cli.tabulating import tables_of
 from cli.terminal import as_json
 from cli.typed import Output
 from ledger import names
 from ledger.refusal import Refusal, counted
 
 FORMATS = ("md", "csv", "json", "sqlite")
-
-
-def _fill(call: Call, path: Path | str, done: int = 0) -> sqlite3.Connection:
-    from projections.tables import fill
-
-    db = sqlite3.connect(path, isolation_level=None)
-    try:
-        fill(db, call.view, done, call.shell.progress)
-    except BaseException:
-        db.close()
-        raise
-    return db
-
-
-@contextmanager
-def tables_of(call: Call) -> Iterator[sqlite3.Connection]:
-    """The documented tables. Today's are kept beside the cache, and only extended."""
-    from projections.tables import can_extend
-
-    view, kept = call.view, call.campaign.store.tables
-    if view.cut is not None or call.shell.in_script:
-        # An empty name is a temporary file, which SQLite deletes on closing.
-        with closing(_fill(call, "")) as db:
-            yield db
-        return
-    done = 0
-    if kept.is_intact():
-        with closing(sqlite3.connect(kept.path)) as db:
-            (done,) = db.execute("pragma user_version").fetchone()
-    if done != call.campaign.cache.head.count:
-        if not can_extend(view, done):
-            kept.discard()
-            done = 0
-        _fill(call, kept.path, done).close()
-        kept.reseal()
-    with closing(sqlite3.connect(f"{kept.path.as_uri()}?mode=ro", uri=True)) as db:
-        yield db
+FORMULA_MARKS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 
 
 def _inert(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
-    if isinstance(value, str) and value.lstrip()[:1] in (
-        "=",
-        "+",
-        "-",
-        "@",
-        "\uff1d",
-        "\uff0b",
-        "\uff0d",
-        "\uff20",
-    ):
-        return f"'{value}"
-    return f"'{value}" if isinstance(value, str) and value[:1] in ("\t", "\r", "\n") else value
+    runs = isinstance(value, str) and (value.lstrip().startswith(FORMULA_MARKS) or value.startswith(("\t", "\r", "\n")))
+    return f"'{value}" if runs else value
 
 
 def _in_order(table: str) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 from cli.call import Call
 from cli.declare import argument, command, option
 from cli.files import document
-from cli.reply import JOINER, Block, Cell, Grid, Line, Reply, Span, heading, line, prose
+from cli.reply import JOINER, Block, Cell, Grid, Line, Reply, Span, heading, line, prose, separated
 from cli.telling import short, summary
 from cli.typed import One, Output
 from ledger import limits
@@ -21,10 +21,7 @@ from projections.story import SHORT_ID, story
 from projections.view import View
 
 STEPS = 20
-
-
-def _joined(items: list[list[Span]]) -> list[Span]:
-    return [span for item in items for span in ("   ", *item)][1:]
+GAP = "   "
 
 
 def _kept_whole(text: str) -> str:
@@ -32,10 +29,7 @@ def _kept_whole(text: str) -> str:
 
 
 def sheet_blocks(drawn: Sheet) -> Iterator[Block]:
-    about = [
-        *drawn.headline,
-        *([f"played by {drawn.owner}"] if drawn.owner and not drawn.character.npc else []),
-    ]
+    about = [*drawn.headline, *([f"played by {drawn.owner}"] if drawn.owner and not drawn.character.npc else [])]
     yield heading(drawn.character.name, (f"  {' · '.join(about)}", "dim"), (f"  {', '.join(drawn.states())}", "warn"))
     rows: list[list[Cell]] = []
     for section, figures in drawn.sections().items():
@@ -47,9 +41,11 @@ def sheet_blocks(drawn: Sheet) -> Iterator[Block]:
             ]
             for figure, value in figures
         ]
-        rows.append([(section, "id"), _joined(items)])
+        rows.append([(section, "id"), separated(items, GAP)])
     if drawn.conditions:
-        rows.append([("Conditions", "id"), _joined([[(condition_text(one), "warn")] for one in drawn.conditions])])
+        rows.append(
+            [("Conditions", "id"), separated([[(condition_text(one), "warn")] for one in drawn.conditions], GAP)]
+        )
     if rows:
         yield Grid(["", ""], rows)
 
@@ -93,8 +89,7 @@ def party(call: Call) -> Reply:
             items += [[(state, "bad" if state == drawn.health else "dim")] for state in drawn.states()]
             name = labels.get(drawn.character.id, PURSE).ljust(width)
             yield Line(
-                [(name, "strong"), "  ", *(_joined(items) or [(" ".join(drawn.headline[:1]), "dim")])],
-                width + 2,
+                [(name, "strong"), "  ", *(separated(items, GAP) or [(" ".join(drawn.headline[:1]), "dim")])], width + 2
             )
         if not sheets:
             yield prose("Nobody is in play. Make someone: rollbook new NAME")
@@ -118,8 +113,7 @@ def step_lines(view: View, steps: list[Step], limit: int) -> Iterator[Block]:
         ]
         session = f", session {told.record.session}" if told.record.session else ""
         yield Line(
-            ["  ", short(told.id), *sums, *summary(told), (f"  {told.by}{session}", "dim")],
-            SHORT_ID + 2 * width + 8,
+            ["  ", short(told.id), *sums, *summary(told), (f"  {told.by}{session}", "dim")], SHORT_ID + 2 * width + 8
         )
 
 

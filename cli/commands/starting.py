@@ -29,12 +29,7 @@ SHOW, TRY = "# show", "# try: "
 
 
 @command(
-    "init",
-    "writes",
-    "init --system arg --me Morgan",
-    "init saga --system house.toml",
-    locked=False,
-    in_scripts=False,
+    "init", "writes", "init --system arg --me Morgan", "init saga --system house.toml", locked=False, in_scripts=False
 )
 def init(
     call: Call,
@@ -51,10 +46,7 @@ def init(
     if not system:
         choices = names.listed(built_in(), "or")
         raise Unanswered(
-            "A campaign needs its rules.",
-            f"Add --system {choices}, or a file.",
-            f"System ({choices})",
-            "--system",
+            "A campaign needs its rules.", f"Add --system {choices}, or a file.", f"System ({choices})", "--system"
         )
     pack = load_pack(system, shell.path(system))
     git = Git(next(one for one in (path, *path.parents) if one.is_dir()))
@@ -82,10 +74,7 @@ def init(
     return call.answer(
         data,
         [
-            prose(
-                (facts.name, "strong"),
-                f" has begun, under the {pack.name} rules, and you run it as {facts.gm}.",
-            ),
+            prose((facts.name, "strong"), f" has begun, under the {pack.name} rules, and you run it as {facts.gm}."),
             prose((f"Next: {'' if folder == '.' else f'cd {folder}, then '}rollbook new NAME", "dim")),
         ],
     )
@@ -123,9 +112,6 @@ def demo(
         if lines[number - 1].endswith(SHOW):
             prompt = f"$ rollbook {lines[number - 1].removesuffix(SHOW).strip()}"
             blocks += [Line([(prompt, "dim")], 4), *shown, BLANK]
-    tries = [
-        f"cd {typed(folder).partition(' ')[2]}",
-        *(one.removeprefix(TRY) for one in lines if one.startswith(TRY)),
-    ]
+    tries = [f"cd {typed(folder).partition(' ')[2]}", *(one.removeprefix(TRY) for one in lines if one.startswith(TRY))]
     blocks += [heading("Now try:"), *(line(f"  {one}") for one in tries)]
     return Reply({"folder": str(path.resolve()), "system": system, "next": tries}, blocks)

@@ -10,16 +10,8 @@ from ledger import names
 from ledger.dice.notation import faces
 from ledger.dice.sources import die_name
 from projections import cast
-from projections.statistics import (
-    Roller,
-    Tally,
-    by_character,
-    by_member,
-    fairness,
-    grouped,
-    histogram,
-    tallies,
-)
+from projections.fairness import fairness, histogram
+from projections.statistics import Roller, Tally, by_character, by_member, grouped, tallies
 from projections.story import Json
 
 KINDS = {False: "generated", True: "real"}
@@ -38,12 +30,7 @@ def tally_json(tally: Tally) -> Json:
         for sides, counts in sorted(tally.dice.items())
         for test in [fairness(sides, counts)]
     }
-    return {
-        "checks": tally.checks,
-        "successes": tally.successes,
-        "expected": round(tally.expected, 6),
-        "dice": dice,
-    }
+    return {"checks": tally.checks, "successes": tally.successes, "expected": round(tally.expected, 6), "dice": dice}
 
 
 def _tally_lines(kind: str, tally: Tally, tall: bool) -> Iterator[Block]:
@@ -54,8 +41,7 @@ def _tally_lines(kind: str, tally: Tally, tall: bool) -> Iterator[Block]:
         spark = "".join(LEVELS[-(-count * (len(LEVELS) - 1) // most)] for count in bins.values())
         chart = "" if tall else f"{faces(sides)[0]} {spark} {faces(sides)[-1]}  "
         yield Line(
-            [label, chart, f"{test.rolls:,} rolled; ", (test.verdict, "warn" if test.suspicious else "dim")],
-            len(label),
+            [label, chart, f"{test.rolls:,} rolled; ", (test.verdict, "warn" if test.suspicious else "dim")], len(label)
         )
         width = max(map(len, bins))
         for face, count in bins.items() if tall else ():
@@ -73,10 +59,7 @@ def stats(
     if name is None:
         sections = {"characters": grouped(found, by_character(view)), "members": grouped(found, member)}
     elif not cast.lookup(view, name) and (person := names.find(name, {member(one) for one in found}, "member")):
-        sections = {
-            "characters": {},
-            "members": grouped(found, lambda one: person if member(one) == person else None),
-        }
+        sections = {"characters": {}, "members": grouped(found, lambda one: person if member(one) == person else None)}
     else:
         character = cast.one(view, name)
 

@@ -33,11 +33,7 @@ def _disputes(view: View) -> Iterator[Item]:
     for record in attention.disputes(view):
         told: Any = story(view, record)
         about = told.facts.about
-        yield (
-            told,
-            story(view, view.event(about)).text,
-            f"rollbook replay|uphold|amend|undo {about[:SHORT_ID]}",
-        )
+        yield (told, story(view, view.event(about)).text, f"rollbook replay|uphold|amend|undo {about[:SHORT_ID]}")
 
 
 def _pending(view: View) -> Iterator[Item]:

@@ -14,14 +14,7 @@ from ledger.refusal import Refusal, Unanswered
 from projections import cast
 
 
-@command(
-    "track",
-    "writes",
-    "track Gru gold +10",
-    "track Ann,Bo HP -3",
-    "track party HP full",
-    "track Ragnar HP=11/11",
-)
+@command("track", "writes", "track Gru gold +10", "track Ann,Bo HP -3", "track party HP full", "track Ragnar HP=11/11")
 def track(
     call: Call,
     name: Several,
@@ -45,8 +38,7 @@ def track(
         thing, change = " ".join(words[:-1]), words[-1]
         if change[:1].isdigit():
             raise Refusal(
-                f"'{change}' could be a change or a new value.",
-                f"Write +{change}, -{change} or {thing}={change}.",
+                f"'{change}' could be a change or a new value.", f"Write +{change}, -{change} or {thing}={change}."
             )
         fields = {"full": True} if change.lower() == "full" else {"amount": limits.whole_number(change, "The change")}
     facts = call.decide(Track(who=call.who(name), thing=thing.strip(), new=new, **fields))
@@ -55,10 +47,7 @@ def track(
     if names.fold(facts.thing).startswith(f"{names.fold(thing)} "):
         announced = [
             prose(
-                (
-                    f"'{thing}' was taken for {facts.thing}. For a counter of its own, undo and add --new.",
-                    "warn",
-                ),
+                (f"'{thing}' was taken for {facts.thing}. For a counter of its own, undo and add --new.", "warn"),
                 indent=2,
             )
         ]

@@ -94,10 +94,7 @@ def redo(
     undone: Any = Redo(undo=target.id).undone(view)
 
     def tell(view: View, record: Record, struck: list[str]) -> tuple[Json, list[Block]]:
-        blocks = [
-            line(f"Brought back {counted(len(undone), 'event')}  ", short(record.id)),
-            *some(view, list(undone)),
-        ]
+        blocks = [line(f"Brought back {counted(len(undone), 'event')}  ", short(record.id)), *some(view, list(undone))]
         return {"restored": undone}, blocks + (
             [line("and undid what could not stand with that"), *some(view, struck)] if struck else []
         )

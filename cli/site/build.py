@@ -19,6 +19,7 @@ from ledger.line import digest
 from ledger.systems import Figure, system_of
 from projections import attention, audit, cast, sheet, statistics
 from projections.cache import cache_of
+from projections.fairness import fairness, histogram
 from projections.reasons import Step, why
 from projections.records import Progress
 from projections.sessions import Recap, sessions
@@ -176,8 +177,8 @@ class Site:
 
         def dice(tally: statistics.Tally) -> Iterator[dict[str, Any]]:
             for sides, counts in sorted(tally.dice.items(), key=lambda item: -sum(item[1].values()))[:3]:
-                chart = charts.histogram(statistics.histogram(sides, counts))
-                yield {"name": die_name(sides), "chart": chart, "test": statistics.fairness(sides, counts)}
+                chart = charts.histogram(histogram(sides, counts))
+                yield {"name": die_name(sides), "chart": chart, "test": fairness(sides, counts)}
 
         groups = {"By character": statistics.by_character(view), "By member": statistics.by_member(view)}
         self.write(
@@ -193,8 +194,7 @@ class Site:
         still_open: Any = attention.disputes(view)
         unsettled = {record.facts.about for record in still_open}
         subjects = sorted(
-            dict.fromkeys(record.facts.about for record in reversed(raised)),
-            key=lambda id: id not in unsettled,
+            dict.fromkeys(record.facts.about for record in reversed(raised)), key=lambda id: id not in unsettled
         )
         for pager, page in paged("disputes", subjects, 50):
             stories: list[Story] = [story(view, view.event(id)) for id in page]

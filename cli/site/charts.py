@@ -23,13 +23,7 @@ class Histogram(Struct, frozen=True):
 def histogram(bins: dict[str, int]) -> Histogram:
     most, step = max(bins.values()), WIDTH / len(bins)
     bars = [
-        Bar(
-            label,
-            count,
-            round((index + 0.1) * step, 1),
-            round(step * 0.8, 1),
-            round(HEIGHT * count / most, 1),
-        )
+        Bar(label, count, round((index + 0.1) * step, 1), round(step * 0.8, 1), round(HEIGHT * count / most, 1))
         for index, (label, count) in enumerate(bins.items())
     ]
     return Histogram(bars, round(HEIGHT * sum(bins.values()) / len(bins) / most, 1))

@@ -55,8 +55,7 @@ def publishing(folder: Path) -> Iterator[Path]:
         stale = [name for name in made.keys() - new.keys() if os.path.lexists(folder / name) and is_ours(name)]
         # Listing both versions first lets a report that was cut short be run again.
         log.create(
-            folder / MANIFEST,
-            msgspec.json.encode(made | {name: [*made.get(name, ()), *new[name]] for name in new}),
+            folder / MANIFEST, msgspec.json.encode(made | {name: [*made.get(name, ()), *new[name]] for name in new})
         )
         for name in new:
             Path(temporary, name).replace(folder / name)

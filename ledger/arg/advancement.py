@@ -7,17 +7,7 @@ from msgspec.structs import replace
 
 from ledger import limits, names
 from ledger.arg.pack import BACKGROUND, Rules
-from ledger.arg.sheet import (
-    Hero,
-    Skill,
-    experience,
-    home,
-    is_group,
-    named,
-    skills,
-    with_group_bonus,
-    with_ranks,
-)
+from ledger.arg.sheet import Hero, Skill, experience, home, is_group, named, skills, with_group_bonus, with_ranks
 from ledger.arg.spending import NEW_SKILL
 from ledger.events.facts import CharacterChange, evolved, require_finished
 from ledger.limits import Count, Name, Number
@@ -93,8 +83,7 @@ class Award(CharacterChange, frozen=True, kw_only=True):
             raise Refusal(f"{self.skill} is not a skill of {hero.name}'s.", "EP go on single skills, not on groups.")
         held = hero.earned.get(group, {})
         return replace(
-            hero,
-            earned=hero.earned | {group: held | {self.skill: held.get(self.skill, 0) + (self.amount or 0)}},
+            hero, earned=hero.earned | {group: held | {self.skill: held.get(self.skill, 0) + (self.amount or 0)}}
         )
 
     def skills_named(self) -> Iterable[str]:
@@ -168,8 +157,7 @@ class Train(CharacterChange, frozen=True, kw_only=True):
         if is_group(rules, sheet, self.target):
             cause = f"At {step} EP a skill rises. {group} itself does at {rules.advancement.group_step}."
             raise Refusal(
-                cause,
-                f"Name one of its skills: {command('train', hero.name, 'SKILL', '--teacher', self.teacher)}",
+                cause, f"Name one of its skills: {command('train', hero.name, 'SKILL', '--teacher', self.teacher)}"
             )
         sheet = with_ranks(sheet, self.target, Skill(group), 1)
         return replace(hero, sheet=replace(sheet, steps=sheet.steps | {group: sheet.steps.get(group, 0) + 1}))

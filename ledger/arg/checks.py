@@ -78,8 +78,7 @@ class Check(OpenEnded, frozen=True, kw_only=True):
             group = rules.groups.get(home(rules, sheet, skill) or skill)
             if group and not group.untrained:
                 raise Refusal(
-                    f"{hero.name} has no training in {skill}, and it cannot be tried without.",
-                    "Roll another.",
+                    f"{hero.name} has no training in {skill}, and it cannot be tried without.", "Roll another."
                 )
             value, target = 0, target + rules.check.untrained_penalty
             basis = f"untrained: difficulty +{rules.check.untrained_penalty}"

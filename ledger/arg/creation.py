@@ -22,7 +22,7 @@ from ledger.arg.sheet import (
     with_ranks,
 )
 from ledger.events import characters
-from ledger.events.characters import numbers, own_skill, require_once
+from ledger.events.characters import numbers, own_skill, require_once, spelled
 from ledger.events.facts import require_creating
 from ledger.limits import Count, Name
 from ledger.refusal import Refusal
@@ -103,11 +103,7 @@ class New(characters.New, frozen=True, kw_only=True):
 def _as_given(rules: Rules, sheet: Sheet, values: dict[str, int]) -> Sheet:
     """An NPC's groups and skills, at the values typed."""
     known = skills(rules, sheet)
-    found: dict[str, int] = {}
-    for typed, value in values.items():
-        name = names.find(typed, known, "skill") or own_skill(typed, known)
-        require_once(name, found)
-        found[name] = value
+    found = spelled(values, lambda typed: names.find(typed, known, "skill") or own_skill(typed, known))
     return at_values(rules, sheet, found, {})
 
 

@@ -82,8 +82,7 @@ def open_balance(rules: Rules, paper: Paper) -> tuple[Sheet, dict[str, dict[str,
     for group, taken in steps.items():
         if taken and sum(earned.get(group, {}).values()) < (needed := rules.advancement.skill_steps[taken - 1]):
             raise Refusal(
-                f"steps_taken.{group}: that takes {needed} EP.",
-                "Give the group's EP under [ep], spent or not.",
+                f"steps_taken.{group}: that takes {needed} EP.", "Give the group's EP under [ep], spent or not."
             )
     return sheet, earned
 

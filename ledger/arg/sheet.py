@@ -137,11 +137,7 @@ def figures(rules: Rules, hero: Hero) -> Iterator[Figure]:
                 yield Figure(("experience", group, skill), f"{skill} EP")
     for pool in (EXTRA, BACKGROUND):
         yield Figure(
-            ("pools", pool),
-            f"{pool} points",
-            "Points left" if sheet.pools.get(pool) else "",
-            pool,
-            to_spend=True,
+            ("pools", pool), f"{pool} points", "Points left" if sheet.pools.get(pool) else "", pool, to_spend=True
         )
 
 

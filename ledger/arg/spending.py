@@ -1,6 +1,5 @@
 """Spending an ARG character's points: groups, the two-thirds rule, other professions and backgrounds."""
 
-from collections.abc import Iterable
 from typing import Annotated, ClassVar, Self
 
 from msgspec.structs import replace
@@ -8,20 +7,11 @@ from msgspec.structs import replace
 from ledger import names
 from ledger.arg.creation import fresh_group
 from ledger.arg.pack import BACKGROUND, EXTRA, Rules
-from ledger.arg.sheet import (
-    Hero,
-    Sheet,
-    Skill,
-    home,
-    is_group,
-    named,
-    skills,
-    variables,
-    with_ranks,
-)
-from ledger.events.characters import require_once
+from ledger.arg.sheet import Hero, Sheet, Skill, home, is_group, named, skills, variables, with_ranks
+from ledger.events.characters import spelled
 from ledger.events.facts import CharacterChange, require_creating
-from ledger.limits import Count, Name, Number
+from ledger.events.spending import SpendForRanks
+from ledger.limits import Count, Name
 from ledger.refusal import Refusal, command, counted
 from ledger.state import World
 from ledger.systems import Flag
@@ -62,13 +52,7 @@ def _drawn(hero: Hero, sheet: Sheet, pool: str, points: int) -> Sheet:
     return replace(sheet, pools=sheet.pools | {pool: left - points})
 
 
-class Spend(CharacterChange, frozen=True, kw_only=True):
-    """`points` are paid in order. `gains` is what each target rose by, which replay holds it to."""
-
-    type: ClassVar[str] = "spend"
-
-    points: dict[Name, Number]
-    gains: dict[Name, int] = {}
+class Spend(SpendForRanks, frozen=True, kw_only=True):
     group: Annotated[Name, Flag("The group of a new skill, or `background`.", "G")] = ""
     weapon_of: Annotated[Name, Flag("The weapon class that a new weapon belongs to.", "CLASS")] = ""
 
@@ -81,24 +65,14 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
             spend = replace(self, group=names.match(self.group, {*rules.groups, *sheet.groups, BACKGROUND}, "group"))
         if self.weapon_of:
             spend = replace(self, weapon_of=names.match(self.weapon_of, rules.weapons.classes, "weapon class"))
-        points: dict[str, int] = {}
-        for typed, paid in self.points.items():
-            if self.group or self.weapon_of:
-                name = names.same(typed, skills(rules, sheet)) or names.new_name(typed, "skill")
-            else:
-                name = named(rules, sheet, typed, NEW_SKILL)
-            require_once(name, points)
-            points[name] = paid
-        spend = replace(spend, points=points)
-        return replace(spend, gains=spend.pay(rules, character)[1])
+        return spend.priced(rules, character, spelled(self.points, lambda typed: self.target(rules, sheet, typed)))
 
-    def change(self, rules: Rules, hero: Hero) -> Hero:
-        sheet, gains = self.pay(rules, hero)
-        if gains != self.gains:
-            raise Refusal(f"Those points would now buy {hero.name} a different number of ranks.")
-        return replace(hero, sheet=sheet)
+    def target(self, rules: Rules, sheet: Sheet, typed: str) -> str:
+        if self.group or self.weapon_of:
+            return names.same(typed, skills(rules, sheet)) or names.new_name(typed, "skill")
+        return named(rules, sheet, typed, NEW_SKILL)
 
-    def pay(self, rules: Rules, hero: Hero) -> tuple[Sheet, dict[str, int]]:
+    def pay(self, rules: Rules, hero: Hero) -> tuple[Hero, dict[str, int]]:
         require_creating(hero)
         sheet, gains = hero.sheet, {}
         for name, points in self.points.items():
@@ -108,7 +82,7 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
                 sheet = _raise_group(rules, hero, sheet, name, points)
             else:
                 sheet, gains[name] = _specialise(rules, hero, sheet, name, self.skill(rules, sheet, name), points)
-        return sheet, gains
+        return replace(hero, sheet=sheet), gains
 
     def skill(self, rules: Rules, sheet: Sheet, name: str) -> Skill:
         group = home(rules, sheet, self.weapon_of or name)
@@ -120,9 +94,6 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
         if not held.group:
             raise Refusal(f"{name} has no group.", NEW_SKILL)
         return held
-
-    def skills_named(self) -> Iterable[str]:
-        return self.points
 
     def describe(self) -> str:
         paid = (

@@ -1,6 +1,6 @@
 """A character's life in any system: made, finished, adjusted, renamed, retired."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -92,9 +92,9 @@ class New(Facts, frozen=True, kw_only=True):
             if self.values or replace(self, **self._blank_options()) != self:
                 raise Refusal("A character from paper takes everything from the file.", "Put it in the file.")
             sheet, earned = self.open_balance(rules)
-            spelled = [*rules.counters, *GAUGES, *self.paper.counters, *self.paper.maxima]
-            tracks = keyed("counters", self.paper.counters, spelled, "counter")
-            maxima = keyed("maxima", self.paper.maxima, spelled, "counter")
+            counters = [*rules.counters, *GAUGES, *self.paper.counters, *self.paper.maxima]
+            tracks = keyed("counters", self.paper.counters, counters, "counter")
+            maxima = keyed("maxima", self.paper.maxima, counters, "counter")
             new = replace(new, sheet=sheet, earned=earned, finished=self.paper.finished, tracks=tracks, maxima=maxima)
             for name, (_, most) in readings(rules, new.character("", "", "")).items():
                 if most is not None and tracks.get(name, most) > most:
@@ -151,16 +151,24 @@ def require_once(name: str, seen: Iterable[str]) -> None:
         raise Refusal(f"{name} is given twice.", "Give it once.")
 
 
-def keyed(section: str, typed: Mapping[str, V], known: Collection[str], what: str, cure: str = "") -> dict[str, V]:
-    """A section of a paper sheet, with each key spelled as the rules spell it."""
+def spelled(typed: Mapping[str, V], name_of: Callable[[str], str]) -> dict[str, V]:
+    """Typed values under the names that their keys mean."""
     found: dict[str, V] = {}
     for key, value in typed.items():
-        name = names.same(key, known)
-        if name is None:
-            raise at_key(f"{section}.{key}", names.unknown(key, known, what, cure))
-        require_once(name, found)
+        require_once(name := name_of(key), found)
         found[name] = value
     return found
+
+
+def keyed(section: str, typed: Mapping[str, V], known: Collection[str], what: str, cure: str = "") -> dict[str, V]:
+    """A section of a paper sheet, with each key spelled as the rules spell it."""
+
+    def name_of(key: str) -> str:
+        if (name := names.same(key, known)) is None:
+            raise at_key(f"{section}.{key}", names.unknown(key, known, what, cure))
+        return name
+
+    return spelled(typed, name_of)
 
 
 def own_skill(typed: str, known: Iterable[str]) -> str:

@@ -11,16 +11,7 @@ from ledger.refusal import Refusal
 from ledger.state import World
 
 # A line can hold anything. Facts that the rule code cannot even read are a fault like any other.
-UNSOUND = (
-    Refusal,
-    MsgspecError,
-    LookupError,
-    ValueError,
-    TypeError,
-    AttributeError,
-    ArithmeticError,
-    RecursionError,
-)
+UNSOUND = (Refusal, MsgspecError, LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RecursionError)
 
 
 def complaint(error: Exception) -> Refusal:

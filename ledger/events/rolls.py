@@ -193,10 +193,7 @@ class FreeDice(Roll, frozen=True, kw_only=True):
         return sorted(range(len(self.rolled)), key=lambda index: -self.rolled[index].total)
 
     def facts_of_hand(self, index: int) -> dict[str, object]:
-        return {
-            "expression": self.expression,
-            "character": list(self.who.values())[index] if self.who else None,
-        }
+        return {"expression": self.expression, "character": list(self.who.values())[index] if self.who else None}
 
     def heading(self, index: int) -> str:
         return f"{list(self.who.values())[index]} {self.expression}" if self.who else self.expression

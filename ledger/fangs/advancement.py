@@ -110,10 +110,7 @@ class Train(CharacterChange, frozen=True, kw_only=True):
         target, skill = named(rules, character, self.target), self.teacher_skill
         if not self.teacher.strip():
             raise Unanswered(
-                "Training needs a teacher.",
-                "Name one: --teacher Olga --teacher-skill 17",
-                "Teacher",
-                "--teacher",
+                "Training needs a teacher.", "Name one: --teacher Olga --teacher-skill 17", "Teacher", "--teacher"
             )
         if self.tutor:
             tutor: Hero = in_play(world, self.tutor)

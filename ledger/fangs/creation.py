@@ -133,14 +133,9 @@ def _as_given(rules: Rules, sheet: Sheet, values: dict[str, int]) -> Sheet:
     if low := [name for name, score in sheet.attributes.items() if score < 0]:
         raise Refusal(f"{low[0]} cannot be below 0.", "Give a higher score.")
     known = {**other_skills(rules), **sheet.skills, DAMAGE_MODIFIER: None, "DM": None}
-    found: dict[str, int] = {}
-    for typed, value in values.items():
-        name = find(rules, typed, known) or own_skill(typed, known)
-        if name in (DAMAGE_MODIFIER, "DM"):
-            sheet = replace(sheet, damage_modifier=value)
-        else:
-            require_once(name, found)
-            found[name] = value
+    found = characters.spelled(values, lambda typed: find(rules, typed, known) or own_skill(typed, known))
+    for name in [name for name in found if name in (DAMAGE_MODIFIER, "DM")]:
+        sheet = replace(sheet, damage_modifier=found.pop(name))
     return at_values(rules, sheet, found)
 
 
@@ -184,8 +179,7 @@ class Finish(characters.Finish, frozen=True, kw_only=True):
     def unspent(self, sheet: Sheet) -> dict[str, int]:
         if sheet.pool < 0:
             raise Refusal(
-                f"The Skill Pool is {-sheet.pool} points in debt.",
-                "Take a disadvantage or a quirk: rollbook trait",
+                f"The Skill Pool is {-sheet.pool} points in debt.", "Take a disadvantage or a quirk: rollbook trait"
             )
         return {"the Skill Pool": sheet.pool}
 

@@ -36,8 +36,7 @@ def at_values(rules: Rules, sheet: Sheet, values: dict[str, int]) -> Sheet:
     for name, value in values.items():
         if name in variables(rules, sheet) or name in rules.derived or value < 0:
             raise Refusal(
-                f"{name} cannot be set to {value} as a skill.",
-                "A skill is 0 or more, with a name of its own.",
+                f"{name} cannot be set to {value} as a skill.", "A skill is 0 or more, with a name of its own."
             )
         skill = found.get(name) or Skill(value, cost="non_standard", slot=name * (name in other_skills(rules)))
         found[name] = replace(skill, gained=value - skill.start)

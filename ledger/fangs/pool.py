@@ -1,17 +1,17 @@
 """Spending the Skill Pool, at 1, 2 or 3 points a rank."""
 
-from collections.abc import Iterable
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Self
 
 from msgspec.structs import replace
 
 from ledger import limits, names
-from ledger.events.characters import require_once
-from ledger.events.facts import CharacterChange, require_creating
+from ledger.events.characters import spelled
+from ledger.events.facts import require_creating
+from ledger.events.spending import SpendForRanks
 from ledger.fangs.pack import Rules
 from ledger.fangs.paper import other_skills
 from ledger.fangs.sheet import Hero, Skill, find, held, skills, starting, trained, variables
-from ledger.limits import Name, Number
+from ledger.limits import Name
 from ledger.refusal import Refusal, command, counted
 from ledger.state import World
 from ledger.systems import Flag
@@ -19,13 +19,7 @@ from ledger.systems import Flag
 NEW_SKILL = "A new skill takes --like SKILL if it parallels a cultural one, or else a GM's --base SKILL."
 
 
-class Spend(CharacterChange, frozen=True, kw_only=True):
-    """`points` are paid in order. `gains` is the ranks that each bought, which replay holds it to."""
-
-    type: ClassVar[str] = "spend"
-
-    points: dict[Name, Number]
-    gains: dict[Name, int] = {}
+class Spend(SpendForRanks, frozen=True, kw_only=True):
     like: Annotated[Name, Flag("A new skill parallel to this cultural one, 2 a rank.", "SKILL")] = ""
     base: Annotated[Name, Flag("A non-standard skill that starts here, 3 a rank (GM).", "SKILL|FORMULA")] = ""
     out_of_period: Annotated[bool, Flag("Another era's cultural skill, 1 a rank (GM).")] = False
@@ -37,13 +31,7 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
         rules: Rules = world.rules
         if bool(self.like) + bool(self.base) + self.out_of_period > 1:
             raise Refusal("A skill has one price.", "Give only one of --like, --base and --out-of-period.")
-        points: dict[str, int] = {}
-        for typed, paid in self.points.items():
-            name = self.target(rules, character, typed)
-            require_once(name, points)
-            points[name] = paid
-        spend = replace(self, points=points)
-        return replace(spend, gains=spend.pay(rules, character)[1])
+        return self.priced(rules, character, spelled(self.points, lambda typed: self.target(rules, character, typed)))
 
     def target(self, rules: Rules, hero: Hero, typed: str) -> str:
         mine = trained(rules, hero.sheet)
@@ -57,12 +45,6 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
             return name
         raise names.unknown(typed, known, "skill", NEW_SKILL)
 
-    def change(self, rules: Rules, hero: Hero) -> Hero:
-        paid, gains = self.pay(rules, hero)
-        if gains != self.gains:
-            raise Refusal(f"Those points would now buy {hero.name} a different number of ranks.")
-        return paid
-
     def pay(self, rules: Rules, hero: Hero) -> tuple[Hero, dict[str, int]]:
         require_creating(hero)
         gains = {}
@@ -71,8 +53,7 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
             known = held(rules, sheet, name)
             if known and known.cost == "known" and (self.like or self.base or self.out_of_period):
                 raise Refusal(
-                    f"{hero.name} already has {name}.",
-                    f"Raise it plainly: {command('spend', hero.name, name, points)}",
+                    f"{hero.name} already has {name}.", f"Raise it plainly: {command('spend', hero.name, name, points)}"
                 )
             skill = known or self.new_skill(rules, hero, name)
             if points > max(0, sheet.pool):
@@ -116,8 +97,7 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
         skill = held(rules, hero.sheet, model)
         if skill is None or not (skill.slot or model == rules.movement.throw):
             raise Refusal(
-                f"{model} is not a cultural skill, so nothing parallels it.",
-                f"A GM can allow --base {model}.",
+                f"{model} is not a cultural skill, so nothing parallels it.", f"A GM can allow --base {model}."
             )
         return Skill(skill.start, model, "parallel", slot=skill.slot)
 
@@ -136,9 +116,6 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
             raise Refusal(cause, "A GM can allow it with --out-of-period.")
         cost = "out_of_period" if self.out_of_period else "earlier_era"
         return starting((first.skills | first.educated)[name], scores, cost, name)
-
-    def skills_named(self) -> Iterable[str]:
-        return self.points
 
     def describe(self) -> str:
         paid = (f"{points} on {name} for {self.gains.get(name, 0):+}" for name, points in self.points.items())

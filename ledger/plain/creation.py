@@ -1,14 +1,14 @@
 """Making a plain character, within the pack's budget if it has one."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import ClassVar, Self
+from typing import Self
 
 from msgspec.structs import replace
 
 from ledger import limits, names
-from ledger.events import characters
+from ledger.events import characters, spending
 from ledger.events.characters import require_once
-from ledger.events.facts import CharacterChange, require_creating
+from ledger.events.facts import require_creating
 from ledger.limits import Count, Formula, Name, Number
 from ledger.pack import at_key
 from ledger.plain.pack import Rated, Rules, clamp
@@ -138,18 +138,9 @@ def to_paper(rules: Rules, hero: Hero) -> Paper:
     )
 
 
-class Spend(CharacterChange, frozen=True, kw_only=True):
-    type: ClassVar[str] = "spend"
-
-    points: dict[Name, Number]
-
+class Spend(spending.Spend, frozen=True, kw_only=True):
     def complete(self, world: World, character: Hero) -> Self:
-        points: dict[str, int] = {}
-        for typed, paid in self.points.items():
-            name = named(world.rules, character, typed)
-            require_once(name, points)
-            points[name] = paid
-        return replace(self, points=points)
+        return replace(self, points=characters.spelled(self.points, lambda typed: named(world.rules, character, typed)))
 
     def change(self, rules: Rules, hero: Hero) -> Hero:
         require_creating(hero)
@@ -169,9 +160,6 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
             sheet = raised(rules, sheet, name, points // rule.cost)
             sheet = replace(sheet, paid=sheet.paid | {name: paid}, pool=left - points)
         return replace(hero, sheet=sheet)
-
-    def skills_named(self) -> Iterable[str]:
-        return self.points
 
     def describe(self) -> str:
         return f"{self.name} spent {names.listed(f'{points} on {name}' for name, points in self.points.items())}"

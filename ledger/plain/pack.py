@@ -76,10 +76,7 @@ def check_pack(rules: Rules) -> None:
             if isinstance(rule, Rated) and clamp(rule, rule.start) != rule.start:
                 raise Refusal(f"{section}.{name}: it starts outside its limits.", "Set `start` between them.")
     pack.require_formulas("counters", rules.counters, values)
-    for key, dice in {
-        "dice": rules.check.dice,
-        **{f"modes.{k}": v for k, v in rules.check.modes.items()},
-    }.items():
+    for key, dice in {"dice": rules.check.dice, **{f"modes.{k}": v for k, v in rules.check.modes.items()}}.items():
         pack.require_formula(f"check.{key}", dice, {}, dice=True)
         if not has_dice(parse(dice)):
             raise Refusal(f"check.{key}: '{dice}' has no dice.", "Write something like d20 or 2d6.")

@@ -178,11 +178,7 @@ def figures(rules: Rules, hero: Hero) -> Iterator[Figure]:
     yield Figure(("pools", "xp"), XP, "Experience", XP)
     if hero.sheet.pool is not None:
         yield Figure(
-            ("pools", BUDGET),
-            f"{BUDGET} points",
-            "Points left" if hero.sheet.pool else "",
-            BUDGET,
-            to_spend=True,
+            ("pools", BUDGET), f"{BUDGET} points", "Points left" if hero.sheet.pool else "", BUDGET, to_spend=True
         )
 
 

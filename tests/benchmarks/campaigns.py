@@ -66,13 +66,7 @@ class Table:
     def write(self, writer, facts):
         self.time += timedelta(seconds=self.random.randrange(20, 120))
         text = compose(
-            writer.key,
-            facts,
-            "",
-            self.time,
-            clock_after(writer.heads),
-            [one.id for one in writer.heads],
-            writer.prev,
+            writer.key, facts, "", self.time, clock_after(writer.heads), [one.id for one in writer.heads], writer.prev
         )
         if writer.file is None or len(self.files[writer.file]) >= log.FILE_SIZE:
             writer.file = f"{writer.name.lower()}-{self.random.randbytes(6).hex()}.jsonl"
@@ -201,11 +195,7 @@ class Table:
         return self.act(self.gm, "amend", about=roll.id, roll=enclose(self.system, amended))
 
     def turn(self):
-        seat, draw, between = (
-            self.random.randrange(len(self.party)),
-            self.random.random(),
-            self.random.randint,
-        )
+        seat, draw, between = (self.random.randrange(len(self.party)), self.random.random(), self.random.randint)
         who, writer = self.party[seat], self.player(seat)
         if draw < 0.86:
             self.roll(writer, who)
@@ -214,13 +204,7 @@ class Table:
         elif draw < 0.94 and self.system == "fangs":
             self.act(self.gm, "damage", who=[who], amount="d6")
         elif draw < 0.97:
-            self.act(
-                writer,
-                "track",
-                who=[who],
-                thing=self.random.choice(["HP", "gold"]),
-                amount=between(-5, 7) or 1,
-            )
+            self.act(writer, "track", who=[who], thing=self.random.choice(["HP", "gold"]), amount=between(-5, 7) or 1)
         elif draw < 0.977:
             self.act(writer, "give", who=[who, self.party[seat - 1]], giver=who, thing="gold", amount=between(1, 4))
         elif draw < 0.985:

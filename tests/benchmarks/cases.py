@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Case(NamedTuple):
-    """`before` and `after` are untimed, and leave the campaign ready for the case to run again."""
+    """`before` and `after` are untimed, and leave the campaign ready for the case to run again.
+
+    The kinds `replay` and `output` go through the whole log.
+    """
 
     name: str
     kind: str
@@ -27,6 +30,7 @@ FRESH = {
     "fangs": "new Fresh ST=15 AG=12",
     "plain": "new Fresh DEX=14",
 }
+OWN, GUEST = "key import {scratch}/own.key --replace", "key import {scratch}/guest.key --replace"
 GRIND = "; ".join(f"award Fresh {skill} 10" for skill in ("Climbing", "Running", "Jumping", "Swimming", "Endurance"))
 
 
@@ -36,10 +40,7 @@ def of_system(system):
         "arg": [
             *writes("buy Fresh Medicine", before=fresh, after="retire Fresh"),
             *writes(
-                "award Fresh Climbing 3",
-                "background Fresh literacy --class 2",
-                before=ready,
-                after="retire Fresh",
+                "award Fresh Climbing 3", "background Fresh literacy --class 2", before=ready, after="retire Fresh"
             ),
             *writes("train Fresh Climbing --teacher Hakon", before=f"{ready}; {GRIND}", after="retire Fresh"),
         ],
@@ -65,17 +66,11 @@ def cases(system):
     return [
         Case("roll", "write", "roll Ragnar {skill}"),
         Case("sheet", "read", "sheet Ragnar"),
-        Case("verify", "whole", "verify"),
+        Case("verify", "replay", "verify"),
         *writes("roll 4d6kh3", "roll party {skill}", "roll Ragnar {skill} --hidden", "note Onward", after=""),
         *writes("track Ragnar gold +3", "condition Ragnar Sore --mod -1", "rename Sigrun Sig", "retire Sigrun"),
         *writes("give Ragnar Sigrun gold 1", before="track Ragnar gold +1"),
-        *writes(
-            "adjust Ragnar {skill} +1 -m why",
-            "tag here",
-            "session start",
-            "session end",
-            "rules adopt {house}",
-        ),
+        *writes("adjust Ragnar {skill} +1 -m why", "tag here", "session start", "session end", "rules adopt {house}"),
         *writes("dispute {roll} Really", "amend {roll} --mod +1"),
         *writes("uphold {roll}", before="dispute {roll} Really", after=""),
         *writes("reveal last", before="roll Ragnar {skill} --hidden", after=""),
@@ -86,27 +81,23 @@ def cases(system):
         *of_system(system),
         *reads("status", "party", "progress", "members", "session list", "rules show", "rules export"),
         *reads(
-            "award --suggest",
-            "odds Ragnar {skill}",
-            "odds 4d6kh3",
-            "show {roll}",
-            "replay {roll}",
-            "replay {late}",
+            "award --suggest", "odds Ragnar {skill}", "odds 4d6kh3", "show {roll}", "replay {roll}", "replay {late}"
         ),
         *reads("sheet Ragnar --at {middle}", "party --at {middle}", "why Ragnar {skill}", "why Ragnar gold"),
-        *reads(
-            "diff Ragnar {early} {middle}",
-            "log",
-            "log Ragnar --skill {skill} --result failure",
-            "log --grep rope",
-        ),
+        *reads("diff Ragnar {early} {middle}", "log", "log Ragnar --skill {skill} --result failure", "log --grep rope"),
         *reads("log --session 1", "stats", "stats --at {middle}", "query 'select count(*) from rolls'"),
+        *reads("completion bash", "completion bash --line 'rollbook roll Ragnar C'", "key export"),
+        *writes("run {scratch}/few.txt", "init {fresh} --system arg", "demo {fresh}", OWN, after=""),
         Case("sync", "other", "sync", before="roll d6"),
-        Case("repair", "whole", "repair"),
-        Case("log --limit 0", "whole", "log --limit 0"),
+        Case("repair", "replay", "repair"),
+        Case("log --limit 0", "output", "log --limit 0"),
         *(
-            Case(f"export {kind}", "whole", f"export {kind} -o {{scratch}}/out.{kind}")
+            Case(f"export {kind}", "output", f"export {kind} -o {{scratch}}/out.{kind}")
             for kind in ("md", "csv", "json", "sqlite")
         ),
-        Case("report", "whole", "report {scratch}/site"),
+        Case("report", "output", "report {scratch}/site"),
+        # Last, because a change of members makes `query` and `export` fill their tables again.
+        *writes("join Guest", before=GUEST, after=f"{OWN}; remove Guest"),
+        *writes("admit Guest", before=f"{GUEST}; join Guest --gm; {OWN}", after="remove Guest"),
+        *writes("remove Guest", before=f"{GUEST}; join Guest; {OWN}", after=""),
     ]

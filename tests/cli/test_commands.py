@@ -70,12 +70,7 @@ def test_history_follows_a_rename_and_retiring_frees_a_name(arg):
         arg.json("sheet Ragnar --at " + arg.lines()[1]["id"])["id"],
     )
     assert old[0] != old[1]
-    assert [one["type"] for one in arg.json(f"log Rolf#{old[1][:6]}")["events"]] == [
-        "new",
-        "roll",
-        "rename",
-        "retire",
-    ]
+    assert [one["type"] for one in arg.json(f"log Rolf#{old[1][:6]}")["events"]] == ["new", "roll", "rename", "retire"]
     assert "retired" in arg.refused(f"roll Rolf#{old[1][:6]} Swimming")
 
 
@@ -115,11 +110,7 @@ def test_users_text_stays_text_in_a_terminal(arg, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("COLUMNS", "200")
     evil = "[bold]x[/bold] \x1b]0;title\x07\x1b[2J\x9b1m\u202e"
-    arg(
-        ["note", evil],
-        ["roll", "Ragnar", "Swimming", "--mod", f"1:{evil}", "-m", evil],
-        "rename Ragnar '[red]R[/]'",
-    )
+    arg(["note", evil], ["roll", "Ragnar", "Swimming", "--mod", f"1:{evil}", "-m", evil], "rename Ragnar '[red]R[/]'")
     shown = [arg(line) for line in ("log", "log --json", "sheet [red", "export md")]
     shown += [
         arg(f"replay {arg.lines()[-2]['id']}"),
@@ -145,10 +136,7 @@ SCRIPT = '# the loot\ntrack Ragnar gold +5  # found\n\nnote "it\'s #1"\ngive Rag
 def test_a_script_is_one_new_file(arg, script):
     ids = json.loads(arg.attempt("run - --json", script).out)["ids"]
     assert ids == [line["id"] for line in arg.lines()[2:]] and len(arg.files()) == 2
-    assert (arg.json("party")["purse"], arg.json(f"show {ids[1]}")["facts"]["text"]) == (
-        {"gold": 2},
-        "it's #1",
-    )
+    assert (arg.json("party")["purse"], arg.json(f"show {ids[1]}")["facts"]["text"]) == ({"gold": 2}, "it's #1")
 
 
 @pytest.mark.parametrize(

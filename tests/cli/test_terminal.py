@@ -43,12 +43,7 @@ def exit_code(child):
 
 def test_play_survives_mistakes_and_sees_other_shells(ragnar):
     child = spawn(ragnar, ROLLBOOK, "play")
-    answer(
-        child,
-        ("rollbook>", "roll Ragnar Swimming --dice 11\r"),
-        ("limited success", ""),
-        ("rollbook>", "rool\r"),
-    )
+    answer(child, ("rollbook>", "roll Ragnar Swimming --dice 11\r"), ("limited success", ""), ("rollbook>", "rool\r"))
     answer(
         child,
         ("Did you mean roll", ""),
@@ -57,19 +52,10 @@ def test_play_survives_mistakes_and_sees_other_shells(ragnar):
         ("rollbook>", "half typed\x03"),
     )
     answer(
-        child,
-        ("rollbook>", "roll Ragnar\r"),
-        ("Skill:", "\x03"),
-        ("rollbook>", "roll --help\r"),
-        ("For example", ""),
+        child, ("rollbook>", "roll Ragnar\r"), ("Skill:", "\x03"), ("rollbook>", "roll --help\r"), ("For example", "")
     )
     ragnar("condition Ragnar Blessed --mod 5")
-    answer(
-        child,
-        ("rollbook>", "r Ragnar Swimming --dice 11\r"),
-        ("+ 5 Blessed = 19", ""),
-        ("rollbook>", "quit\r"),
-    )
+    answer(child, ("rollbook>", "r Ragnar Swimming --dice 11\r"), ("+ 5 Blessed = 19", ""), ("rollbook>", "quit\r"))
     assert exit_code(child) == 0
     assert [line["type"] for line in ragnar.lines()[-3:]] == ["roll", "condition", "roll"]
 
@@ -77,22 +63,12 @@ def test_play_survives_mistakes_and_sees_other_shells(ragnar):
 def test_play_completes_and_remembers_but_not_secrets(ragnar):
     child = spawn(ragnar, ROLLBOOK, "play")
     answer(
-        child,
-        ("rollbook>", "roll ra\t"),
-        ("gnar", " two\t"),
-        ("Arms'", " --dice 5\r"),
-        ("Two-handed Arms: [5]", ""),
+        child, ("rollbook>", "roll ra\t"), ("gnar", " two\t"), ("Arms'", " --dice 5\r"), ("Two-handed Arms: [5]", "")
     )
     answer(child, ("rollbook>", "note butler --hidden\r"), ("reveal", ""), ("rollbook>", "\x04"))
     assert exit_code(child) == 0
     child = spawn(ragnar, ROLLBOOK, "play")
-    answer(
-        child,
-        ("rollbook>", "\x1b[A"),
-        ("--dice 5", "\r"),
-        ("Two-handed Arms: [5]", ""),
-        ("rollbook>", "\x04"),
-    )
+    answer(child, ("rollbook>", "\x1b[A"), ("--dice 5", "\r"), ("Two-handed Arms: [5]", ""), ("rollbook>", "\x04"))
     assert exit_code(child) == 0
     assert "butler" not in next(ragnar.home.glob("campaigns/*/history")).read_text()
 
@@ -100,11 +76,7 @@ def test_play_completes_and_remembers_but_not_secrets(ragnar):
 def test_the_status_line_shows_the_session_and_the_party(ragnar):
     ragnar("track Ragnar HP=7/11")
     child = pexpect.spawn(
-        ROLLBOOK,
-        ["play"],
-        cwd=ragnar.folder,
-        env=path_env(ragnar) | {"PROMPT_TOOLKIT_NO_CPR": "0"},
-        encoding="utf-8",
+        ROLLBOOK, ["play"], cwd=ragnar.folder, env=path_env(ragnar) | {"PROMPT_TOOLKIT_NO_CPR": "0"}, encoding="utf-8"
     )
     # The toolbar is drawn once the terminal has said where the cursor is.
     answer(child, ("\x1b[6n", "\x1b[2;1R"), ("Session 1 │ Ragnar HP 7/11", "\x04"))
@@ -114,26 +86,13 @@ def test_the_status_line_shows_the_session_and_the_party(ragnar):
 def test_guided_creation_shows_the_points_left(arg):
     child = spawn(arg, ROLLBOOK, "new", "Sigrun", "PHY=3")
     answer(
-        child,
-        ("Profession", "ren\r"),
-        ("Vitality", "99\r"),
-        ("1 to 20", ""),
-        ("Vitality", "3\r"),
-        ("Athletics 2", ""),
+        child, ("Profession", "ren\r"), ("Vitality", "99\r"), ("1 to 20", ""), ("Vitality", "3\r"), ("Athletics 2", "")
     )
     answer(
-        child,
-        ("Mentality", "5\r"),
-        ("Personality", "4\r"),
-        ("Spirituality", "2\r"),
-        ("Spend (Enter", "buy Medicine\r"),
+        child, ("Mentality", "5\r"), ("Personality", "4\r"), ("Spirituality", "2\r"), ("Spend (Enter", "buy Medicine\r")
     )
     answer(
-        child,
-        ("Medicine 3", ""),
-        ("Spend (Enter", "Searching 2\r"),
-        ("Searching 1 → 3", ""),
-        ("Spend (Enter", "\r"),
+        child, ("Medicine 3", ""), ("Spend (Enter", "Searching 2\r"), ("Searching 1 → 3", ""), ("Spend (Enter", "\r")
     )
     assert (exit_code(child), arg.skill("Sigrun", "Searching")) == (0, 3)
 
@@ -174,11 +133,7 @@ def test_completion_in_a_posix_shell(arg, shell, options):
 def test_completion_in_fish(arg):
     script = "rollbook completion fish | source; complete -C 'rollbook roll Ragnar Sw'; complete -C 'rollbook sheet R'"
     done = subprocess.run(
-        ["fish", "--no-config", "-c", script],
-        cwd=arg.folder,
-        env=path_env(arg),
-        capture_output=True,
-        text=True,
+        ["fish", "--no-config", "-c", script], cwd=arg.folder, env=path_env(arg), capture_output=True, text=True
     )
     assert done.stdout.split() == ["Swimming", "Ragnar"]
 

@@ -246,10 +246,7 @@ def test_a_lost_gm_key_takes_a_majority_and_cannot_be_backdated(pair):
     heir("sync", "session start", "sync")
     gm("sync")
     assert "no longer speaks" in gm.refused("session end")
-    assert (alex.json("verify")["recoveries"], alex.json("members")["members"][1]["key_replaced"]) == (
-        ["Morgan"],
-        True,
-    )
+    assert (alex.json("verify")["recoveries"], alex.json("members")["members"][1]["key_replaced"]) == (["Morgan"], True)
 
 
 def test_a_lone_gm_recovers_at_once_or_carries_the_key_over(arg):
@@ -282,13 +279,7 @@ def test_what_a_player_may_not_do(pair):
         "session start",
         "new Orc --npc",
     ]
-    lines += [
-        "assign Gob Alex",
-        "remove Morgan",
-        "roll Gob Hiding",
-        f"undo {gm.lines()[-1]['id']}",
-        "track Gob HP=1",
-    ]
+    lines += ["assign Gob Alex", "remove Morgan", "roll Gob Hiding", f"undo {gm.lines()[-1]['id']}", "track Gob HP=1"]
     assert [line for line in lines if "GM" not in alex.refused(line)] == []
 
 
@@ -366,9 +357,7 @@ def usurp(person, after=0):
     """A claim on the GM's key, backdated to before anyone could vote on it."""
     root = person.lines()[0]["id"]
     return person.forge(
-        "join",
-        {"name": "Morgan", "gm": True, "replaces": root, "revokes": [root]},
-        [person.lines()[after]["id"]],
+        "join", {"name": "Morgan", "gm": True, "replaces": root, "revokes": [root]}, [person.lines()[after]["id"]]
     )
 
 
@@ -451,7 +440,7 @@ def test_a_parent_that_is_no_id(pair, parent):
 
 
 def test_more_junk_than_one_repair_can_list(arg, monkeypatch):
-    monkeypatch.setattr("cli.integrity.BATCH", 40)
+    monkeypatch.setattr("cli.repairing.BATCH", 40)
     (arg.folder / "log" / "junk.jsonl").write_text("".join(f"{number}\n" for number in range(100)))
     assert [one["line"] for one in arg.json("repair")["set_aside"]] == list(range(1, 101))
     assert arg.json("verify")["events"] == 5

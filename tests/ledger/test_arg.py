@@ -14,14 +14,7 @@ def test_the_sources_worked_example(arg):
     arg("spend Ragnar Endurance=3 Swimming=1 Climbing=1")
     sheet = arg.json("sheet Ragnar")
     values = {skill: sheet["skills"][skill]["value"] for skill in (*ATHLETICS, "Acrobatics")}
-    assert values == {
-        "Endurance": 5,
-        "Swimming": 3,
-        "Climbing": 3,
-        "Running": 2,
-        "Jumping": 2,
-        "Acrobatics": 2,
-    }
+    assert values == {"Endurance": 5, "Swimming": 3, "Climbing": 3, "Running": 2, "Jumping": 2, "Acrobatics": 2}
     assert sheet["pools"]["extra"] == 7
     assert "has 0 unspent" in arg.refused("spend Ragnar Running 1")
 
@@ -78,20 +71,10 @@ def test_a_weapon_stands_on_its_class_and_the_penalty_falls_on_the_class(arg):
 @pytest.mark.parametrize(
     ("margin", "result"),
     [
-        *[
-            (-30, "critical failure"),
-            (-19, "critical failure"),
-            (-18, "extreme failure"),
-            (-13, "extreme failure"),
-        ],
+        *[(-30, "critical failure"), (-19, "critical failure"), (-18, "extreme failure"), (-13, "extreme failure")],
         *[(-12, "failure"), (-3, "failure"), (-2, "limited failure"), (0, "limited failure")],
         *[(1, "limited success"), (2, "limited success"), (3, "success"), (12, "success")],
-        *[
-            (13, "extreme success"),
-            (18, "extreme success"),
-            (19, "critical success"),
-            (30, "critical success"),
-        ],
+        *[(13, "extreme success"), (18, "extreme success"), (19, "critical success"), (30, "critical success")],
     ],
 )
 def test_the_edges_of_each_band(ragnar, margin, result):
@@ -186,8 +169,4 @@ def test_a_condition_on_a_group_or_a_class_reaches_its_skills(arg):
         "spend Ragnar Axe 1 --weapon-of One-handed",
         "condition Ragnar Tired --mod -2 --skill Athletics --skill One-handed",
     )
-    assert [len(arg.json(f"roll Ragnar {skill}")["mods"]) for skill in ("Climbing", "Axe", "Spear")] == [
-        1,
-        1,
-        0,
-    ]
+    assert [len(arg.json(f"roll Ragnar {skill}")["mods"]) for skill in ("Climbing", "Axe", "Spear")] == [1, 1, 0]

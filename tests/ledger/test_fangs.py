@@ -97,8 +97,7 @@ def test_point_buy_traits_and_debt(gru):
     assert (pool(gru, "Ox"), gru.skill("Ox", "Hide")) == (-5, 1)
     assert "in debt" in gru.refused("finish Ox --forfeit")
     gru(
-        *(f"trait Ox Flaw{number} -2" for number in range(4)),
-        *(f"trait Ox Tic{number} --quirk" for number in range(5)),
+        *(f"trait Ox Flaw{number} -2" for number in range(4)), *(f"trait Ox Tic{number} --quirk" for number in range(5))
     )
     assert pool(gru, "Ox") == 8
     assert "most allowed" in gru.refused("trait Ox Brave 1")
@@ -121,11 +120,7 @@ def test_point_buy_traits_and_debt(gru):
         *[("Climb", "--mod -10", "20,20", "success"), ("Mace", "--mod -11", "19", "failure")],
         *[("Climb", "", "2,10", "fumble"), ("Climb", "", "2,11", "failure"), ("Mace", "", "2", "failure")],
         *[("Climb", "--mod 15", "1,10", "fumble"), ("Climb", "--mod 15", "1,11", "success")],
-        *[
-            ("Kick", "", "1,1", "fumble"),
-            ("Kick", "", "1,2", "success"),
-            ("Mace", "--while Swim", "2,13", "fumble"),
-        ],
+        *[("Kick", "", "1,1", "fumble"), ("Kick", "", "1,2", "success"), ("Mace", "--while Swim", "2,13", "fumble")],
     ],
 )
 def test_specials_criticals_and_fumbles(gru, skill, options, dice, result):

@@ -17,12 +17,7 @@ def reading(person):
 
 @pytest.fixture
 def small(gm):
-    gm(
-        "init --system plain",
-        "new Mira DEX=3",
-        'roll Mira DEX -m \'an "Å\\\\" ,"sig":" note\'',
-        "track Mira gold +2",
-    )
+    gm("init --system plain", "new Mira DEX=3", 'roll Mira DEX -m \'an "Å\\\\" ,"sig":" note\'', "track Mira gold +2")
     return gm
 
 

@@ -41,11 +41,7 @@ def test_a_rule_change_is_a_step_in_why_and_says_whom_it_touches(gru):
     assert {"name": "HP", "from": 11, "to": 21} in adopted["sheets"]["Gru"]
     assert [(step["id"], step["change"]) for step in gru.json("why Gru HP")["steps"]][1:] == [(adopted["id"], 10)]
     gru("spend Gru Dodge 2", "spend Gru Mace -1")
-    assert (gru.skill("Gru", "Dodge"), gru.skill("Gru", "Mace"), gru.json("sheet Gru")["pools"]["skill"]) == (
-        7,
-        9,
-        57,
-    )
+    assert (gru.skill("Gru", "Dodge"), gru.skill("Gru", "Mace"), gru.json("sheet Gru")["pools"]["skill"]) == (7, 9, 57)
 
 
 @pytest.mark.parametrize("name", built_in())
@@ -77,10 +73,7 @@ def test_letter_case_in_keys_and_names_makes_no_difference(arg):
         ('extends = "arg"\ngroups.Magry = false', ["groups.Magry", "Magery"]),
         ('extends = "arg"\ngroups.Social.average = ["CHA"]', ["groups.Social.average", "CHA"]),
         ('extends = "arg"\ngroups.Social.skills = { add = ["Hiding"] }', ["Hiding", "twice"]),
-        (
-            'extends = "arg"\ngroups.Social.skills = { remove = ["Ettiquette"] }',
-            ["groups.Social.skills", "Etiquette"],
-        ),
+        ('extends = "arg"\ngroups.Social.skills = { remove = ["Ettiquette"] }', ["groups.Social.skills", "Etiquette"]),
         ('extends = "arg"\nbands.success.from = 5', ["bands.success", "gap from 3 to 4"]),
         ('extends = "arg"\nbands.success.from = 2', ["bands.success", "overlaps"]),
         ('extends = "agr"', ["agr", "arg"]),

@@ -24,11 +24,7 @@ def numbers(sheet):
     yield from sheet["pools"].items()
     yield from ((name, skill["value"]) for name, skill in list(sheet["skills"].items())[:8])
     for name, group in sheet.get("groups", {}).items():
-        yield from (
-            (name, group["value"]),
-            (f"{name} EP", group["ep"]),
-            (f"{name} unspent", group["unspent"]),
-        )
+        yield from ((name, group["value"]), (f"{name} EP", group["ep"]), (f"{name} unspent", group["unspent"]))
 
 
 def test_the_cache_equals_a_rebuild_and_every_why_adds_up(played):

@@ -9,8 +9,8 @@ import pytest
 from cli.shell import Shell
 from ledger.dice.sources import Given, TooFew
 from ledger.events.checks import Check
+from projections.fairness import chi_squared_tail, fairness
 from projections.odds import chance_of_success
-from projections.statistics import chi_squared_tail, fairness
 from projections.story import roll_json
 
 CHECKS = {
@@ -22,12 +22,7 @@ CHECKS = {
     ],
     "fangs": [
         *["Climb", "'Local Lore' --mod 12", "Hide --mod -9", "Jump --gap 12 --no-critical", "Run --take 10"],
-        *[
-            "Mace --while Swim",
-            "ST --vs Gob:SZ",
-            "Perception --vs Gob:Spear",
-            "Jump --take 20 --vs Gob:Spear",
-        ],
+        *["Mace --while Swim", "ST --vs Gob:SZ", "Perception --vs Gob:Spear", "Jump --take 20 --vs Gob:Spear"],
     ],
     "d20": ["Stealth --with advantage --vs hard", "DEX --vs Gob:Spear"],
     "percentile": ["Wits --mod -10", "Wits --vs Gob:Spear"],
