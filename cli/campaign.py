@@ -158,14 +158,14 @@ class Campaign:
         try:
             yield self._add(facts, note)[0]
         finally:
-            self._revert()
+            self.reload()
 
     def append(self, facts: Facts, note: str = "") -> Record:
         """Record decided facts. Replay judges them, exactly as it will on every other clone."""
         try:
             record, text = self._add(facts, note)
         except BaseException:
-            self._revert()
+            self.reload()
             raise
         cache = self.cache
         self._pending.append(text)
@@ -206,8 +206,8 @@ class Campaign:
             raise Displaces({one.id: one.problem for one in sorted(displaced, key=KEY)})
         return record, text
 
-    def _revert(self) -> None:
-        """Drop what was replayed but not saved."""
+    def reload(self) -> None:
+        """Let go of all that is in memory, which drops whatever was replayed but not saved."""
         old = self.cache
         sources = Sources(old.replay.sources.folder, list(old.head.names))
         sources.unwritten = old.replay.sources.unwritten if self._pending else {}

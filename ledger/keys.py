@@ -1,10 +1,7 @@
-"""A person's Ed25519 key, and the secrets that come from it."""
+"""A person's Ed25519 key, and the secrets that come from it. PyNaCl is loaded only to sign or to check."""
 
 from binascii import a2b_base64, b2a_base64
 from hashlib import blake2b
-
-from nacl.exceptions import CryptoError
-from nacl.signing import SigningKey, VerifyKey
 
 SEED_BYTES = 32
 # Keeps a signature made here from meaning anything to another program that is given the same key.
@@ -17,6 +14,8 @@ def to_text(data: bytes) -> str:
 
 class Key:
     def __init__(self, seed: bytes) -> None:
+        from nacl.signing import SigningKey
+
         self.seed = seed
         self._signer = SigningKey(seed)
         self.public = to_text(bytes(self._signer.verify_key))
@@ -30,6 +29,9 @@ class Key:
 
 
 def is_signed(body: bytes, signature: bytes, author: str) -> bool:
+    from nacl.exceptions import CryptoError
+    from nacl.signing import VerifyKey
+
     try:
         public = a2b_base64(author, strict_mode=True)
         VerifyKey(public).verify(CONTEXT + body, signature)

@@ -20,6 +20,8 @@ ATTRIBUTES = f"{FOLDER}/*{SUFFIX} -text merge=union"
 # Git stores, and `verify` hashes, a whole file for each commit that adds to it. Every command looks at every file.
 FILE_SIZE = 256 * 1024
 BLOCK = 256 * 1024
+# The longest line, with a byte-order mark and a CR.
+STORED = limits.LINE + 4
 
 
 class Stamp(Struct, frozen=True, array_like=True, gc=False):
@@ -64,8 +66,8 @@ def ensure_line(path: Path, line: str) -> None:
 
 
 def clean(text: bytes) -> bytes:
-    """A line without what an editor adds."""
-    return text.removeprefix(BOM_UTF8).strip(b" \t\r\n")
+    """A line without what an editor adds. One that is too long is left so, since it may have been cut short."""
+    return text if len(text) > STORED else text.removeprefix(BOM_UTF8).strip(b" \t\r\n")
 
 
 def blocks(path: Path, start: int, end: int) -> Iterator[tuple[int, bytes]]:
@@ -80,7 +82,7 @@ def blocks(path: Path, start: int, end: int) -> Iterator[tuple[int, bytes]]:
             if not block:
                 return
             if not block.endswith(b"\n"):
-                block += file.readline(min(limits.LINE + 1, end - file.tell()))
+                block += file.readline(min(STORED + 1, end - file.tell()))
             skipped = block
             while skipped and not skipped.endswith(b"\n"):
                 skipped = file.readline(min(BLOCK, end - file.tell()))

@@ -7,6 +7,9 @@ from typing import Any
 from projections.records import Record, Status
 from projections.timeline import KEY, Revision, Timeline
 
+# Past this many changes, it is quicker to follow the switched ones forward than to look through the rest.
+NEAR = 64
+
 
 class Among(dict[str, Any]):
     """The cells at a clock, were some changes switched.
@@ -35,14 +38,16 @@ class Among(dict[str, Any]):
 
     def fold(self, wanted: str) -> bool:
         """Find a cell, if it and every cell that has shared a change with it keep their statuses."""
-        timeline, found, pending = self.timeline, {}, [wanted]
+        timeline, found, pending, walked = self.timeline, {}, [wanted], 0
         while pending:
             if (cell := pending.pop()) in found:
                 continue
             stream = timeline.reach(cell, self.since)
             end = first = bisect_left(stream, self.end, key=KEY)
-            kept = []
-            for index in range(bisect_left(stream, self.since, 0, end, key=KEY), end):
+            start, kept = bisect_left(stream, self.since, 0, end, key=KEY), []
+            if (walked := walked + end - start) > NEAR:
+                return False
+            for index in range(start, end):
                 record: Any = stream[index].record
                 if record in self.switched:
                     first = min(first, index)

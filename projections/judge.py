@@ -11,12 +11,12 @@ from msgspec import Struct
 
 from ledger.events import catalogue
 from ledger.events.facts import CharacterChange, Facts
-from ledger.events.judgement import judge_dice, judge_terms
+from ledger.events.judgement import UNSOUND, judge_dice, judge_terms
 from ledger.events.rolls import Roll
 from ledger.line import Line
 from ledger.state import TABLE, Table
 from projections.records import CHANGE, MEMBERSHIP, WEIGHTLESS, Basis, Weight
-from projections.throws import Proof, Throws, asked, remember, result_of
+from projections.throws import PACKS, Proof, Throws, asked, remember, result_of
 from projections.view import View
 
 # All of a character that a roll can depend on. Counters and experience change far more often.
@@ -55,9 +55,14 @@ class Judge:
 
     def roll(self, view: View, line: Line, proof: Proof | None) -> tuple[Basis, str]:
         """A legal plain roll's basis and result. The screen's proof serves if it had the right pack."""
-        while not (proof and (basis := self.terms(view, line.by, proof[0], proof[1]))):
-            rules = view.table.rules
-            proof = (self.throws.get(rules) or remember(self.throws, rules, Throws(rules, view.rules))).prove(line)
+        try:
+            while not (proof and (basis := self.terms(view, line.by, proof[0], proof[1]))):
+                id = view.table.rules
+                proof = (self.throws.get(id) or remember(self.throws, id, Throws(id, view.rules), PACKS)).prove(line)
+        except UNSOUND:
+            # The reason that is shown must be the first in the order of rights, terms and dice.
+            judge_terms(view, line.by, catalogue.decoder(view.replay.system, line.type)(line.facts))
+            raise
         return basis, proof[2]
 
     def terms(self, view: View, by: str, question: bytes, who: str) -> Basis | None:

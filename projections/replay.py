@@ -53,6 +53,7 @@ class Replay:
         self.timeline = Timeline(shelf, self.packs, self.key_of)
         self.present = View(self)
         self.judge = Judge()
+        self.days: dict[int, int] = {}
         # Judging an undo or an amendment asks for the same roll several times.
         self.recent: dict[Record, Facts] = {}
         self.run: Run | None = None
@@ -115,7 +116,7 @@ class Replay:
             except UNSOUND:
                 basis = None
             if basis and proof:
-                # Equal days and results share one object, which saves a tenth of the memory.
+                # Equal days and results share one object, to save memory.
                 day, session = last.day if day == last.day else day, values[TABLE].session
                 last = records[id] = Record(id, last.clock + 1, strand, place, day, session, basis, intern(proof[2]))
                 lane.append(last)
@@ -182,7 +183,8 @@ class Replay:
         """Judge a line in its author's view, record it, and merge it if it is legal."""
         view, seen = run.view, run.view.values
         table, values = seen[TABLE], {}
-        record = Record(line.id, line.clock, run.strand, place, line.at.toordinal(), table.session, _UNJUDGED)
+        day = self.days.setdefault(day := line.at.toordinal(), day)
+        record = Record(line.id, line.clock, run.strand, place, day, table.session, _UNJUDGED)
         try:
             if line.type in PLAIN_ROLLS:
                 record.basis, record.result = self.judge.roll(view, line, proof)

@@ -16,11 +16,13 @@ from ledger import limits, log
 from ledger.events import catalogue
 from ledger.events.judgement import UNSOUND
 from ledger.line import AFTER_ID, ID_LENGTH, Line, decode, digest, is_excessive, read
-from projections.throws import PLAIN_ROLLS, Proof, Throws
+from projections.throws import PACKS, PLAIN_ROLLS, Proof, Throws, remember
 
 # A sound line's id, place and day; whether it is its author's next event after the entry before it; the proof
 # of a plain roll whose dice hold; and its text, unless those two make that needless.
 Entry: TypeAlias = tuple[str, int, int, bool, Proof | None, bytes]
+
+SWITCHES = frozenset(("init", "rules", "undo", "redo"))
 
 
 class Span(Struct, frozen=True, array_like=True):
@@ -50,7 +52,7 @@ class Block(Struct, array_like=True):
 class Guess(Struct):
     """Which pack is in force, going only by the order of the lines. Replay proves a roll again if it is wrong.
 
-    `switches` has the packs that each adoption, undo and redo turns on or off.
+    It knows the last few packs. `switches` has those that each adoption, undo and redo turns on or off.
     """
 
     packs: dict[str, bytes] = {}
@@ -65,15 +67,14 @@ class Guess(Struct):
         else:
             links = catalogue.decoder("", line.type)(line.facts).links()
             switched = {pack for _, id in links for pack in self.switches.get(id, ())}
-        if switched and line.id not in self.switches:
+        if len(self.packs) > PACKS:
+            del self.packs[next(iter(self.packs))]
+        if (switched := switched & self.packs.keys()) and line.id not in self.switches:
             self.switches[line.id] = switched
-            self.on ^= switched
+            self.on = (self.on ^ switched) & self.packs.keys()
 
     def in_force(self) -> str:
         return next((id for id in reversed(self.packs) if id in self.on), "")
-
-
-SWITCHES = frozenset(("init", "rules", "undo", "redo"))
 
 
 class Screen:
@@ -83,6 +84,7 @@ class Screen:
         self.folder = folder
         self.guess = guess
         self.throws: Throws | None = None
+        self.opened: dict[str, Throws | None] = {}
         self._take_up_pack()
 
     def blocks(self, spans: Iterable[Span]) -> Iterator[Block]:
@@ -116,16 +118,19 @@ class Screen:
             entries.append((last, place, line.at.toordinal(), follows, proof, text))
 
     def _take_up_pack(self) -> None:
-        if self.guess and (id := self.guess.in_force()) and not (self.throws and self.throws.id == id):
+        if self.guess and (id := self.guess.in_force()):
             from ledger.events.campaign import unpack
 
-            with suppress(*UNSOUND):
-                self.throws = Throws(id, unpack(self.guess.packs[id]))
+            if id not in self.opened:
+                remember(self.opened, id, None, PACKS)
+                with suppress(*UNSOUND):
+                    self.opened[id] = Throws(id, unpack(self.guess.packs[id]))
+            self.throws = self.opened[id] or self.throws
 
 
 def _decoded(texts: list[bytes]) -> list[Line]:
     """A whole block at once, or nothing unless every line of it is clean."""
-    if any(map(is_excessive, texts)):
+    if any(map(is_excessive, texts)) or list(map(bytes.strip, texts)) != texts:
         return []
     try:
         lines = list(map(decode, texts))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import BinaryIO
 
-from ledger import limits, log
+from ledger import log
 from ledger.line import Line, read
 from ledger.refusal import Refusal
 
@@ -55,7 +55,7 @@ class Sources:
                 self.close()
             self.open[number] = (self.folder / self.names[number]).open("rb")
         self.open[number].seek(offset)
-        return log.clean(self.open[number].readline(limits.LINE + 8))
+        return log.clean(self.open[number].readline(log.STORED + 1).removesuffix(b"\n"))
 
     def line(self, place: int, id: str) -> Line:
         line = read(self.text(place))

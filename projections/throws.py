@@ -26,6 +26,7 @@ Proof: TypeAlias = tuple[bytes, str, str]
 PLAIN_ROLLS = {Check.type: b"c", FreeDice.type: b"d"}
 _TYPES = {ord(mark): type for type, mark in PLAIN_ROLLS.items()}
 REMEMBERED = 4096
+PACKS = 16
 
 _encode = msgspec.json.Encoder().encode
 _decoder = cast(Callable[[str, str], Callable[[bytes], Roll]], catalogue.decoder)

@@ -1,5 +1,6 @@
 """Many commands at a time: scripts, the prompt, and completion in the shell."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,9 @@ from cli.script import at_line, commands_in
 from ledger import limits, names
 from ledger.packfile import as_text, read_text
 from ledger.refusal import Refusal, counted
+
+# A long script keeps only this many commands' worth of the campaign in memory.
+HELD = 1000
 
 
 class _Rehearsed(Exception):
@@ -41,7 +45,7 @@ def run(
         ids.clear()
         shown.clear()
         with campaign.batch():
-            for number, words in commands_in(script):
+            for count, (number, words) in enumerate(commands_in(script), 1):
                 try:
                     shell.perform(words, take)
                 except Refusal as refusal:
@@ -49,6 +53,9 @@ def run(
                 except typer.Exit:
                     raise at_line(number, Refusal("--help cannot be part of a script.")) from None
                 shell.progress(number, lines)
+                if not count % HELD:
+                    campaign.reload()
+                    gc.collect()
             if call.dry_run:
                 raise _Rehearsed
 

@@ -214,7 +214,7 @@ class Table:
             self.act(writer, "note", text=f"The road forks at milestone {between(1, 9999)}")
         elif self.checks:
             self.rule()
-        for one in {writer, self.gm}:
+        for one in dict.fromkeys((writer, self.gm)):
             if len(self.writers) > 1 and self.random.randrange(SYNC_EVERY * (1 + 2 * (one is self.gm))) == 0:
                 self.sync(one)
 

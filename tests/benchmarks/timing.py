@@ -35,12 +35,12 @@ def median(samples):
 
 
 def weighed(command):
-    """Peak MiB of a process and all that it starts, together. Looking slows it, so this run is not timed."""
+    """Peak MiB of a process and all that it starts, with shared libraries counted once. It is not timed."""
     process, peak = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL), 0
     while process.poll() is None:
         with suppress(psutil.Error):
             # A child that has not yet become another program shares its parent's memory.
             children = [one for one in process.children(recursive=True) if one.cmdline() != process.cmdline()]
-            peak = max(peak, sum(one.memory_info().rss for one in (process, *children)))
+            peak = max(peak, process.memory_info().rss + sum(one.memory_full_info().uss for one in children))
         time.sleep(0.01)
     return round(peak / 2**20)

@@ -148,7 +148,9 @@ def test_one_refusal_in_a_script_and_nothing_is_written(arg, bad):
     assert arg.everything() == before
 
 
-def test_a_script_can_undo_and_read_its_own_events(arg):
+@pytest.mark.parametrize("held", [1, 1000])
+def test_a_script_can_undo_and_read_its_own_events(arg, held, monkeypatch):
+    monkeypatch.setattr("cli.commands.scripting.HELD", held)
     script = "spend Ragnar Athletics 6\ntag a-mark\nspend Ragnar Swimming 7\nundo last:Ragnar\nredo\n"
     script += "roll Ragnar Swimming --dice 5\namend --mod 1\nwhy Ragnar Swimming --at a-mark"
     assert "Swimming is 3" in arg.attempt("run -", script.encode()).out

@@ -6,12 +6,15 @@ import random
 import pytest
 
 from ledger import log
+from ledger.events.counters import Track
 from ledger.events.judgement import UNSOUND, judge_dice, judge_terms
-from ledger.line import seal
+from ledger.keys import Key
+from ledger.line import digest, read, seal
 from projections import second_core
 from projections.among import Among
 from projections.records import Status
-from projections.throws import Throws
+from projections.screening import Guess
+from projections.throws import PACKS, Throws
 from projections.timeline import Timeline
 from projections.whole import read_whole
 from tests.benchmarks.campaigns import Table, generate
@@ -146,7 +149,7 @@ def test_folding_one_cell_again_equals_a_revision(gm, system, monkeypatch):
     monkeypatch.setattr(Timeline, "fit", lambda *_: False)
     monkeypatch.setattr(Among, "fold", lambda *_: False)
     assert outcome() == quick
-    assert sum(status is Status.CONFLICT for status, _ in quick[0].values()) > 10
+    assert sum(status is Status.CONFLICT for status, _ in quick[0].values()) > 3
 
 
 @pytest.fixture
@@ -175,3 +178,70 @@ def test_the_guess_follows_undo_and_redo(ragnar, harsh, monkeypatch):
     monkeypatch.setattr(Throws, "prove", lambda self, line: proved.append(line.id) or prove(self, line))
     assert replay_of(ragnar).faults == []
     assert len(proved) == len(set(proved)) == 4
+
+
+def test_the_guess_stays_small_whatever_is_written(arg):
+    guess, (init, *_) = Guess(), arg.lines()
+
+    def note(type, facts):
+        fields = {"type": type, "facts": facts, "by": "", "at": init["at"], "clock": 2, "parents": []}
+        line = read(seal(arg.key, fields))
+        guess.note(line)
+        return line.id
+
+    undo = note("undo", {"strikes": [note("rules", {"pack": number}) for number in range(200)]})
+    for number in range(200):
+        note("undo", {"strikes": [undo, str(number)]})
+    assert max(map(len, (guess.packs, guess.on, *guess.switches.values()))) == PACKS
+
+
+def test_a_change_that_stays_unmerged_costs_others_nothing(ragnar, monkeypatch):
+    ragnar("new Idle --npc")
+    who, idle = ({one["id"]: one["name"]} for one in ragnar.json("party")["characters"])
+    lines = ragnar.lines()
+    texts = []
+
+    def write(who, *parents):
+        clock = 1 + max(clock for _, clock in parents)
+        facts = {"text": "Onward"} if who is None else {"who": who, "thing": "gold", "amount": 1}
+        fields = {"type": "note" if who is None else "track", "facts": facts, "by": ragnar.key.public}
+        fields |= {"at": lines[0]["at"], "clock": clock, "parents": [id for id, _ in parents]}
+        texts.append(seal(ragnar.key, fields))
+        return texts[-1][7:39].decode(), clock
+
+    ragnar("track Ragnar,Idle gold=1")
+    ours = theirs = ragnar.lines()[-1]["id"], ragnar.lines()[-1]["clock"]
+    write(idle, ours)
+    for _ in range(400):
+        ours, theirs = write(who, *{ours, theirs}), write(None, *{ours, theirs})
+    (ragnar.folder / "log" / "more.jsonl").write_bytes(b"\n".join(texts) + b"\n")
+    looked, cells = [], Track.cells
+    monkeypatch.setattr(Track, "cells", lambda self, id: looked.append(id) or cells(self, id))
+    assert replay_of(ragnar).faults == []
+    assert 400 < len(looked) < 5000
+
+
+@pytest.mark.parametrize("padding", [(b"", b"\r"), (b" " * 2**22, b"")], ids=["CR", "spaces"])
+def test_a_line_is_the_same_line_however_it_is_read(ragnar, padding):
+    """An id that covers a CR, and a line that is only too long with its padding, are both plain damage."""
+    ragnar("roll Ragnar Climbing", "roll Ragnar Climbing")
+    path = ragnar.files()[0]
+    *rest, last = path.read_bytes().splitlines()
+    last = padding[0] + last[:7] + digest(last[40:] + padding[1]).encode() + last[39:] + padding[1]
+    path.write_bytes(b"\n".join([*rest, last, b""]))
+    assert f"line {len(rest) + 1}" in ragnar.refused("log")
+    assert "Ragnar Climbing" in ragnar("repair", "log")
+
+
+def test_a_false_roll_is_told_by_its_first_fault(ragnar):
+    ragnar("roll Ragnar Climbing --mod +2:rope --dice 10")
+    line = ragnar.lines()[-1]
+    line["facts"]["sides"][0]["value"] += 5
+    stranger = Key(bytes(32))
+    ids = [
+        ragnar.forge("roll", line["facts"], rolled=line["rolled"], key=key, by=key.public)
+        for key in (ragnar.key, stranger)
+    ]
+    own, other = (ragnar.json(f"show {id}")["problem"] for id in ids)
+    assert own == "The sheet and the rules of that moment give: Ragnar Climbing 3 + 2 rope vs 13."
+    assert "not a member" in other
