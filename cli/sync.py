@@ -39,7 +39,8 @@ _RACED = ("fetch first", "non-fast-forward", "failed to update ref", "cannot loc
 class Synced(Struct):
     """`ids` are the events that this sync wrote: its turns in witnessed rolls.
 
-    `other_branches` are those that the remote had, where it lacked ours.
+    `other_branches` are those that the remote had, where it lacked ours. `clones_empty` is a remote
+    whose default branch does not exist.
     """
 
     remote: str | None
@@ -50,6 +51,7 @@ class Synced(Struct):
     displaced: list[str] = []
     ids: list[str] = []
     pushed: bool = False
+    clones_empty: bool = False
 
 
 class Sync:
@@ -272,4 +274,6 @@ class Sync:
         if code and not any(sign in said for sign in _RACED):
             raise Refusal(f"'{self.remote}' rejected the push:\n{said}", f"{SAFE} Check your access, and sync again.")
         self.done.pushed = not code
+        if not (code or theirs):
+            self.done.clones_empty = self.git.ask("ls-remote", "--", self.remote, "HEAD") == ""
         return not code

@@ -44,6 +44,8 @@ def _outcome(done: Synced) -> Block:
         other = done.other_branches[0]
         apart = f" That branch is new, and those on {other} will not see it. To play with them: "
         apart += f"git fetch && git branch -u {shlex.quote(f'{done.remote}/{other}')}"
+    elif done.clones_empty:
+        apart = f" That is not its default branch, so others must name it: git clone -b {shlex.quote(done.branch)} URL"
     return prose(committed, (f"Pushed to {where}." if done.pushed else f"Level with {where}.", "good"), (apart, "warn"))
 
 

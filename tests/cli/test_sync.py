@@ -208,3 +208,10 @@ def test_repair_brings_back_a_whole_deleted_campaign(pair):
     assert "history already has a campaign" in alex.refused("init --system arg")
     alex("repair", "sync")
     assert alex.json("party") == before
+
+
+@pytest.mark.parametrize(("default", "warned"), [("main", False), ("trunk", True)])
+def test_a_remote_that_would_clone_empty_is_pointed_out(arg, default, warned):
+    arg.git(f"init -q --bare -b {default} ../remote.git")
+    arg.git("remote add origin ../remote.git")
+    assert ("git clone -b main URL" in arg("sync")) is warned

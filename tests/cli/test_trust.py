@@ -84,7 +84,9 @@ def test_writing_as_someone_else_is_not_vouched_for_by_being_a_parent(pair):
     assert sum("signature" in message for message in faults(alex)) == 2
 
 
-def test_removing_ones_own_last_events(pair):
+@pytest.mark.parametrize("hashed_here", [2**30, 0], ids=["in this process", "in another"])
+def test_removing_ones_own_last_events(pair, hashed_here, monkeypatch):
+    monkeypatch.setattr("cli.history.WORTH_A_PROCESS", hashed_here)
     gm, alex = pair
     roll = alex.id("roll Ragnar Climbing --dice 2")
     alex("sync")
