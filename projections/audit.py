@@ -85,9 +85,10 @@ def _conditions(cache: Cache, wanted: Filter) -> tuple[str, list[object]]:
 def _grep(cache: Cache, text: str) -> list[str]:
     """The ids of the lines that hold the text as it was recorded."""
     needle, found = msgspec.json.encode(text.lower())[1:-1], []
-    for name, seen in cache.head.files.items():
-        if seen.stamp.regular:
-            for _, block in log.blocks(cache.replay.sources.folder / name, 0, seen.stamp.size):
+    folder = cache.replay.sources.folder
+    for name, stamp in log.listing(folder).items():
+        if stamp.regular:
+            for _, block in log.blocks(folder / name, 0, stamp.size):
                 lower = block.lower() if text.isascii() else block.decode(errors="replace").lower().encode()
                 at = lower.find(needle)
                 while at >= 0:

@@ -33,12 +33,16 @@ class Seen(Struct, array_like=True):
 
 
 class Head(Struct):
-    """What the cache was built from, and the tips of the graph."""
+    """What the cache was built from, and the tips of the graph.
+
+    `files` are those that changed lately. The rest are kept apart, and `quiet` is a hash of their stamps.
+    """
 
     code: str
     root: str
     system: str
     files: dict[str, Seen]
+    quiet: str = ""
     names: list[str] = []
     heads: list[str] = []
     tips: list[int] = []

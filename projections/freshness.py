@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 
 # A file changed twice within one tick of its file system's clock keeps its stamp. FAT ticks every 2 s.
 SETTLING = 2_500_000_000
+LATELY = 32
+
+Stamps = dict[str, log.Stamp]
+Ranges = dict[str, tuple[int, int]]
 
 
 def code_version() -> str:
@@ -51,23 +55,42 @@ def seen(path: Path, stamp: log.Stamp) -> Seen:
     return Seen(stamp, hash_of(path, stamp.size)[0] if stamp.regular else "", settled)
 
 
-def growth(folder: Path, head: Head, stamps: dict[str, log.Stamp]) -> dict[str, tuple[int, int]] | None:
-    """The bytes that are new since the cache was built, or None if any old byte has changed."""
-    if not head.files.keys() <= stamps.keys():
+def growth(folder: Path, files: dict[str, Seen], stamps: Stamps) -> Ranges | None:
+    """The bytes that are new since some files were seen, or None if any old byte has changed. Updates `files`."""
+    if not files.keys() <= stamps.keys():
         return None
-    spans = {}
+    ranges = {}
     for name, stamp in stamps.items():
-        old = head.files.get(name)
+        old = files.get(name)
         if old and old.settled and old.stamp == stamp:
             continue
-        new = head.files[name] = seen(folder / name, stamp)
+        new = files[name] = seen(folder / name, stamp)
         if old is None:
-            spans[name] = 0, stamp.size
+            ranges[name] = 0, stamp.size
         elif new.hash != old.hash:
             if not (stamp.regular and old.stamp.regular) or hash_of(folder / name, old.stamp.size) != (old.hash, True):
                 return None
-            spans[name] = old.stamp.size, stamp.size
-    return spans
+            ranges[name] = old.stamp.size, stamp.size
+    return ranges
+
+
+def _quiet(head: Head, stamps: Stamps) -> str:
+    others = [item for item in stamps.items() if item[0] not in head.files]
+    return sha256(msgspec.msgpack.encode(others)).hexdigest()
+
+
+def news(db: sqlite3.Connection, folder: Path, head: Head) -> Ranges | None:
+    """The growth of the whole log. A command usually reads and writes the entries of a few files, however many."""
+    stamps = log.listing(folder)
+    if len(head.files) <= LATELY and _quiet(head, stamps) == head.quiet:
+        return growth(folder, head.files, {name: stamps[name] for name in head.files if name in stamps})
+    row = db.execute("select value from memos where key = 'files'").fetchone()
+    files = (msgspec.json.decode(row[0], type=dict[str, Seen]) if row else {}) | head.files
+    ranges = growth(folder, files, stamps)
+    head.files = {name: one for name, one in files.items() if not one.settled}
+    head.quiet = _quiet(head, stamps)
+    db.execute("insert or replace into memos values ('files', ?)", (msgspec.json.encode(files),))
+    return ranges
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -80,10 +103,10 @@ def catch_up(db: sqlite3.Connection, folder: Path, code: str, progress: Progress
     """The cache, brought up to date, if the log has only grown by sound lines."""
     (stored,) = db.execute("select value from head").fetchone()
     head = msgspec.json.decode(stored, type=Head)
-    if head.code != code or (spans := growth(folder, head, log.listing(folder))) is None:
+    db.execute("begin")
+    if head.code != code or (spans := news(db, folder, head)) is None:
         return None
     cache = Cache(db, head, Sources(folder, list(head.names)))
-    db.execute("begin")
     if spans:
         from projections.reading import Reading
         from projections.screening import Screen
