@@ -37,8 +37,9 @@ def screened(screen: Screen, spans: list[Span]) -> Generator[Block, None, None]:
     own = sum(size <= HEAD_START for size in sizes[1:])
     # -P keeps the working folder, which anyone at the table can push to, out of the import path.
     pipe, program = subprocess.PIPE, [sys.executable, "-P", "-m", __name__]
-    with subprocess.Popen(program, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, pipesize=PIPE) as helper:
+    with subprocess.Popen(program, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as helper:
         assert helper.stdin and helper.stdout
+        _widen(helper.stdout)
         try:
             first = list(screen.blocks(spans[:own]))
             with suppress(OSError), helper.stdin:
@@ -54,6 +55,15 @@ def screened(screen: Screen, spans: list[Span]) -> Generator[Block, None, None]:
                 yield from islice(screen.blocks(spans[own:]), received, None)
         finally:
             helper.kill()
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """Let the helper run ahead, which saves a tenth of the time. The system may refuse, at no other cost."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE)
 
 
 def _received(stream: IO[bytes]) -> Iterator[Block]:

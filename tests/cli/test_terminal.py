@@ -139,7 +139,7 @@ def test_completion_in_fish(arg):
 
 
 def test_a_progress_bar_appears_once_a_job_has_taken_a_second(arg):
-    program = "from cli.terminal import ProgressBar; import time; bar = ProgressBar(); bar(0, 4); print('quiet'); "
+    program = "from cli.progress import ProgressBar; import time; bar = ProgressBar(); bar(0, 4); print('quiet'); "
     child = spawn(arg, sys.executable, "-c", program + "time.sleep(1.1); bar(1, 4); time.sleep(0.3); bar.close()")
     answer(child, ("quiet", ""))
     assert child.before == ""
