@@ -120,12 +120,20 @@ class _Counter:
                     tally.count_check(outcome.success, chance)
         return tallies
 
+    def lanes(self, span: tuple[int, int], whole: bool) -> list[list[int]]:
+        """Each lane in a block, with its first and last clock there."""
+        if not (stored := self.cache.memo(key := f"lanes {span[0]}")):
+            sql = "select lane, min(clock), max(clock) from events where seq between ? and ? group by lane"
+            stored = msgspec.json.encode(self.cache.db.execute(sql, span).fetchall())
+            if whole:
+                self.cache.remember(key, stored)
+        return msgspec.json.decode(stored, type=list[list[int]])
+
     def block(self, first: int) -> Iterable[tuple[Roller, Tally]]:
         cache, span = self.cache, (first, first + BLOCK - 1)
         whole = span[1] <= cache.head.count
         if self.view.cut is not None:
-            lanes = "select lane, min(clock), max(clock) from events where seq between ? and ? group by lane"
-            reach = [(low, high, self.view.cut.get(lane, 0)) for lane, low, high in cache.db.execute(lanes, span)]
+            reach = [(low, high, self.view.cut.get(lane, 0)) for lane, low, high in self.lanes(span, whole)]
             if all(low > seen for low, _, seen in reach):
                 return ()
             whole = whole and all(high <= seen for _, high, seen in reach)

@@ -13,35 +13,39 @@ from pathlib import Path
 from tests.benchmarks import peers
 from tests.benchmarks.cases import SKILL, cases
 from tests.benchmarks.subject import Campaign
-from tests.benchmarks.timing import median, timed
+from tests.benchmarks.timing import in_turn, median, timed, weighed
+
+
+def headline(campaign, floor, ledger, runs):
+    """The commands that have targets of their own, each timed in turn with its yardstick."""
+    whole = {"verify": lambda: campaign.process("verify"), "first command": lambda: campaign.first_command(timed)}
+    found = in_turn(whole | ({"ledger": lambda: timed(ledger)} if ledger else {}), runs)
+    weights = {"verify": weighed(campaign.command("verify")), "first command": campaign.first_command(weighed)}
+    # A file that was changed in the last moments is hashed on every command.
+    time.sleep(2.6)
+    quick = {"floor": lambda: timed(floor), "sheet": lambda: campaign.process("sheet Ragnar")}
+    found |= in_turn(quick | {"roll": lambda: campaign.process(f"roll Ragnar {SKILL[campaign.system]}")}, 21)
+    return {name: {"text": ms, "mib": max(mib, weights.get(name, 0))} for name, (ms, mib) in found.items()}
 
 
 def measure(campaign, options):
-    rows = {"first command": campaign.first_command(options.runs)}
-    # A file that was changed in the last moments is hashed on every command.
-    time.sleep(2.6)
-    names = campaign.fill_ins()
-    for case in cases(campaign.system):
-        if re.search(options.only, case.name):
-            rows[case.name] = campaign.case(case, names, options.runs, options.brief)
-    extras = {}
+    chosen = [case for case in cases(campaign.system) if re.search(options.only, case.name)]
+    names, extras = campaign.fill_ins(), {}
+    rows = {case.name: campaign.case(case, names, options.runs, options.brief) for case in chosen}
     if re.search(options.only, "extras"):
         extras = {"roll in play": campaign.prompt_answer(names), "run, commands a second": campaign.script_rate(names)}
         extras |= campaign.after_sync(names)
     return {"rows": rows, "extras": extras}
 
 
-def show(title, found, floor, ledger):
-    print(
-        f"\n## {title}\n\n"
-        f"| Command | ms | JSON | in play | JSON | first time | MiB | x floor | x ledger |\n|---|{'--:|' * 8}"
-    )
-    for name, row in found["rows"].items():
+def show(title, found):
+    print(f"\n## {title}\n\n| Command | ms | JSON | in play | JSON | first time | MiB | x floor | x ledger |")
+    print(f"|---|{'--:|' * 8}")
+    yardsticks = [found["in turn"].get(name) for name in ("floor", "ledger")]
+    for name, row in [*((f"{name}, in turn", row) for name, row in found["in turn"].items()), *found["rows"].items()]:
         cells = [row.get(column, "") for column in ("text", "json", "play", "play json", "first", "mib")]
-        ratios = (
-            f"{row['text'] / floor:.2f} | {row['text'] / ledger:.2f}" if ledger else f"{row['text'] / floor:.2f} | "
-        )
-        print(f"| {name} | {' | '.join(map(str, cells))} | {ratios} |")
+        cells += (f"{row['text'] / one['text']:.2f}" if one else "" for one in yardsticks)
+        print(f"| {name} | {' | '.join(map(str, cells))} |")
     print("", *(f"{name}: {value}" for name, value in found["extras"].items()), sep="\n", flush=True)
 
 
@@ -80,19 +84,9 @@ def main():
         for system in options.systems:
             for writers in options.writers:
                 campaign = Campaign(work, system, size, writers, options.seed)
-                # Timed next to each campaign, so that a ratio compares like moments of the machine.
-                floor = median(timed(peers.floor(work)) for _ in range(15))[0]
-                ledger = median(timed(others["ledger"]) for _ in range(options.runs))[0] if "ledger" in others else None
-                found = results[f"{system} {size} {writers}"] = measure(campaign, options) | {
-                    "floor": floor,
-                    "ledger": ledger,
-                }
-                show(
-                    f"{system}, {size:,} events, {writers} writing (floor {floor} ms, ledger {ledger} ms)",
-                    found,
-                    floor,
-                    ledger,
-                )
+                paired = headline(campaign, peers.floor(work), others.get("ledger"), options.runs)
+                found = results[f"{system} {size} {writers}"] = {"in turn": paired} | measure(campaign, options)
+                show(f"{system}, {size:,} events, {writers} writing", found)
                 (work / f"results-{options.seed}.json").write_text(json.dumps(results, indent=1))
 
 

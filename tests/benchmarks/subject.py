@@ -56,13 +56,9 @@ class Campaign:
                     raise SystemExit(f"`{line}` was refused")
         return (time.perf_counter() - start) * 1000, 0
 
-    def first_command(self, runs):
-        def sample(run):
-            shutil.rmtree(self.scratch / "home" / "campaigns", ignore_errors=True)
-            return run(self.command("sheet Ragnar"))
-
-        text, peak = median(sample(timed) for _ in range(runs))
-        return {"text": text, "mib": max(peak, sample(weighed))}
+    def first_command(self, run):
+        shutil.rmtree(self.scratch / "home" / "campaigns", ignore_errors=True)
+        return run(self.command("sheet Ragnar"))
 
     def fill_ins(self):
         def ids(line):
@@ -99,7 +95,7 @@ class Campaign:
             peak = sample(lambda line: weighed(self.command(line)))
         elif case.kind != "output":
             row["first"], peak = median([sample(self.process)])
-        runs = {"roll": 5 * runs, "sheet": 5 * runs, "repair": 1}.get(case.name, 1 if case.kind == "output" else runs)
+        runs = 1 if case.kind in ("replay", "output") else runs
         ways = {"text": (self.process, ""), "json": (self.process, " --json")}
         ways |= {"play": (self.warm, ""), "play json": (self.warm, " --json")}
         for column in ["text"] if brief and case.kind in ("replay", "output") else ways:

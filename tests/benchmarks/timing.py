@@ -34,6 +34,12 @@ def median(samples):
     return round(statistics.median(ms for ms, _ in samples), 1), round(max(mib for _, mib in samples))
 
 
+def in_turn(samplers, runs):
+    """Each one's median, taking turns, so that a slow spell of the machine falls on all alike."""
+    rounds = [[sample() for sample in samplers.values()] for _ in range(runs)]
+    return dict(zip(samplers, map(median, zip(*rounds, strict=True)), strict=True))
+
+
 def weighed(command):
     """Peak MiB of a process and all that it starts, with shared libraries counted once. It is not timed."""
     process, peak = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL), 0
