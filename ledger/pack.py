@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ledger import names
 from ledger.dice.evaluate import Evaluation
-from ledger.dice.notation import has_dice, parse, variables
+from ledger.dice.notation import parse, rolls_dice, variables
 from ledger.limits import Formula, Name, Number
 from ledger.refusal import Refusal
 
@@ -67,7 +67,7 @@ def require_formula(key: str, formula: str, sample: Mapping[str, int], dice: boo
     try:
         for variable in variables(parse(formula)):
             evaluation.spelling(variable)
-        if not (dice and has_dice(parse(formula))):
+        if not (dice and rolls_dice(formula)):
             evaluation.total()
     except Refusal as refusal:
         raise at_key(key, refusal) from None

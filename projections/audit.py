@@ -76,8 +76,7 @@ def _conditions(cache: Cache, wanted: Filter) -> tuple[str, list[object]]:
     if wanted.session is not None:
         sql, values = f"{sql} and e.session = ?", [*values, wanted.session]
     if wanted.since is not None:
-        tips = enumerate(cache.replay.ancestry.tips)
-        unseen = [wanted.since.get(lane, 0) for lane, tip in tips if tip > wanted.since.get(lane, 0)]
+        unseen = [after for _, after in cache.replay.ancestry.gaps(wanted.since)]
         sql, values = f"{sql} and e.clock > ?", [*values, min(unseen, default=2**62)]
     return sql, values
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ledger import log
-from ledger.line import ID_LENGTH, Line, decode, digest, read, signature_holds
+from ledger.line import ID_LENGTH, Line, digest, read, signature_holds
 from projections.records import STANDS, Progress
 from projections.replay import Invalid, Missing, Replay
 from projections.screening import Block, Entry, Flaw, Span
@@ -66,7 +66,7 @@ class Reading:
 
     def line(self, entry: Entry) -> Line:
         id, place, _, _, _, text = entry
-        return decode(text) if text else self.sources.line(place, id)
+        return self.sources.line(place, id, text)
 
     def advance(self, entries: list[Entry], index: int) -> int:
         """Take a block's lines until it ends or one has to wait. Returns where that is."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from ledger.events import catalogue
 from ledger.events.facts import Facts
 from ledger.events.judgement import UNSOUND, complaint
-from ledger.line import Line, decode
+from ledger.line import Line
 from ledger.refusal import Refusal
 from ledger.state import TABLE
 from projections import ancestry
@@ -122,7 +122,7 @@ class Replay:
                 lane.append(last)
                 continue
             self._advance(run, last)
-            last = self._admit(run, decode(text) if text else self.sources.line(place, id), place, proof)
+            last = self._admit(run, self.sources.line(place, id, text), place, proof)
             if self.run is None:
                 return index + 1
         else:

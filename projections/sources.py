@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ledger import log
-from ledger.line import Line, read
+from ledger.line import Line, decode, read
 from ledger.refusal import Refusal
 
 OFFSET_BITS = 40
@@ -57,7 +57,10 @@ class Sources:
         self.open[number].seek(offset)
         return log.clean(self.open[number].readline(log.STORED + 1).removesuffix(b"\n"))
 
-    def line(self, place: int, id: str) -> Line:
+    def line(self, place: int, id: str, screened: bytes = b"") -> Line:
+        """A record's line, from its file unless its text is at hand and has been checked."""
+        if screened:
+            return decode(screened)
         line = read(self.text(place))
         if isinstance(line, str) or line.id != id:
             raise Stale

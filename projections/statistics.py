@@ -98,7 +98,7 @@ class _Counter:
         """The dice that an event made known, and the event whose terms they fell under."""
         if record.status is Status.FAULT or record.type == "amend":
             return None
-        facts = record.facts or self.view.replay.facts_in(self.view.replay.line(record))
+        facts = self.view.replay.facts(record)
         if isinstance(facts, Roll):
             return record, facts
         if isinstance(inner := facts.enclosed(), Roll):

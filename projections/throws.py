@@ -52,7 +52,7 @@ class Throws:
     """What has been proved under one pack."""
 
     def __init__(self, id: str, rules: Pack) -> None:
-        self.id, self.rules = id, rules
+        self.rules = rules
         self.heading = id.encode()
         self.calls: dict[bytes, tuple[bytes, str, dict[bytes, str]]] = {}
         self.results: dict[Hashable, dict[bytes, str]] = {}

@@ -167,15 +167,14 @@ class Check(Roll, frozen=True, kw_only=True):
 
 def _person(world: World, who: str) -> Character[Any]:
     character = in_play(world, who)
-    if character.sheet is None:
-        require_person(character)
+    require_person(character)
     return character
 
 
 def condition_mods(character: Character[Any], *skills: str) -> tuple[Mod, ...]:
     """The conditions on a skill, or on any of the wider ones that it belongs to."""
-    mods: tuple[Mod, ...] = ()
+    mods = []
     for one in character.conditions:
         if one.mod and (not one.skills or not set(one.skills).isdisjoint(skills)):
-            mods += (Mod(one.mod, one.text),)
-    return mods
+            mods.append(Mod(one.mod, one.text))
+    return tuple(mods)

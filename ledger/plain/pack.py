@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from ledger import names, pack
-from ledger.dice.notation import has_dice, parse, variables
+from ledger.dice.notation import names_in, rolls_dice
 from ledger.limits import Count, Formula, Name, Number
 from ledger.pack import Band, Pack, Section, at_key
 from ledger.refusal import Refusal
@@ -55,7 +55,7 @@ class Rules(Pack, frozen=True, kw_only=True, dict=True):
     @cached_property
     def scored_by(self) -> set[str]:
         """Which of the total, the target and the margin the score uses."""
-        return {names.fold(used.name) for used in variables(parse(self.check.score))}
+        return set(map(names.fold, names_in(self.check.score)))
 
     def results(self) -> list[str]:
         return [*self.bands, "success", "failure"]
@@ -78,7 +78,7 @@ def check_pack(rules: Rules) -> None:
     pack.require_formulas("counters", rules.counters, values)
     for key, dice in {"dice": rules.check.dice, **{f"modes.{k}": v for k, v in rules.check.modes.items()}}.items():
         pack.require_formula(f"check.{key}", dice, {}, dice=True)
-        if not has_dice(parse(dice)):
+        if not rolls_dice(dice):
             raise Refusal(f"check.{key}: '{dice}' has no dice.", "Write something like d20 or 2d6.")
     for name in (*rules.check.uses, *rules.check.uses.values()):
         pack.require_name("check.uses", name, named, "value")
