@@ -22,7 +22,7 @@ docs: .venv/dev
 	REWRITE_DOCS=1 $(BIN)/python -m pytest --quiet tests/test_manual.py
 
 pictures: .venv/dev
-	$(BIN)/python -m tests.pictures
+	$(BIN)/python -m tests.support.pictures
 
 # Options go in BENCH, as in: make bench BENCH="--sizes 100 100000 --systems arg"
 bench: .venv/dev .venv/bench

@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 from cli.reply import Block, Line, Span, prose, separated
 from ledger.events.counters import readings
-from ledger.events.facts import Facts
-from ledger.pack import Pack
+from ledger.facts import Facts
+from ledger.packs.schema import Pack
 from ledger.state import TABLE, TALLY
-from ledger.systems import system_of
+from ledger.systems.protocol import system_of
 from projections.cast import Anyone
 from projections.story import Json
 from projections.view import View

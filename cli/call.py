@@ -15,10 +15,10 @@ from cli.reply import Block, Reply, line
 from cli.telling import event_lines
 from cli.terminal import Screen, as_json
 from ledger import limits, names
-from ledger.events.catalogue import event_class, types_of
-from ledger.events.facts import Facts
+from ledger.events.registry import event_class, types_of
+from ledger.facts import Facts
 from ledger.refusal import Refusal
-from ledger.systems import NAMES, system_named
+from ledger.systems.protocol import NAMES, system_named
 from projections import cast
 from projections.records import Cut, Record
 from projections.story import Json, story, story_json

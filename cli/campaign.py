@@ -10,10 +10,10 @@ from typing import TypeVar
 from cli import home
 from cli.store import SPOILED, Store
 from cli.writing import Writer, clock_after, compose
-from ledger import log
-from ledger.events.facts import Facts
-from ledger.keys import Key
-from ledger.line import read
+from ledger.facts import Facts
+from ledger.log import files as log
+from ledger.log.envelope import read
+from ledger.log.keys import Key
 from ledger.refusal import Refusal
 from projections import freshness
 from projections.cache import Cache

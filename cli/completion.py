@@ -12,11 +12,11 @@ from cli.script import words_in
 from cli.shell import Shell
 from cli.store import SPOILED
 from ledger import names
-from ledger.events.catalogue import types_of
 from ledger.events.counters import counter_names
+from ledger.events.registry import types_of
 from ledger.refusal import Refusal
 from ledger.state import PARTY, PURSE
-from ledger.systems import system_of
+from ledger.systems.protocol import system_of
 from projections import audit, cast, refs, sheet
 from projections.story import SHORT_ID
 from projections.view import View

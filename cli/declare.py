@@ -15,9 +15,9 @@ from typer.utils import get_params_from_function
 
 from cli.catalogue import MODULES
 from cli.reply import Reply
-from ledger.events.catalogue import event_class
+from ledger.events.registry import event_class
 from ledger.refusal import Refusal
-from ledger.systems import NAMES, Flag
+from ledger.systems.protocol import NAMES, Flag
 
 F = TypeVar("F", bound=Callable[..., Reply])
 Kind = Literal["reads", "writes", "reads or writes", "other"]
@@ -80,7 +80,7 @@ def system_options(system: str, type: str) -> dict[str, SystemOption]:
                 if get_origin(hint) is Annotated and isinstance(flag := get_args(hint)[-1], Flag):
                     inner = get_args(hint)[0]
                     basic = next(one for one in _types_in(inner) if one in (bool, int, str))
-                    spelling = flag.spellings[0] if flag.spellings else f"--{field.replace('_', '-')}"
+                    spelling = f"--{flag.names[0]}" if flag.names else f"--{field.replace('_', '-')}"
                     found[spelling] = SystemOption(field, flag, basic, get_origin(inner) is tuple)
     return found
 
@@ -130,7 +130,10 @@ class Command(TyperCommand):
                     if spelling in self.takes_value:
                         continue
                     flag, name = found.flag, f"{SYSTEM_OPTION}{len(self.spellings)}"
-                    help, spellings = f"{system.upper()}: {flag.help}", flag.spellings or (spelling,)
+                    help, spellings = (
+                        f"{system.upper()}: {flag.help}",
+                        [f"--{one}" for one in flag.names] or (spelling,),
+                    )
                     self.params.append(
                         _flag(name, help, *spellings)
                         if found.kind is bool

@@ -8,7 +8,7 @@ from pathlib import Path
 from cli.call import Call
 from cli.home import folder_name
 from cli.reply import Reply, Verbatim, line
-from ledger import log
+from ledger.log import files as log
 from ledger.refusal import Refusal
 
 

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from ledger import log
+from ledger.log import files as log
 from ledger.refusal import Refusal
 
 LOG_FILES = f":(glob){log.FOLDER}/*{log.SUFFIX}"

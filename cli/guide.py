@@ -9,7 +9,7 @@ from cli.reply import Block, Reply, prose
 from cli.script import words_in
 from ledger import names
 from ledger.refusal import Refusal, command
-from ledger.systems import Question, system_of
+from ledger.systems.protocol import Question, system_of
 from projections import cast
 
 COMMANDS = ("buy", "trait", "spend", "sheet", "finish")

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from cli import prefixes
 from cli.git import LOG_FILES, Git
-from ledger import log
-from ledger.line import ID, Line, read, signature_holds
+from ledger.log import files as log
+from ledger.log.envelope import ID, Envelope, read, signature_holds
 from ledger.refusal import Refusal
 
 # `verify` hashes while it replays, and a thread would spend its time waiting for the interpreter.
@@ -63,7 +63,7 @@ def departed_versions(folder: Path, since: str = "") -> dict[str, str]:
     return {blob: versions[blob] for blob in prefixes.strangers(files)}
 
 
-def lines_in(folder: Path, versions: dict[str, str]) -> Iterator[tuple[str, int, bytes, Line]]:
+def lines_in(folder: Path, versions: dict[str, str]) -> Iterator[tuple[str, int, bytes, Envelope]]:
     """The well-formed lines of those versions, each with its file and line number."""
     if versions:
         for name, content in zip(versions.values(), Git(folder).contents(versions), strict=False):

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
-from ledger import log
-from ledger.keys import SEED_BYTES, Key
+from ledger.log import files as log
+from ledger.log.keys import SEED_BYTES, Key
 from ledger.refusal import Refusal
 
 PATIENCE = 120

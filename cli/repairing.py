@@ -5,9 +5,9 @@ from msgspec import Struct
 from cli.campaign import Campaign
 from cli.verifying import Fault, examine
 from cli.writing import clock_after, compose
-from ledger import log
 from ledger.events.campaign import Repair
-from ledger.line import id_of
+from ledger.log import files as log
+from ledger.log.envelope import id_of
 from ledger.refusal import Refusal, counted
 from projections.ancestry import CLOCK
 from projections.story import author

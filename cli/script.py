@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cli.render.wording import worded
 from ledger.refusal import Refusal
 
 # As in a POSIX shell with no expansion, but an apostrophe inside a word and a # before a digit are only text.
@@ -26,7 +27,7 @@ def words_in(text: str) -> list[str]:
 
 
 def at_line(number: int, refusal: Refusal) -> Refusal:
-    return Refusal(f"line {number}: {refusal.cause}", f"{refusal.cure}\nNothing was written.".strip())
+    return Refusal(f"line {number}: {worded(refusal.cause)}", f"{worded(refusal.cure)}\nNothing was written.".strip())
 
 
 def commands_in(script: str) -> Iterator[tuple[int, list[str]]]:

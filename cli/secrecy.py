@@ -6,9 +6,9 @@ from cli import home
 from cli.call import Call
 from cli.reply import Reply, prose
 from cli.telling import event_lines
-from ledger.events.catalogue import enclose
-from ledger.events.facts import Facts
+from ledger.events.registry import enclose
 from ledger.events.secrets import Hidden, hide, unseal
+from ledger.facts import Facts
 from projections.story import SHORT_ID, Story, story, story_json
 
 

@@ -16,6 +16,7 @@ from cli.campaign import Campaign, find_campaign, now
 from cli.catalogue import ALIASES, FAMILIES, MODULES
 from cli.declare import Command, built
 from cli.progress import ProgressBar
+from cli.render.wording import worded
 from cli.reply import Block, Reply, prose
 from cli.spool import held
 from cli.store import SPOILED
@@ -109,7 +110,7 @@ class Shell:
             except Unanswered as gap:
                 if not self.interactive or self.in_script or "--json" in rest or not (answer := self.ask(gap.question)):
                     raise
-                rest = [*rest, *filter(None, [gap.option]), answer]
+                rest = [*rest, *filter(None, [f"--{gap.answers.name}" if gap.answers else ""]), answer]
 
     def invoke(self, command: Command, words: list[str], use: Callable[[Reply, Call], T]) -> T:
         spec, name = command.declared, command.name or ""
@@ -149,7 +150,9 @@ class Shell:
             refusal = _explained(error, self.home)
             self.progress.close()
             self.complain(refusal)
-            chunks = as_json(Reply({"error": refusal.cause, "cure": refusal.cure})) if wants_json else ()
+            chunks = (
+                as_json(Reply({"error": worded(refusal.cause), "cure": worded(refusal.cure)})) if wants_json else ()
+            )
             code = 2 if isinstance(refusal, Usage) else 1
         finally:
             self.progress.close()
@@ -174,8 +177,8 @@ class Shell:
         return 0
 
     def complain(self, refusal: Refusal) -> None:
-        first, *rest = refusal.cause.split("\n")
-        lines = [prose((first, "bad")), *(prose(one) for one in (*rest, *refusal.cure.split("\n")) if one)]
+        first, *rest = worded(refusal.cause).split("\n")
+        lines = [prose((first, "bad")), *(prose(one) for one in (*rest, *worded(refusal.cure).split("\n")) if one)]
         sys.stderr.writelines(Screen(sys.stderr).draw(lines))
         sys.stderr.flush()
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from ledger import log
+from ledger.log import files as log
 from projections import freshness
 from projections.cache import Cache
 from projections.records import Progress

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from cli import typed
 from cli.call import Call, require_in_bounds
 from ledger.events.checks import Check
-from ledger.events.judgement import UNSOUND, complaint
 from ledger.events.rolls import Roll
-from ledger.events.rulings import versions
+from ledger.events.validation import INVALID_EVENT_ERRORS, as_refusal
+from ledger.events.versions import rolls_in, version_history
 from ledger.refusal import Refusal
 from projections import cast, whatif
 from projections.records import Record
@@ -56,7 +56,7 @@ def _request(call: Call, world: View, roll: Roll, what: WhatIf) -> Roll:
 def replayed(call: Call, record: Record, what: WhatIf, keep_dice: bool) -> Replayed:
     view = call.view
     try:
-        every = versions(view, record.id)
+        every = rolls_in(version_history(view, record.id), record.id)
         amendments: list[Any] = [
             view.facts(one.id) for one in view.about(record.id) if view.event(one.id).type == "amend"
         ]
@@ -73,5 +73,5 @@ def replayed(call: Call, record: Record, what: WhatIf, keep_dice: bool) -> Repla
             extra = (extra + [()] * len(request.actors()))[: len(request.actors())] + typed.faces(what.their_dice)[:1]
         recorded.describe()
         return Replayed(world, without, recorded, whatif.reroll(world, request, kept, extra, keep_dice))
-    except UNSOUND as error:
-        raise complaint(error) from None
+    except INVALID_EVENT_ERRORS as error:
+        raise as_refusal(error) from None

@@ -16,9 +16,9 @@ from cli import history, home
 from cli.campaign import Campaign
 from cli.git import LOG_FILES, Git
 from cli.reply import plain
-from ledger import log
 from ledger.events.witness import next_turn
-from ledger.line import ID
+from ledger.log import files as log
+from ledger.log.envelope import ID
 from ledger.refusal import Refusal, counted
 from projections import ancestry, attention
 from projections.records import Weight

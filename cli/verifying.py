@@ -8,10 +8,10 @@ from msgspec import Struct
 from cli import history
 from cli.campaign import Campaign
 from cli.git import Git
-from ledger import log
 from ledger.events.campaign import Newer
 from ledger.events.members import replaced_keys
-from ledger.line import FORMAT
+from ledger.log import files as log
+from ledger.log.envelope import FORMAT
 from projections.ancestry import CLOCK
 from projections.reading import Reading
 from projections.records import Status

@@ -7,11 +7,12 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ledger import limits, log
-from ledger.events.catalogue import fields_of
-from ledger.events.facts import Facts
-from ledger.keys import Key
-from ledger.line import digest, seal
+from ledger import limits
+from ledger.events.registry import fields_of
+from ledger.facts import Facts
+from ledger.log import files as log
+from ledger.log.envelope import digest, seal
+from ledger.log.keys import Key
 from ledger.refusal import Refusal
 from projections.records import Record
 

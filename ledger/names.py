@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from ledger import limits
-from ledger.refusal import Refusal
+from ledger.refusal import Message, Refusal, as_message
 
 SHOWN = 12
 
@@ -39,7 +39,7 @@ def find(typed: str, names: Collection[str], what: str) -> str | None:
     return found[0] if found else None
 
 
-def match(typed: str, names: Collection[str], what: str, cure: str = "") -> str:
+def match(typed: str, names: Collection[str], what: str, cure: str | Message = ()) -> str:
     found = find(typed, names, what)
     if found is None:
         raise unknown(typed, names, what, cure)
@@ -58,12 +58,15 @@ def _near(typed: str, names: tuple[str, ...], closeness: float) -> list[str]:
     return [by_key[key] for key in get_close_matches(fold(typed), by_key, 3, closeness)]
 
 
-def unknown(typed: str, names: Collection[str], what: str, cure: str = "") -> Refusal:
+def unknown(typed: str, names: Collection[str], what: str, cure: str | Message = ()) -> Refusal:
     if close := near(typed, names, 0.6):
         hint = f"Did you mean {listed(close, 'or')}?"
     else:
         hint = f"Choose from {listed(sorted(names), 'or')}." if names else ""
-    return Refusal(f"There is no {what} '{typed[: limits.NAME]}'.", "\n".join(filter(None, [hint, cure])))
+    cause = f"There is no {what} '{typed[: limits.NAME]}'."
+    if hint and cure:
+        return Refusal(cause, (f"{hint}\n", *as_message(cure)))
+    return Refusal(cause, hint or cure)
 
 
 def listed(names: Iterable[str], joiner: str = "and") -> str:

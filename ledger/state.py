@@ -5,14 +5,11 @@ table, one for each character, and any that a game system names. Values are
 never changed in place, so an old one can be kept for free.
 """
 
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 from msgspec import Struct
 
 from ledger.limits import Name, Number
-
-if TYPE_CHECKING:
-    from ledger.events.facts import Facts
 
 TABLE = "table"
 PURSE = "purse"
@@ -81,35 +78,3 @@ class Character(Struct, Generic[S], frozen=True, omit_defaults=True):
     wear: dict[str, int] = {}
     maxima: dict[str, int] = {}
     earned: dict[str, dict[str, int]] = {}
-
-
-class Past(Protocol):
-    """An event in the log."""
-
-    @property
-    def id(self) -> str: ...
-    @property
-    def clock(self) -> int: ...
-    @property
-    def by(self) -> str: ...
-
-
-class World(Protocol):
-    """The campaign as one author could see it. `rules` is a pack of the system in play."""
-
-    @property
-    def table(self) -> Table: ...
-    @property
-    def rules(self) -> Any: ...
-
-    def character(self, who: str) -> Character[Any]: ...
-    def event(self, id: str) -> Past: ...
-    def facts(self, id: str) -> "Facts": ...
-    def stands(self, id: str) -> bool: ...
-    def undone(self, id: str) -> bool: ...
-
-    def about(self, id: str) -> list[Past]:
-        """The standing events that dispute, amend, reveal or answer this one, in order."""
-
-    def before(self, id: str, without: tuple[str, ...] = ()) -> "World":
-        """What the author of that event could see, less some changes and whatever rested on them."""

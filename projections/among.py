@@ -7,7 +7,7 @@ from typing import Any
 from projections.records import Record, Status
 from projections.timeline import KEY, Revision, Timeline
 
-# Past this many changes, it is quicker to follow the switched ones forward than to look through the rest.
+# LoggedEvent this many changes, it is quicker to follow the switched ones forward than to look through the rest.
 NEAR = 64
 
 

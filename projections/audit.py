@@ -6,10 +6,11 @@ from itertools import islice
 import msgspec
 from msgspec import Struct
 
-from ledger import log, names
+from ledger import names
 from ledger.events.checks import Check
-from ledger.line import ID
-from ledger.systems import system_of
+from ledger.log import files as log
+from ledger.log.envelope import ID
+from ledger.systems.protocol import system_of
 from projections import ancestry, cast
 from projections.cache import Cache, cache_of
 from projections.records import Cut, Progress, Record, Status

@@ -7,11 +7,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from ledger.events import catalogue
-from ledger.events.facts import Link
-from ledger.log import Stamp
+from ledger.events import registry
+from ledger.facts import Link
+from ledger.log.files import Stamp
 from ledger.state import TABLE, TALLY, Character, Table
-from ledger.systems import system_named
+from ledger.systems.protocol import system_named
 from projections.records import UNKNOWN, Basis, Cut, Key, Record, Shelf, Status, Strand, Touch, Weight
 from projections.replay import Replay
 from projections.sources import Sources
@@ -88,7 +88,7 @@ class Cache(Shelf):
     def _record(self, row: tuple[Any, ...], keep: bool = True) -> Record:
         seq, id, clock, strand, place, day, session, number, result, status, problem, stored = row
         basis = self.bases.get(number) or self.basis(number)
-        facts = stored and catalogue.decoder(self.head.system, basis.type)(stored)
+        facts = stored and registry.decoder(self.head.system, basis.type)(stored)
         strand = self.strands.get(strand) or self._strand(strand)
         record = Record(id, clock, strand, place, day, session, basis, result, _STATUSES[status], problem, facts, seq)
         if keep:

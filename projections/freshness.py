@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import msgspec
 
 import ledger
-from ledger import log
-from ledger.line import FORMAT
+from ledger.log import files as log
+from ledger.log.envelope import FORMAT
 from ledger.refusal import counted
 from projections.cache import Cache, Head, Seen
 from projections.records import Progress
@@ -111,7 +111,7 @@ def catch_up(db: sqlite3.Connection, folder: Path, code: str, progress: Progress
         from projections.reading import Reading
         from projections.screening import Screen
 
-        # Past this much, starting again is quicker.
+        # LoggedEvent this much, starting again is quicker.
         if sum(end - start for start, end in spans.values()) > 2**18 + 40 * head.count:
             return None
         reading = Reading(cache.replay, progress, head.root)

@@ -9,11 +9,12 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from ledger.events import catalogue
-from ledger.events.facts import CharacterChange, Facts
-from ledger.events.judgement import UNSOUND, judge_dice, judge_terms
+from ledger.events import registry
+from ledger.events.changes import CharacterChange
 from ledger.events.rolls import Roll
-from ledger.line import Line
+from ledger.events.validation import INVALID_EVENT_ERRORS, validate_dice, validate_facts
+from ledger.facts import Facts
+from ledger.log.envelope import Envelope
 from ledger.state import TABLE, Table
 from projections.records import CHANGE, MEMBERSHIP, WEIGHTLESS, Basis, Weight
 from projections.throws import PACKS, Proof, Throws, asked, remember, result_of
@@ -53,15 +54,15 @@ class Judge:
         self.seats: dict[str, Seat] = {}
         self.changes: dict[bytes, Decided] = {}
 
-    def roll(self, view: View, line: Line, proof: Proof | None) -> tuple[Basis, str]:
+    def roll(self, view: View, line: Envelope, proof: Proof | None) -> tuple[Basis, str]:
         """A legal plain roll's basis and result. The screen's proof serves if it had the right pack."""
         try:
             while not (proof and (basis := self.terms(view, line.by, proof[0], proof[1]))):
                 id = view.table.rules
                 proof = (self.throws.get(id) or remember(self.throws, id, Throws(id, view.rules), PACKS)).prove(line)
-        except UNSOUND:
+        except INVALID_EVENT_ERRORS:
             # The reason that is shown must be the first in the order of rights, terms and dice.
-            judge_terms(view, line.by, catalogue.decoder(view.replay.system, line.type)(line.facts))
+            validate_facts(view, line.by, registry.decoder(view.replay.system, line.type)(line.facts))
             raise
         return basis, proof[2]
 
@@ -90,27 +91,27 @@ class Judge:
 
     def basis(self, view: View, by: str, id: str, facts: Facts, weight: Weight, last: Basis | None = None) -> Basis:
         """Refuse illegal facts. `last` is an earlier basis of the same facts, if they name their own subjects."""
-        grants, rules = judge_terms(view, by, facts), view.values[TABLE].rules
+        grants, rules = validate_facts(view, by, facts), view.values[TABLE].rules
         if last and last.grants == grants and last.by == by and last.rules == rules:
             return last
         who, skills = facts.mentions(view, id)
         basis = Basis(facts.type, by, rules, grants, (*who,), (*skills,), weight)
         return self.bases.setdefault(basis, basis)
 
-    def event(self, view: View, line: Line) -> tuple[Facts, tuple[str, ...], Basis, str]:
+    def event(self, view: View, line: Envelope) -> tuple[Facts, tuple[str, ...], Basis, str]:
         """Any other legal event's facts, cells, basis and result."""
         known = self.changes.get(text := b"" + line.facts)
         if known and known.basis.type == line.type and not line.rolled:
             facts = known.facts
             known.basis = self.basis(view, line.by, line.id, facts, CHANGE, known.basis)
             return facts, facts.cells(line.id), known.basis, ""
-        facts = catalogue.facts_of(view.replay.system, line)
+        facts = registry.facts_of(view.replay.system, line)
         cells = facts.cells(line.id)
         weight = MEMBERSHIP if facts.membership else CHANGE if cells else WEIGHTLESS
         basis = self.basis(view, line.by, line.id, facts, weight)
         if weight is CHANGE and isinstance(facts, CharacterChange):
             remember(self.changes, text, Decided(facts, basis), QUESTIONS)
         elif line.rolled and isinstance(facts, Roll):
-            judge_dice(view.rules, facts, facts.rolled)
+            validate_dice(view.rules, facts, facts.rolled)
         shown = facts if line.rolled else None if weight and line.type != "amend" else facts.enclosed()
         return facts, cells, basis, result_of(shown.rolled) if shown and isinstance(shown, Roll) else ""

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
-from ledger.events.facts import Link
+from ledger.facts import Link
 from projections.records import MEMBERSHIP, STANDS, UNSEEN, WEIGHTLESS, Cut, Record, Status, Strand
 from projections.view import View
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ledger import log
-from ledger.line import ID_LENGTH, Line, digest, read, signature_holds
+from ledger.log import files as log
+from ledger.log.envelope import ID_LENGTH, Envelope, digest, read, signature_holds
 from projections.records import STANDS, Progress
 from projections.replay import Invalid, Missing, Replay
 from projections.screening import Block, Entry, Flaw, Span
@@ -64,7 +64,7 @@ class Reading:
         for line, place in sorted(rest, key=lambda pair: (pair[0].clock, pair[0].id)):
             self.take_orphan(line, place)
 
-    def line(self, entry: Entry) -> Line:
+    def line(self, entry: Entry) -> Envelope:
         id, place, _, _, _, text = entry
         return self.sources.line(place, id, text)
 
@@ -81,7 +81,7 @@ class Reading:
             index += 1
         return index
 
-    def take(self, line: Line, place: int, orphan: bool, proof: Proof | None = None) -> bool:
+    def take(self, line: Envelope, place: int, orphan: bool, proof: Proof | None = None) -> bool:
         replay = self.replay
         if replay.ancestry.find(line.id):
             return False
@@ -103,14 +103,14 @@ class Reading:
             return False
         return True
 
-    def take_root(self, line: Line, place: int) -> None:
+    def take_root(self, line: Envelope, place: int) -> None:
         if self.replay.system or self.root not in ("", line.id):
             self.foreign[line.id], self.rivals[line.id] = line.id, False
             raise Invalid("it is a second first event, which belongs to another campaign")
         self.replay.begin(line, place)
         self.root = line.id
 
-    def take_orphan(self, line: Line, place: int) -> None:
+    def take_orphan(self, line: Envelope, place: int) -> None:
         named = dict.fromkeys((*line.parents, *filter(None, [line.prev])))
         lost = [id for id in named if not self.replay.ancestry.find(id)]
         if not all(re.fullmatch(f"[0-9a-f]{{{ID_LENGTH}}}", id) for id in lost):

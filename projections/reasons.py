@@ -11,8 +11,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from ledger.pack import Pack
-from ledger.systems import Path
+from ledger.packs.schema import Pack
+from ledger.systems.protocol import FigurePath
 from projections.cache import cache_of
 from projections.cast import Anyone
 from projections.records import Record
@@ -43,9 +43,9 @@ def stages(view: View, who: str) -> Iterator[tuple[Record, Pack, Anyone]]:
             yield record, rules, character
 
 
-def why(view: View, who: str, paths: list[Path]) -> dict[Path, list[Step]]:
+def why(view: View, who: str, paths: list[FigurePath]) -> dict[FigurePath, list[Step]]:
     """For each number, the event that began it and every one that has moved it."""
-    steps: dict[Path, list[Step]] = {path: [] for path in paths}
+    steps: dict[FigurePath, list[Step]] = {path: [] for path in paths}
     own = [path for path in paths if path[0] not in (TRACKS, MAXIMA)]
     tracked = [path for path in paths if path[0] in (TRACKS, MAXIMA)]
     last: Any = None

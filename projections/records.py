@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from msgspec import Struct
 
-from ledger.events.facts import Facts, Link
+from ledger.facts import Facts, Link
 
 # A set of events that holds all its own ancestors, as the highest clock in each lane.
 Cut: TypeAlias = dict[int, int]

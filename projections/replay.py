@@ -6,10 +6,10 @@ Events may be added in any order that puts parents first. The result is the same
 from sys import intern
 from typing import TYPE_CHECKING, Any
 
-from ledger.events import catalogue
-from ledger.events.facts import Facts
-from ledger.events.judgement import UNSOUND, complaint
-from ledger.line import Line
+from ledger.events import registry
+from ledger.events.validation import INVALID_EVENT_ERRORS, as_refusal
+from ledger.facts import Facts
+from ledger.log.envelope import Envelope
 from ledger.refusal import Refusal
 from ledger.state import TABLE
 from projections import ancestry
@@ -67,10 +67,10 @@ class Replay:
         found = record.facts or self.recent.get(record)
         return found or remember(self.recent, record, self.facts_in(self.line(record)), RECENT)
 
-    def facts_in(self, line: Line) -> Facts:
-        return catalogue.facts_of(self.system, line)
+    def facts_in(self, line: Envelope) -> Facts:
+        return registry.facts_of(self.system, line)
 
-    def line(self, record: Record) -> Line:
+    def line(self, record: Record) -> Envelope:
         return self.sources.line(record.place, record.id)
 
     def key_of(self, record: Record) -> Key:
@@ -85,13 +85,15 @@ class Replay:
 
         return pack_of(self.present.facts(id))
 
-    def begin(self, line: Line, place: int) -> None:
+    def begin(self, line: Envelope, place: int) -> None:
         from ledger.events.campaign import open_campaign
 
         try:
             facts, pack = open_campaign(line)
-        except UNSOUND as error:
-            raise Invalid(f"it has no parents, and is not a valid first event ({complaint(error).cause})") from None
+        except INVALID_EVENT_ERRORS as error:
+            raise Invalid(
+                f"it has no parents, and is not a valid first event ({''.join(map(str, as_refusal(error).cause))})"
+            ) from None
         self.system, self.packs[line.id] = pack.system, pack
         run = self.run = self._branch({})
         basis = Basis(line.type, line.by, line.id, weight=CHANGE)
@@ -113,7 +115,7 @@ class Replay:
             last.vouched = True
             try:
                 basis = proof and not run.revocations and terms(view, by, proof[0], proof[1])
-            except UNSOUND:
+            except INVALID_EVENT_ERRORS:
                 basis = None
             if basis and proof:
                 # Equal days and results share one object, to save memory.
@@ -130,7 +132,7 @@ class Replay:
         self._advance(run, last)
         return index
 
-    def add(self, line: Line, place: int, orphan: bool = False, proof: Proof | None = None) -> Record:
+    def add(self, line: Envelope, place: int, orphan: bool = False, proof: Proof | None = None) -> Record:
         """Add one line. An orphan is let in without the events that it names and the log lacks."""
         family, run = self.ancestry, self.run
         if run and line.parents == (run.last.id,) and line.clock == run.last.clock + 1:
@@ -145,7 +147,7 @@ class Replay:
             previous.vouched = True
         return self._admit(run, line, place, proof)
 
-    def _cut(self, line: Line, orphan: bool) -> Cut:
+    def _cut(self, line: Envelope, orphan: bool) -> Cut:
         known, due = [], 1
         for id in line.parents:
             if parent := self.ancestry.find(id):
@@ -161,7 +163,7 @@ class Replay:
             raise Invalid("its clock is impossible")
         return {lane: min(tip, line.clock - 1) for lane, tip in enumerate(self.ancestry.tips)}
 
-    def _previous(self, line: Line, cut: Cut | None, orphan: bool) -> Record | None:
+    def _previous(self, line: Envelope, cut: Cut | None, orphan: bool) -> Record | None:
         previous = self.ancestry.find(line.prev) if line.prev else None
         if line.prev and previous is None and not orphan:
             raise Missing(line.prev)
@@ -179,7 +181,7 @@ class Replay:
         strand = family.strand_after(cut)
         return Run(strand, view, family.fresh[strand.lane], missed, _NOTHING_YET)
 
-    def _admit(self, run: Run, line: Line, place: int, proof: Proof | None) -> Record:
+    def _admit(self, run: Run, line: Envelope, place: int, proof: Proof | None) -> Record:
         """Judge a line in its author's view, record it, and merge it if it is legal."""
         view, seen = run.view, run.view.values
         table, values = seen[TABLE], {}
@@ -195,10 +197,10 @@ class Replay:
                     for cell in cells:
                         values[cell] = evolve(cell, seen[cell], rules, record)
                     record.session = values.get(TABLE, table).session
-        except UNSOUND as error:
-            self.refusal = complaint(error)
+        except INVALID_EVENT_ERRORS as error:
+            self.refusal = as_refusal(error)
             record.basis, record.facts = Basis(line.type, line.by, table.rules), None
-            record.status, record.problem = Status.FAULT, self.refusal.cause
+            record.status, record.problem = Status.FAULT, "".join(map(str, self.refusal.cause))
             self.faults.append(record)
         self._enter(run, record)
         if record.status is STANDS and (record.facts or run.revocations):

@@ -12,10 +12,11 @@ from typing import TypeAlias
 import msgspec
 from msgspec import MsgspecError, Struct
 
-from ledger import limits, log
-from ledger.events import catalogue
-from ledger.events.judgement import UNSOUND
-from ledger.line import AFTER_ID, ID_LENGTH, Line, decode, digest, is_excessive, read
+from ledger import limits
+from ledger.events import registry
+from ledger.events.validation import INVALID_EVENT_ERRORS
+from ledger.log import files as log
+from ledger.log.envelope import AFTER_ID, ID_LENGTH, Envelope, decode, digest, is_excessive, read
 from projections.throws import PACKS, PLAIN_ROLLS, Proof, Throws, remember
 
 # A sound line's id, place and day; whether it is its author's next event after the entry before it; the proof
@@ -59,13 +60,13 @@ class Guess(Struct):
     switches: dict[str, set[str]] = {}
     on: set[str] = set()
 
-    def note(self, line: Line) -> None:
+    def note(self, line: Envelope) -> None:
         from ledger.events.campaign import Adoption
 
         if line.type in ("init", "rules"):
             self.packs[line.id], switched = bytes(msgspec.json.decode(line.facts, type=Adoption).pack), {line.id}
         else:
-            links = catalogue.decoder("", line.type)(line.facts).links()
+            links = registry.decoder("plain", line.type)(line.facts).links()
             switched = {pack for _, id in links for pack in self.switches.get(id, ())}
         if len(self.packs) > PACKS:
             del self.packs[next(iter(self.packs))]
@@ -101,7 +102,7 @@ class Screen:
                 self._enter(block.entries, found)
                 yield block
 
-    def _enter(self, entries: list[Entry], found: Iterable[tuple[Line, bytes, int]]) -> None:
+    def _enter(self, entries: list[Entry], found: Iterable[tuple[Envelope, bytes, int]]) -> None:
         last, by, clock = "", "", -1
         for line, text, place in found:
             follows = line.prev == last and line.parents == (last,) and line.clock == clock + 1 and line.by == by
@@ -112,7 +113,7 @@ class Screen:
                 elif line.type in SWITCHES and self.guess:
                     self.guess.note(line)
                     self._take_up_pack()
-            except UNSOUND:
+            except INVALID_EVENT_ERRORS:
                 pass  # Replay meets the same error, and records the fault.
             last, by, clock = line.id, line.by, line.clock
             entries.append((last, place, line.at.toordinal(), follows, proof, text))
@@ -123,12 +124,12 @@ class Screen:
 
             if id not in self.opened:
                 remember(self.opened, id, None, PACKS)
-                with suppress(*UNSOUND):
+                with suppress(*INVALID_EVENT_ERRORS):
                     self.opened[id] = Throws(id, unpack(self.guess.packs[id]))
             self.throws = self.opened[id] or self.throws
 
 
-def _decoded(texts: list[bytes]) -> list[Line]:
+def _decoded(texts: list[bytes]) -> list[Envelope]:
     """A whole block at once, or nothing unless every line of it is clean."""
     if any(map(is_excessive, texts)) or list(map(bytes.strip, texts)) != texts:
         return []
@@ -140,7 +141,7 @@ def _decoded(texts: list[bytes]) -> list[Line]:
     return lines if ids == [line.id for line in lines] else []
 
 
-def _sifted(block: Block, texts: list[bytes], places: list[int]) -> Iterator[tuple[Line, bytes, int]]:
+def _sifted(block: Block, texts: list[bytes], places: list[int]) -> Iterator[tuple[Envelope, bytes, int]]:
     """The good lines of a block that has some others, or that an editor has touched."""
     for text, place in zip(map(log.clean, texts), places, strict=False):
         if text:

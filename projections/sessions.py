@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from ledger.events.checks import Check
-from ledger.systems import Usage
+from ledger.systems.protocol import SkillUse
 from projections import audit
 from projections.cache import cache_of
 from projections.story import Story
@@ -37,14 +37,16 @@ class Recap(Struct):
     worst: tuple[int, Story] | None = None
     notable: list[Story] = []
 
-    def usage(self, who: str) -> list[Usage]:
+    def usage(self, who: str) -> list[SkillUse]:
         found = []
         for skill, tries in self.used.get(who, {}).items():
             results: Counter[str] = Counter()
             for (result, _), count in tries.items():
                 results[result] += count
             successes = sum(count for (_, success), count in tries.items() if success)
-            found.append(Usage(skill, tries.total(), successes, dict(results), self.awarded.get(who, Counter())[skill]))
+            found.append(
+                SkillUse(skill, tries.total(), successes, dict(results), self.awarded.get(who, Counter())[skill])
+            )
         return sorted(found, key=lambda usage: (-usage.rolls, usage.skill))
 
     def add(self, told: Story) -> None:

@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from ledger import names
 from ledger.events import counters
-from ledger.pack import Pack
+from ledger.packs.schema import Pack
 from ledger.state import Condition
-from ledger.systems import Figure, Path, system_of, unalias
+from ledger.systems.protocol import Figure, FigurePath, system_of, unalias
 from projections.cast import Anyone
 from projections.story import Json
 from projections.view import View
@@ -25,7 +25,7 @@ class Sheet(Struct, frozen=True):
     headline: list[str]
     health: str
     numbers: dict[Figure, int]
-    details: list[tuple[Path, object]]
+    details: list[tuple[FigurePath, object]]
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
@@ -64,7 +64,7 @@ def figures(rules: Pack, character: Anyone) -> Iterator[Figure]:
             yield Figure((MAXIMA, thing), f"{thing} maximum")
 
 
-def measure(rules: Pack, character: Anyone, path: Path) -> int:
+def measure(rules: Pack, character: Anyone, path: FigurePath) -> int:
     if path[0] == TRACKS:
         return counters.reading(rules, character, path[1])
     if path[0] == MAXIMA:
@@ -72,7 +72,7 @@ def measure(rules: Pack, character: Anyone, path: Path) -> int:
     return system_of(rules).measure(rules, character, path)
 
 
-def explain(rules: Pack, character: Anyone, path: Path) -> str:
+def explain(rules: Pack, character: Anyone, path: FigurePath) -> str:
     if path[0] not in (TRACKS, MAXIMA):
         return system_of(rules).explain(rules, character, path)
     formula = path[1] not in character.maxima and counters.formulas(rules, character).get(path[1])

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import BinaryIO
 
-from ledger import log
-from ledger.line import Line, decode, read
+from ledger.log import files as log
+from ledger.log.envelope import Envelope, decode, read
 from ledger.refusal import Refusal
 
 OFFSET_BITS = 40
@@ -57,7 +57,7 @@ class Sources:
         self.open[number].seek(offset)
         return log.clean(self.open[number].readline(log.STORED + 1).removesuffix(b"\n"))
 
-    def line(self, place: int, id: str, screened: bytes = b"") -> Line:
+    def line(self, place: int, id: str, screened: bytes = b"") -> Envelope:
         """A record's line, from its file unless its text is at hand and has been checked."""
         if screened:
             return decode(screened)

@@ -3,7 +3,7 @@
 from bisect import insort
 from collections.abc import Iterable, Iterator
 
-from ledger.events.facts import Link
+from ledger.facts import Link
 from projections.ancestry import CLOCK, Ancestry, Gaps, later, sees
 from projections.records import STANDS, Cut, Record, Status, Weight
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from ledger.events.checks import Check
 from ledger.events.rolls import Roll
-from ledger.line import digest
+from ledger.log.envelope import digest
 from ledger.refusal import Refusal, counted
 from projections import cast
 from projections.cache import Cache, cache_of

@@ -5,10 +5,10 @@ from typing import Any
 from msgspec import Struct
 
 from ledger.events.checks import Check
-from ledger.events.facts import Facts, Link
-from ledger.events.judgement import UNSOUND
 from ledger.events.rolls import Roll
-from ledger.line import Line
+from ledger.events.validation import INVALID_EVENT_ERRORS
+from ledger.facts import Facts, Link
+from ledger.log.envelope import Envelope
 from ledger.state import Table
 from projections.records import Record, Status
 from projections.view import View
@@ -21,7 +21,7 @@ class Story(Struct, frozen=True):
     """`versions` is the event, or what it disclosed, and then each amendment. A fault may have none."""
 
     record: Record
-    line: Line
+    line: Envelope
     by: str
     status: Status
     undone: bool
@@ -57,7 +57,7 @@ class Story(Struct, frozen=True):
     def text(self) -> str:
         try:
             return self.facts.describe() if self.facts else f"An unreadable '{self.record.type}' event"
-        except UNSOUND:
+        except INVALID_EVENT_ERRORS:
             return f"An invalid '{self.record.type}' event"
 
     @property
@@ -82,7 +82,7 @@ def story(view: View, record: Record) -> Story:
     note, versions = line.note, []
     try:
         versions = [record.facts or replay.facts_in(line)]
-    except UNSOUND:
+    except INVALID_EVENT_ERRORS:
         links = [link for link in links if link[0] is not Link.ABOUT]
     disclosed = False
     for link, source in links:

@@ -10,12 +10,12 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import msgspec
 
-from ledger.events import catalogue
+from ledger.events import registry
 from ledger.events.checks import Check
-from ledger.events.judgement import judge_dice
 from ledger.events.rolls import FreeDice, Outcome, Roll
-from ledger.line import ID_LENGTH, Line
-from ledger.pack import Pack
+from ledger.events.validation import validate_dice
+from ledger.log.envelope import ID_LENGTH, Envelope
+from ledger.packs.schema import Pack
 
 V = TypeVar("V")
 # What is left for the sheets to answer, the one character that it is about if it is about one, and the result.
@@ -29,7 +29,7 @@ REMEMBERED = 4096
 PACKS = 16
 
 _encode = msgspec.json.Encoder().encode
-_decoder = cast(Callable[[str, str], Callable[[bytes], Roll]], catalogue.decoder)
+_decoder = cast(Callable[[str, str], Callable[[bytes], Roll]], registry.decoder)
 
 
 def result_of(outcomes: tuple[Outcome, ...]) -> str:
@@ -57,20 +57,20 @@ class Throws:
         self.calls: dict[bytes, tuple[bytes, str, dict[bytes, str]]] = {}
         self.results: dict[Hashable, dict[bytes, str]] = {}
 
-    def prove(self, line: Line) -> Proof:
+    def prove(self, line: Envelope) -> Proof:
         """Refuse a plain roll whose dice are false."""
         # Adding to bytes is the quickest way to copy a Raw, which cannot be a key itself.
         mark, rolled = PLAIN_ROLLS[line.type], b"" + line.rolled
         roll = None
         if not (known := self.calls.get(call := mark + line.facts)):
             roll = _decoder(self.rules.system, line.type)(line.facts)
-            if (results := self.results.get(terms := roll.terms())) is None:
+            if (results := self.results.get(terms := (_encode(roll.terms()), roll.hands()))) is None:
                 results = remember(self.results, terms, {})
             who = roll.reads()
-            question = self.heading + mark + _encode(roll.question())
+            question = self.heading + mark + _encode(msgspec.structs.replace(roll, entered=False))
             known = remember(self.calls, call, (question, who[0] if len(who) == 1 else "", results))
         if (result := known[2].get(rolled)) is None:
-            outcomes = catalogue.decode_outcomes(rolled)
-            judge_dice(self.rules, roll or _decoder(self.rules.system, line.type)(line.facts), outcomes)
+            outcomes = registry.decode_outcomes(rolled)
+            validate_dice(self.rules, roll or _decoder(self.rules.system, line.type)(line.facts), outcomes)
             result = remember(known[2], rolled, result_of(outcomes))
         return known[0], known[1], result

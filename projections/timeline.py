@@ -14,9 +14,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from ledger.events.facts import Facts
-from ledger.events.judgement import UNSOUND, complaint
-from ledger.pack import Pack
+from ledger.events.validation import INVALID_EVENT_ERRORS, as_refusal
+from ledger.facts import Facts
+from ledger.packs.schema import Pack
 from projections.records import FOREVER, STANDS, UNKNOWN, Key, Record, Shelf, Status, Touch
 
 KEY = attrgetter("key")
@@ -106,7 +106,7 @@ class Timeline:
                 elif record.status is Status.CONFLICT:
                     return None
                 found.append(value)
-        except UNSOUND:
+        except INVALID_EVENT_ERRORS:
             return None
         return found
 
@@ -185,7 +185,7 @@ class Timeline:
         if switch is None and was is STANDS:
             try:
                 return STANDS, "", self.evolve(record, changed)
-            except UNSOUND:
+            except INVALID_EVENT_ERRORS:
                 pass
         status = switch if switch is not None else STANDS if was is Status.CONFLICT else was
         if status is not STANDS and was is not STANDS:
@@ -196,8 +196,8 @@ class Timeline:
             return status, "", values
         try:
             return STANDS, "", self.evolve(record, values)
-        except UNSOUND as error:
-            return Status.CONFLICT, complaint(error).cause, values if was is STANDS else changed
+        except INVALID_EVENT_ERRORS as error:
+            return Status.CONFLICT, "".join(map(str, as_refusal(error).cause)), values if was is STANDS else changed
 
     def commit(self, cell: str, trail: Iterable[tuple[Touch, Any]], first: Key) -> None:
         for touch, value in trail:

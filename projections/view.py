@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ledger.events.facts import Facts, Link, evolved
-from ledger.pack import Pack
+from ledger.events.changes import evolved
+from ledger.facts import Facts, Link, LoggedEvent
+from ledger.packs.schema import Pack
 from ledger.refusal import Refusal
-from ledger.state import TABLE, Character, Past, Table
+from ledger.state import TABLE, Character, Table
 from projections import ancestry
 from projections.among import Among
 from projections.ancestry import Gaps
@@ -105,7 +106,7 @@ class View:
         links = self.replay.standing.links_to(record)
         return links and sorted((one for one in links if self.sees(one[1])), key=lambda one: (one[1].key, one[0]))
 
-    def about(self, id: str) -> list[Past]:
+    def about(self, id: str) -> list[LoggedEvent]:
         later = self.later(self.event(id))
         return [source for link, source in later if link is Link.ABOUT and self.status(source) <= Status.REPLACED]
 

@@ -35,7 +35,7 @@ def reroll(world: View, asked: Roll, kept: list[tuple[int, ...]], extra: list[tu
     def attempt(faces: list[tuple[int, ...]]) -> Roll:
         options = ["--their-dice" if against and index == count - 1 else "--dice" for index in range(count)]
         return replace(
-            roll, rolled=roll.resolve(world.rules, [Given(*hand) for hand in zip(faces, options, strict=True)])
+            roll, rolled=roll.outcomes(world.rules, [Given(*hand) for hand in zip(faces, options, strict=True)])
         )
 
     try:

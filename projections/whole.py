@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
 
-from ledger.log import Stamp
+from ledger.log.files import Stamp
 from projections.reading import Reading
 from projections.records import Progress, Shelf
 from projections.replay import Replay

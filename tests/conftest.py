@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.table import GRU, RAGNAR, Person, clone, publish
+from tests.support.table import GRU, RAGNAR, Person, clone, publish
 
 
 @pytest.fixture(autouse=True)

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from nacl.signing import VerifyKey
 
-from ledger.events.catalogue import types_of
-from ledger.systems import NAMES
+from ledger.events.registry import types_of
+from ledger.systems.protocol import NAMES
 
 FROZEN = Path(__file__).parent.parent / "fixtures" / "frozen"
 pytestmark = pytest.mark.parametrize("system", NAMES)

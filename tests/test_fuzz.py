@@ -14,7 +14,7 @@ from cli.declare import built
 from ledger.dice.distribution import distribution
 from ledger.dice.evaluate import evaluate
 from ledger.dice.sources import Seeded
-from ledger.packfile import built_in
+from ledger.packs.loading import built_in
 from ledger.refusal import Refusal
 
 FROZEN = Path(__file__).parent.parent / "fixtures" / "frozen"

@@ -15,10 +15,10 @@ import pytest
 from cli.catalogue import GROUPS, MODULES
 from cli.declare import built
 from ledger import limits
-from ledger.events.catalogue import types_of
-from ledger.systems import NAMES
+from ledger.events.registry import types_of
+from ledger.systems.protocol import NAMES
 from projections.tables import COLUMNS, VIEWS
-from tests.table import Person
+from tests.support.table import Person
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -8,14 +8,15 @@ from msgspec.structs import asdict
 from cli.call import Call
 from cli.commands.rolling import record, thrown
 from cli.declare import argument, command, option
+from cli.render.wording import worded
 from cli.reply import BLANK, Block, Line, Reply, Verbatim, heading, plain, prose
 from cli.typed import One, RealDice, last_number
 from ledger import limits, names
-from ledger.events.facts import require_person
+from ledger.events.changes import require_person
 from ledger.events.rolls import Side
 from ledger.refusal import Refusal, Unanswered, counted
 from ledger.refusal import command as typed
-from ledger.systems import system_of
+from ledger.systems.protocol import system_of
 from projections import cast
 
 Skill = Annotated[list[str], argument("The skill.", "SKILL")]
@@ -56,7 +57,7 @@ def _suggestions(call: Call, name: str | None, script: bool) -> Reply:
     told, late = recap(view, number), f" --session {number}" * (number != view.table.session)
     party = [view.character(who) for who in call.who(name)] if name else cast.in_play(view, npcs=False)
     rows = [
-        (one.name, usage, proposal and proposal + late)
+        (one.name, usage, worded((proposal,)) + late if proposal else "")
         for one in party
         if one.sheet is not None
         for usage, proposal in system_of(view.rules).suggest(view.rules, one, told.usage(one.id))
@@ -144,14 +145,29 @@ def progress(
             for row in shown:
                 label = row.name + row.standing().rjust(width - len(row.name))
                 yield Line(["  ", label, "  ", (row.text, "good" if row.ready else "dim")], width + 4)
-                if row.command:
-                    yield prose((row.command, "dim"), indent=4)
+                if row.action:
+                    yield prose((worded((row.action,)), "dim"), indent=4)
             if len(shown) < len(prospects):
                 yield prose((f"{len(prospects) - len(shown)} more: {typed('progress', one.name)}", "dim"), indent=2)
         if not found:
             yield prose("Nobody is in play. Make someone: rollbook new NAME")
 
     return Reply(
-        {"characters": [{"name": one.name, "finished": one.finished, "progress": rows} for one, rows in found]},
+        {
+            "characters": [
+                {
+                    "name": one.name,
+                    "finished": one.finished,
+                    "progress": [
+                        {
+                            **{k: v for k, v in asdict(r).items() if k != "action"},
+                            "command": worded((r.action,)) if r.action else "",
+                        }
+                        for r in rows
+                    ],
+                }
+                for one, rows in found
+            ]
+        },
         blocks(),
     )

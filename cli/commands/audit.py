@@ -10,10 +10,10 @@ from cli.telling import event_lines, listed, roll_lines, short, when
 from cli.typed import EventId
 from ledger import limits, names
 from ledger.events.campaign import Tag
-from ledger.events.catalogue import types_of
+from ledger.events.registry import types_of
 from ledger.events.rolls import Roll
 from ledger.refusal import Refusal
-from ledger.systems import unalias
+from ledger.systems.protocol import unalias
 from projections import audit, cast, refs
 from projections.audit import Filter
 from projections.story import Story, story, story_json

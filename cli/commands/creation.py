@@ -9,11 +9,12 @@ from cli.declare import argument, command, option
 from cli.reply import Block, Reply
 from cli.typed import One, Several
 from ledger import limits
+from ledger.events.changes import require_cast
 from ledger.events.characters import Rename, Retire
-from ledger.events.facts import member, require_cast
-from ledger.pack import at_key
-from ledger.refusal import Refusal, Unanswered
-from ledger.systems import system_of
+from ledger.packs.schema import at_key
+from ledger.refusal import Input, Refusal, Unanswered
+from ledger.rights import member
+from ledger.systems.protocol import system_of
 from projections import cast
 from projections.story import Json
 from projections.view import View
@@ -58,7 +59,7 @@ def request(
     view = call.view
     paper: Any = None
     if source:
-        from ledger.packfile import load_paper
+        from ledger.packs.loading import load_paper
 
         paper = load_paper(call.shell.path(source), system_of(view.rules).paper)
     made = [name]
@@ -70,7 +71,7 @@ def request(
         made = [one for one in numbered if one.lower() not in taken][:size]
     for one in made:
         cast.require_free(view, one)
-    owner = member(view, call.campaign.key.public).id
+    owner = member(view.table, call.campaign.key.public).id
     npc = npc or bool(paper and paper.npc)
     return call.request("new", names=tuple(made), owner=owner, npc=npc, values=values, paper=paper)
 
@@ -155,7 +156,7 @@ def adjust(
         call.request("adjust", who=call.who(name), target=target, amount=limits.whole_number(change, "The change"))
     )
     if not call.note.strip():
-        raise Unanswered("An adjustment is recorded with its reason.", 'Add --note "REASON".', "Reason", "--note")
+        raise Unanswered("An adjustment is recorded with its reason.", 'Add --note "REASON".', "Reason", Input("note"))
     return call.write(facts)
 
 

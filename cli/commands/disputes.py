@@ -14,7 +14,7 @@ from cli.reply import Block, Reply, heading, line, prose
 from cli.supposing import WhatIf, replayed
 from cli.telling import listed, roll_lines, short
 from cli.typed import Cascade, EventId, Mods, RealDice, TheirDice, Versus
-from ledger.events.catalogue import enclose
+from ledger.events.registry import enclose
 from ledger.events.rulings import Amend, Dispute, Uphold
 from ledger.refusal import Refusal
 from ledger.refusal import command as as_typed

@@ -9,8 +9,8 @@ from cli.campaign import find_campaign
 from cli.declare import argument, command, option
 from cli.reply import Reply, Verbatim, prose
 from cli.typed import Output
-from ledger.packfile import as_text, read_text
 from ledger.refusal import Refusal
+from ledger.textfiles import as_text, read_text
 
 LONGEST = 1024
 

@@ -9,11 +9,11 @@ from cli.reply import Block, Line, Reply, prose
 from cli.telling import listed
 from cli.typed import EventId
 from ledger import names
-from ledger.events.facts import member
 from ledger.events.members import Admit, Assign, Join, Remove, replaced_keys
 from ledger.events.secrets import Hidden, unseal
 from ledger.refusal import Refusal
 from ledger.refusal import command as typed
+from ledger.rights import member
 from ledger.state import Claim, Member
 from projections import cast
 from projections.story import Json, story
@@ -65,7 +65,7 @@ def admit(call: Call, name: Person) -> Reply:
     """Admit a new GM, or vouch for someone's new key."""
     view = call.view
     key, _ = _named(view.table.claims, name, "waiting claim from", "A player needs no admitting. See: rollbook status")
-    return call.write(Admit(key=key, voter=member(view, call.campaign.key.public).id))
+    return call.write(Admit(key=key, voter=member(view.table, call.campaign.key.public).id))
 
 
 @command("remove", "writes", "remove Alex")

@@ -11,9 +11,9 @@ from cli.files import document
 from cli.reply import BLANK, Block, Line, Reply, heading, prose
 from cli.typed import Output
 from ledger.events.campaign import Adopt
-from ledger.pack import at_key
-from ledger.packfile import load_pack, to_toml
-from ledger.refusal import Refusal, Unanswered
+from ledger.packs.loading import load_pack, to_toml
+from ledger.packs.schema import at_key
+from ledger.refusal import Input, Refusal, Unanswered
 from projections import cast
 from projections.sheet import differences, sheet
 
@@ -101,7 +101,10 @@ def adopt(
     if asks and agreed is None:
         call.shell.show(preview)
         raise Unanswered(
-            "The rules were left as they are.", "Answer yes to adopt them.", "Adopt these rules? (yes/no)", "--agree"
+            "The rules were left as they are.",
+            "Answer yes to adopt them.",
+            "Adopt these rules? (yes/no)",
+            Input("agree"),
         )
     if agreed is not None and agreed.lower() not in ("y", "yes"):
         raise Refusal("The rules were left as they are.", "Answer yes to adopt them.")

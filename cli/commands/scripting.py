@@ -12,8 +12,8 @@ from cli.declare import argument, command, option
 from cli.reply import Reply, Verbatim, prose
 from cli.script import at_line, commands_in
 from ledger import limits, names
-from ledger.packfile import as_text, read_text
 from ledger.refusal import Refusal, counted
+from ledger.textfiles import as_text, read_text
 
 # A long script keeps only this many commands' worth of the campaign in memory.
 HELD = 1000

@@ -10,8 +10,8 @@ from cli.reply import JOINER, Block, Cell, Grid, Line, Reply, Span, heading, lin
 from cli.telling import short, summary
 from cli.typed import One, Output
 from ledger import limits
+from ledger.events.changes import require_person
 from ledger.events.conditions import condition_text
-from ledger.events.facts import require_person
 from ledger.refusal import Refusal
 from ledger.state import PURSE
 from projections import cast, reasons, sheet
@@ -61,7 +61,7 @@ def show_sheet(
     view = call.view
     character = cast.one(view, name)
     if toml:
-        from ledger.packfile import to_toml
+        from ledger.packs.loading import to_toml
 
         require_person(character)
         return document(call, [to_toml(sheet.to_paper(view.rules, character))], output)

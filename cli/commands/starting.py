@@ -18,11 +18,12 @@ from cli.roots import Roots
 from cli.script import commands_in
 from cli.shell import Shell
 from cli.writing import Writer, compose
-from ledger import log, names
+from ledger import names
 from ledger.events.campaign import Begin, member_name, require_sound
-from ledger.line import id_of
-from ledger.packfile import built_in, load_pack
-from ledger.refusal import Refusal, Unanswered
+from ledger.log import files as log
+from ledger.log.envelope import id_of
+from ledger.packs.loading import built_in, load_pack
+from ledger.refusal import Input, Refusal, Unanswered
 from ledger.refusal import command as typed
 
 SHOW, TRY = "# show", "# try: "
@@ -46,7 +47,7 @@ def init(
     if not system:
         choices = names.listed(built_in(), "or")
         raise Unanswered(
-            "A campaign needs its rules.", f"Add --system {choices}, or a file.", f"System ({choices})", "--system"
+            "A campaign needs its rules.", f"Add --system {choices}, or a file.", f"System ({choices})", Input("system")
         )
     pack = load_pack(system, shell.path(system))
     git = Git(next(one for one in (path, *path.parents) if one.is_dir()))

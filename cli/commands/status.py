@@ -9,7 +9,7 @@ from cli.reply import BLANK, Block, Reply, heading, prose
 from cli.telling import listed
 from ledger import names
 from ledger.events.members import is_carried, voters
-from ledger.events.witness import steps
+from ledger.events.witness import turns_taken
 from ledger.refusal import command as typed
 from ledger.refusal import counted
 from projections import attention, cast
@@ -39,7 +39,7 @@ def _disputes(view: View) -> Iterator[Item]:
 def _pending(view: View) -> Iterator[Item]:
     for record in attention.unopened(view):
         call: Any = story(view, record)
-        turn = call.by if "answer" in steps(view, record.id) else call.facts.name
+        turn = call.by if "answer" in turns_taken(view, record.id) else call.facts.name
         yield call, f"It waits for {turn}.", "rollbook sync"
     for claim in view.table.claims.values():
         electorate = voters(view.table, claim)

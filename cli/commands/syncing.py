@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 from cli.call import Call
 from cli.commands.status import item_blocks, trouble
 from cli.declare import command
+from cli.render.wording import worded
 from cli.reply import Block, Reply, heading, prose
 from cli.sync import Sync, Synced
 from cli.telling import listed
@@ -74,7 +75,7 @@ def between_syncs(call: Call, work: Callable[[], Reply]) -> Reply:
     try:
         after = Sync(campaign).run()
     except Refusal as refusal:
-        problem = f"The roll is recorded, but not shared. {refusal.cause} {refusal.cure}"
+        problem = f"The roll is recorded, but not shared. {worded(refusal.cause)} {worded(refusal.cure)}"
         return Reply(reply.data | {"sync_error": problem}, [*news, *reply.blocks, prose((problem, "warn"))])
     later = campaign.attempt(lambda: list(_news(campaign.present, after)))
     return Reply(reply.data, [*news, *reply.blocks, *later, _outcome(after)])

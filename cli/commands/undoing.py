@@ -11,7 +11,7 @@ from cli.declare import argument, command
 from cli.reply import Block, Reply, line, prose
 from cli.telling import listed, short
 from cli.typed import Cascade
-from ledger.events.catalogue import event_class
+from ledger.events.registry import event_class
 from ledger.events.undo import Redo, Striking, Undo
 from ledger.refusal import Refusal, counted
 from projections import audit

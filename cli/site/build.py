@@ -15,8 +15,8 @@ from cli.site.publish import publishing
 from cli.telling import summary
 from ledger.dice.sources import die_name
 from ledger.events.conditions import condition_text
-from ledger.line import digest
-from ledger.systems import Figure, system_of
+from ledger.log.envelope import digest
+from ledger.systems.protocol import Figure, system_of
 from projections import attention, audit, cast, sheet, statistics
 from projections.cache import cache_of
 from projections.fairness import fairness, histogram

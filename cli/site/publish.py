@@ -9,8 +9,9 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from ledger import log, names
-from ledger.line import digest
+from ledger import names
+from ledger.log import files as log
+from ledger.log.envelope import digest
 from ledger.refusal import Refusal
 
 MANIFEST = ".rollbook-site.json"

@@ -83,7 +83,8 @@ class Evaluation:
     def spelling(self, node: Variable) -> str:
         name = node.name if node.name in self.values else names.same(node.name, self.values)
         if name is None:
-            cure = names.unknown(node.name, self.values, "value").cure or "Dice look like 3d6+2 or 4d6kh3."
+            hint = names.unknown(node.name, self.values, "value").cure
+            cure = hint if self.values else "Dice look like 3d6+2 or 4d6kh3."
             raise pointing(self.text, node.start, f"'{node.name}' is not a number, a die or a known name.", cure)
         return name
 

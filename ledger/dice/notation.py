@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger import limits
-from ledger.refusal import Refusal
+from ledger.refusal import Message, Refusal
 
 FUDGE = 0
 FUNCTIONS = {"floor": 1, "ceil": 1, "abs": 1, "min": 2, "max": 2}
@@ -54,7 +54,9 @@ def faces(sides: int) -> range:
     return range(-1, 2) if sides == FUDGE else range(1, sides + 1)
 
 
-def pointing(text: str, place: int, cause: str, cure: str = "Dice look like 3d6+2, 4d6kh3 or 5d10ge7.") -> Refusal:
+def pointing(
+    text: str, place: int, cause: str, cure: str | Message = "Dice look like 3d6+2, 4d6kh3 or 5d10ge7."
+) -> Refusal:
     first = max(0, place - 50)
     shown = "".join(mark if mark.isprintable() else " " for mark in text[first : first + 70])
     return Refusal(f"{cause}\n  {shown}\n  {' ' * (place - first)}^", cure)

@@ -8,13 +8,15 @@ from msgspec import Raw
 from msgspec.structs import replace
 
 from ledger import limits, names
-from ledger.events.facts import Facts, TableChange, gm, member
+from ledger.events.changes import TableChange
+from ledger.facts import Facts, LoggedEvent, World, shared_event
 from ledger.limits import Count, Name, Positive, Text
-from ledger.line import FORMAT, Line
-from ledger.pack import Pack
+from ledger.log.envelope import FORMAT, Envelope
+from ledger.packs.schema import Pack
 from ledger.refusal import Refusal, counted
-from ledger.state import Member, Past, Table, World
-from ledger.systems import system_named
+from ledger.rights import gm, member
+from ledger.state import Member, Table
+from ledger.systems.protocol import system_named
 
 
 class _Heading(msgspec.Struct):
@@ -54,6 +56,7 @@ class Newer(Refusal):
         super().__init__(cause, "Upgrade Rollbook.")
 
 
+@shared_event
 class Begin(TableChange, frozen=True, kw_only=True):
     """The first event. Its author is the first GM."""
 
@@ -68,7 +71,7 @@ class Begin(TableChange, frozen=True, kw_only=True):
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         raise Refusal("A campaign begins only once.")
 
-    def change(self, table: Table, event: Past) -> Table:
+    def change(self, table: Table, event: LoggedEvent) -> Table:
         founder = Member(event.id, self.gm, 1, (event.id,))
         return Table(self.name, event.id, {event.by: founder}, format=self.format)
 
@@ -76,7 +79,7 @@ class Begin(TableChange, frozen=True, kw_only=True):
         return f"{self.gm} began {self.name}"
 
 
-def open_campaign(line: Line) -> tuple[Begin, Pack]:
+def open_campaign(line: Envelope) -> tuple[Begin, Pack]:
     if line.type != Begin.type or line.clock != 1 or line.prev or line.rolled:
         raise Refusal("It must be an `init` with clock 1.")
     if (version := msgspec.json.decode(line.facts, type=_Version).format) > FORMAT:
@@ -85,6 +88,7 @@ def open_campaign(line: Line) -> tuple[Begin, Pack]:
     return begin, require_sound(begin.pack)
 
 
+@shared_event
 class Adopt(TableChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "rules"
 
@@ -100,13 +104,14 @@ class Adopt(TableChange, frozen=True, kw_only=True):
             )
         return replace(self, name=pack.name)
 
-    def change(self, table: Table, event: Past) -> Table:
+    def change(self, table: Table, event: LoggedEvent) -> Table:
         return replace(table, rules=event.id)
 
     def describe(self) -> str:
         return f"Rules adopted: {self.name}"
 
 
+@shared_event
 class NewFormat(TableChange, frozen=True, kw_only=True):
     """How a later Rollbook tells this one to stop. Nothing here writes it."""
 
@@ -115,13 +120,14 @@ class NewFormat(TableChange, frozen=True, kw_only=True):
 
     version: Positive
 
-    def change(self, table: Table, event: Past) -> Table:
+    def change(self, table: Table, event: LoggedEvent) -> Table:
         return replace(table, format=max(table.format, self.version))
 
     def describe(self) -> str:
         return f"The log moved to format {self.version}"
 
 
+@shared_event
 class StartSession(TableChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "session-start"
 
@@ -131,7 +137,7 @@ class StartSession(TableChange, frozen=True, kw_only=True):
     def decide(self, world: World) -> Self:
         return self if self.number else replace(self, number=world.table.session + 1)
 
-    def change(self, table: Table, event: Past) -> Table:
+    def change(self, table: Table, event: LoggedEvent) -> Table:
         if self.number <= table.session:
             raise Refusal(
                 f"Session {self.number} cannot start: the campaign has reached session {table.session}.",
@@ -143,6 +149,7 @@ class StartSession(TableChange, frozen=True, kw_only=True):
         return f"Session {self.number} began" + (f": {self.title}" if self.title else "")
 
 
+@shared_event
 class EndSession(TableChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "session-end"
 
@@ -151,7 +158,7 @@ class EndSession(TableChange, frozen=True, kw_only=True):
     def decide(self, world: World) -> Self:
         return replace(self, number=world.table.session)
 
-    def change(self, table: Table, event: Past) -> Table:
+    def change(self, table: Table, event: LoggedEvent) -> Table:
         if not table.playing or table.session != self.number:
             raise Refusal("No such session is open.", "Start one: rollbook session start")
         return replace(table, playing=False)
@@ -160,6 +167,7 @@ class EndSession(TableChange, frozen=True, kw_only=True):
         return f"Session {self.number} ended"
 
 
+@shared_event
 class Note(Facts, frozen=True, kw_only=True):
     type: ClassVar[str] = "note"
 
@@ -167,7 +175,7 @@ class Note(Facts, frozen=True, kw_only=True):
     who: dict[str, Name] = {}
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return member(world, by).grants[-1:]
+        return member(world.table, by).grants[-1:]
 
     def decide(self, world: World) -> Self:
         if not self.text.strip():
@@ -181,13 +189,14 @@ class Note(Facts, frozen=True, kw_only=True):
         return f"Note{' on ' + names.listed(self.who.values()) if self.who else ''}: {self.text}"
 
 
+@shared_event
 class Tag(Facts, frozen=True, kw_only=True):
     type: ClassVar[str] = "tag"
 
     label: Name
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return member(world, by).grants[-1:]
+        return member(world.table, by).grants[-1:]
 
     def decide(self, world: World) -> Self:
         return replace(self, label=names.new_name(self.label, "tag", ":"))
@@ -196,6 +205,7 @@ class Tag(Facts, frozen=True, kw_only=True):
         return f"Tagged this point '{self.label}'"
 
 
+@shared_event
 class Repair(Facts, frozen=True, kw_only=True):
     """Sets invalid lines aside by their hashes, and accepts that the `lost` events are gone."""
 
@@ -207,7 +217,7 @@ class Repair(Facts, frozen=True, kw_only=True):
     lost: tuple[Name, ...] = ()
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return gm(world, by, "accept that events are lost").grants[-1:] if self.lost else ()
+        return gm(world.table, by, "accept that events are lost").grants[-1:] if self.lost else ()
 
     def describe(self) -> str:
         return f"Repair: {counted(len(self.aside), 'line')} set aside, {counted(len(self.lost), 'event')} lost"

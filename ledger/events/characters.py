@@ -7,14 +7,16 @@ from typing import Any, ClassVar, Self, TypeVar
 from msgspec.structs import replace
 
 from ledger import limits, names
+from ledger.events.changes import CharacterChange, require_cast, require_creating
 from ledger.events.counters import GAUGES, readings
-from ledger.events.facts import CharacterChange, Facts, gm, member, require_cast, require_creating
+from ledger.facts import Facts, LoggedEvent, World, shared_event
 from ledger.limits import Count, Formula, Name, Number
-from ledger.line import digest
-from ledger.pack import Section, at_key
-from ledger.refusal import Refusal, command
-from ledger.state import PARTY, PURSE, Character, Condition, Past, World
-from ledger.systems import unalias
+from ledger.log.envelope import digest
+from ledger.packs.schema import Section, at_key
+from ledger.refusal import Message, Refusal, command
+from ledger.rights import gm, member
+from ledger.state import PARTY, PURSE, Character, Condition
+from ledger.systems.protocol import unalias
 
 V = TypeVar("V")
 ID_LENGTH = 16
@@ -77,7 +79,7 @@ class New(Facts, frozen=True, kw_only=True):
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         action = "make an NPC" if self.npc else "bring a character in from paper" if self.paper else ""
         action = action or self.needs_gm(world.rules)
-        author = gm(world, by, action) if action else member(world, by)
+        author = gm(world.table, by, action) if action else member(world.table, by)
         if author.id != self.owner:
             raise Refusal("A new character belongs to its maker.")
         return author.grants[-1:]
@@ -129,7 +131,7 @@ class New(Facts, frozen=True, kw_only=True):
         made = Character(id, name, self.sheet, self.owner, grant, self.npc, self.finished)
         return replace(made, tracks=self.tracks, maxima=self.maxima, earned=self.earned, conditions=conditions)
 
-    def evolve(self, cell: str, value: Any, rules: Any, event: Past) -> Any:
+    def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
         return self.character(cell, self.names[self.cells(event.id).index(cell)], event.id)
 
     def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
@@ -160,7 +162,9 @@ def spelled(typed: Mapping[str, V], name_of: Callable[[str], str]) -> dict[str, 
     return found
 
 
-def keyed(section: str, typed: Mapping[str, V], known: Collection[str], what: str, cure: str = "") -> dict[str, V]:
+def keyed(
+    section: str, typed: Mapping[str, V], known: Collection[str], what: str, cure: str | Message = ()
+) -> dict[str, V]:
     """A section of a paper sheet, with each key spelled as the rules spell it."""
 
     def name_of(key: str) -> str:
@@ -251,6 +255,7 @@ class Adjust(CharacterChange, frozen=True, kw_only=True):
         return f"GM's adjustment: {self.name}'s {self.target} {self.amount:+}"
 
 
+@shared_event
 class Rename(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "rename"
 
@@ -266,6 +271,7 @@ class Rename(CharacterChange, frozen=True, kw_only=True):
         return f"{self.name} is now called {self.to}"
 
 
+@shared_event
 class Retire(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "retire"
     several: ClassVar[bool] = True

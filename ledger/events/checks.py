@@ -1,17 +1,18 @@
 """A skill put to the test: what every system's checks have in common."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any, ClassVar, Self
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from ledger.dice.sources import Dice
-from ledger.events.facts import in_play, require_cast, require_person
+from ledger.events.changes import in_play, require_cast, require_person
 from ledger.events.rolls import Mod, Outcome, Roll, Side, added, shown
+from ledger.facts import World
 from ledger.limits import Name
 from ledger.refusal import Refusal
-from ledger.state import Character, World
+from ledger.state import Character
 
 _WHO, _SKILL, _AMOUNT = attrgetter("who"), attrgetter("skill"), attrgetter("amount")
 
@@ -92,9 +93,6 @@ class Check(Roll, frozen=True, kw_only=True):
             raise Refusal(f"The roll has dice for {len(self.sides)}, not {len(who)}.", "Name that many characters.")
         return replace(self, sides=tuple(Side(id, skill=old.skill) for id, old in zip(who, self.sides, strict=True)))
 
-    def question(self) -> Self:
-        return replace(self, entered=False, mods=(), rolled=())
-
     def bonus(self, side: Side) -> int:
         mods = side.mods if side is self.against else side.mods + self.mods
         return sum(map(_AMOUNT, mods)) if mods else 0
@@ -102,11 +100,16 @@ class Check(Roll, frozen=True, kw_only=True):
     def throwers(self) -> tuple[Side, ...]:
         return (*self.sides, self.against) if self.against and self.against.rolls else self.sides
 
-    def terms(self) -> Hashable:
-        found = astuple(self)[len(Check.__struct_fields__) :]
-        for side in self.throwers():
-            found += side.value, self.bonus(side), side.target, side.formula, side.measures, side.rolls
-        return len(self.sides), found
+    def terms(self) -> Self:
+        sides = tuple([self._terms_of(side) for side in self.sides])
+        against = self._terms_of(self.against) if self.against and self.against.rolls else None
+        return replace(self, sides=sides, against=against, mods=(), vs="", entered=False, rolled=())
+
+    def _terms_of(self, side: Side) -> Side:
+        """A side with no names, and with all its modifiers added up into one."""
+        bonus = self.bonus(side)
+        mods = (Mod(bonus),) if bonus else ()
+        return Side("", "", "", side.value, mods, side.target, "", side.formula, side.measures, side.rolls)
 
     def resolve(self, rules: Any, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
         thrown = [

@@ -6,13 +6,15 @@ from typing import Any, ClassVar, Self
 from msgspec.structs import replace
 
 from ledger import names
-from ledger.events.facts import CharacterChange
+from ledger.events.changes import CharacterChange
+from ledger.facts import World, shared_event
 from ledger.limits import Name, Number
 from ledger.refusal import Refusal
-from ledger.state import Character, Condition, World
-from ledger.systems import skill_named
+from ledger.state import Character, Condition
+from ledger.systems.protocol import skill_named
 
 
+@shared_event
 class SetCondition(CharacterChange, frozen=True, kw_only=True):
     """Sets a standing modifier, replacing one of the same name, or clears it."""
 

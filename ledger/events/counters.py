@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from ledger import limits, names
 from ledger.dice.evaluate import evaluate
-from ledger.events.facts import CharacterChange, owner
+from ledger.events.changes import CharacterChange, owner
+from ledger.facts import World, shared_event
 from ledger.limits import Count, Name, Number, Positive
-from ledger.pack import Pack
+from ledger.packs.schema import Pack
 from ledger.refusal import Refusal, command
-from ledger.state import Character, World
-from ledger.systems import system_of
+from ledger.state import Character
+from ledger.systems.protocol import system_of
 
 # These are gauges wherever a character has a value, or an NPC is given one, by that name.
 GAUGES = ("HP", "SP", "MP")
@@ -87,6 +88,7 @@ def _known(world: World, who: Iterable[str]) -> list[str]:
     return [thing for one in who for thing in counter_names(world.rules, world.character(one))]
 
 
+@shared_event
 class Track(CharacterChange, frozen=True, kw_only=True):
     """Moves a counter by `amount`, sets it `to` a value with perhaps a maximum (`of`), or fills it."""
 
@@ -144,6 +146,7 @@ class Track(CharacterChange, frozen=True, kw_only=True):
         return f"{self.name}: {self.thing} set to {level}"
 
 
+@shared_event
 class Give(CharacterChange, frozen=True, kw_only=True):
     """`who` is the giver and the taker."""
 

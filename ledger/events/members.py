@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from ledger import names
 from ledger.events.campaign import member_name
-from ledger.events.facts import TableChange, gm, in_play, member
+from ledger.events.changes import TableChange, in_play
+from ledger.facts import LoggedEvent, World, shared_event
 from ledger.limits import Name
 from ledger.refusal import Refusal, command
-from ledger.state import PURSE, TABLE, Claim, Member, Past, Table, World
+from ledger.rights import gm, member
+from ledger.state import PURSE, TABLE, Claim, Member, Table
 
 
 class Membership(TableChange, frozen=True, kw_only=True):
@@ -29,7 +31,7 @@ class Membership(TableChange, frozen=True, kw_only=True):
         return False
 
 
-def seat(table: Table, id: str) -> tuple[str, Member]:
+def member_with_id(table: Table, id: str) -> tuple[str, Member]:
     """The key and the member with this id."""
     for key, one in table.members.items():
         if one.id == id:
@@ -39,7 +41,7 @@ def seat(table: Table, id: str) -> tuple[str, Member]:
 
 def voters(table: Table, claim: Claim) -> list[Member] | None:
     """Who votes on a GM's lost key. Any other claim takes one GM's word."""
-    if not claim.replaces or not seat(table, claim.replaces)[1].rank:
+    if not claim.replaces or not member_with_id(table, claim.replaces)[1].rank:
         return None
     return [one for one in table.members.values() if one.assigned and one.id != claim.replaces]
 
@@ -61,9 +63,9 @@ def _without(table: Table, key: str) -> Table:
     )
 
 
-def _grant(table: Table, key: str, claim: Claim, event: Past) -> Table:
+def _grant(table: Table, key: str, claim: Claim, event: LoggedEvent) -> Table:
     if claim.replaces:
-        old, person = seat(table, claim.replaces)
+        old, person = member_with_id(table, claim.replaces)
         table = _without(table, old)
     else:
         person = table.members.get(key) or Member(claim.id, claim.name, 0, ())
@@ -76,6 +78,7 @@ def _grant(table: Table, key: str, claim: Claim, event: Past) -> Table:
     )
 
 
+@shared_event
 class Join(Membership, frozen=True, kw_only=True):
     """A player is in at once. `gm` waits for a GM, and `replaces` names the member who lost their key."""
 
@@ -102,19 +105,19 @@ class Join(Membership, frozen=True, kw_only=True):
     def decide(self, world: World) -> Self:
         if not self.replaces:
             return replace(self, name=member_name(self.name), revokes=())
-        old = seat(world.table, self.replaces)[1]
+        old = member_with_id(world.table, self.replaces)[1]
         at_once = is_carried(world.table, Claim("", old.name, old.id))
         return replace(self, name=old.name, gm=bool(old.rank), revokes=old.grants if at_once else ())
 
     def recovers_gm(self) -> bool:
         return bool(self.revokes)
 
-    def change(self, table: Table, event: Past) -> Table:
+    def change(self, table: Table, event: LoggedEvent) -> Table:
         claim = Claim(event.id, self.name, self.replaces)
         if self.revokes:
             return _grant(table, event.by, claim, event)
         if self.replaces:
-            seat(table, self.replaces)
+            member_with_id(table, self.replaces)
         if self.gm or self.replaces:
             return replace(table, claims=table.claims | {event.by: claim})
         if event.by in table.members:
@@ -127,6 +130,7 @@ class Join(Membership, frozen=True, kw_only=True):
         return f"{self.name} asked to be a GM" if self.gm else f"{self.name} joined"
 
 
+@shared_event
 class Admit(Membership, frozen=True, kw_only=True):
     """A vote for the claim made with `key`. The one that `carries` it puts it into effect."""
 
@@ -146,7 +150,7 @@ class Admit(Membership, frozen=True, kw_only=True):
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         electorate = voters(world.table, self.claim(world.table))
-        author = member(world, by) if electorate else gm(world, by, "admit someone")
+        author = member(world.table, by) if electorate else gm(world.table, by, "admit someone")
         if author.id != self.voter or (electorate and author not in electorate):
             ask = names.listed(one.name for one in electorate or [author])
             raise Refusal("Only members who were assigned a character vote on a GM's lost key.", f"Ask {ask}.")
@@ -158,14 +162,14 @@ class Admit(Membership, frozen=True, kw_only=True):
         carries = is_carried(table, claim)
         if not carries and claim == table.claims[self.key]:
             raise Refusal(f"You have already voted for {claim.name}.", "See who has not: rollbook status")
-        revokes = seat(table, claim.replaces)[1].grants if carries and claim.replaces else ()
+        revokes = member_with_id(table, claim.replaces)[1].grants if carries and claim.replaces else ()
         by_vote = voters(table, claim) is not None
         return replace(self, name=claim.name, carries=carries, revokes=revokes, by_vote=by_vote)
 
     def recovers_gm(self) -> bool:
         return self.carries and self.by_vote
 
-    def change(self, table: Table, event: Past) -> Table:
+    def change(self, table: Table, event: LoggedEvent) -> Table:
         claim = self.claim(table)
         if self.carries:
             return _grant(table, self.key, claim, event)
@@ -177,6 +181,7 @@ class Admit(Membership, frozen=True, kw_only=True):
         return f"{self.name}'s new key replaced the lost one" if self.revokes else f"{self.name} became a GM"
 
 
+@shared_event
 class Remove(Membership, frozen=True, kw_only=True):
     """Takes a member off the table, or turns a claim down. `own` is a member who leaves."""
 
@@ -189,7 +194,7 @@ class Remove(Membership, frozen=True, kw_only=True):
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if self.own != (by == self.key):
             raise Refusal("Only a member themself can leave.")
-        author = member(world, by) if self.own else gm(world, by, "remove someone")
+        author = member(world.table, by) if self.own else gm(world.table, by, "remove someone")
         target = world.table.members.get(self.key)
         # Seniority keeps a removed GM from answering with a backdated removal of their own.
         if target and not self.own and 0 < target.rank <= author.rank:
@@ -207,7 +212,7 @@ class Remove(Membership, frozen=True, kw_only=True):
     def changes_voters(self) -> bool:
         return bool(self.revokes)
 
-    def change(self, table: Table, event: Past) -> Table:
+    def change(self, table: Table, event: LoggedEvent) -> Table:
         if self.key in table.members:
             table = _without(table, self.key)
             if not any(one.rank for one in table.members.values()):
@@ -221,6 +226,7 @@ class Remove(Membership, frozen=True, kw_only=True):
         return f"{self.name} {'left' if self.own else 'was removed'}"
 
 
+@shared_event
 class Assign(Membership, frozen=True, kw_only=True):
     type: ClassVar[str] = "assign"
 
@@ -230,7 +236,7 @@ class Assign(Membership, frozen=True, kw_only=True):
     to: Name = ""
 
     def decide(self, world: World) -> Self:
-        character, person = in_play(world, self.character), seat(world.table, self.member)[1]
+        character, person = in_play(world, self.character), member_with_id(world.table, self.member)[1]
         if self.character == PURSE:
             raise Refusal("The purse belongs to the whole party.", "Name a character.")
         revokes = () if character.owner == person.id else (character.grant,)
@@ -242,9 +248,9 @@ class Assign(Membership, frozen=True, kw_only=True):
     def cells(self, id: str) -> tuple[str, ...]:
         return TABLE, self.character
 
-    def evolve(self, cell: str, value: Any, rules: Any, event: Past) -> Any:
+    def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
         if cell == TABLE:
-            key, person = seat(value, self.member)
+            key, person = member_with_id(value, self.member)
             return replace(value, members=value.members | {key: replace(person, assigned=True)})
         # Membership cannot be undone, so it must not stand in the way of undoing the character.
         if value is None or value.owner == self.member:

@@ -1,6 +1,6 @@
 """Rolls. `decide` settles the terms from the sheet, and `resolve` applies the dice to those terms."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Self
 
 from msgspec import Struct
@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from ledger import names
 from ledger.dice.evaluate import evaluate, rehearse
 from ledger.dice.sources import Dice, Given
-from ledger.events.facts import Facts, labelled, owner
+from ledger.events.changes import labelled, owner
+from ledger.facts import Facts, World, shared_event
 from ledger.limits import Formula, Name, Number
 from ledger.refusal import Refusal
-from ledger.state import World
 
 
 class Part(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -91,13 +91,12 @@ class Roll(Facts, frozen=True, kw_only=True):
     def resolve(self, rules: Any, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
         raise NotImplementedError
 
-    def terms(self) -> Hashable:
-        """All that `resolve` depends on, without the names, so that like rolls are proved once."""
-        raise NotImplementedError
+    def terms(self) -> Self:
+        """The roll with all that its outcome cannot depend on left blank, such as who rolled and why.
 
-    def question(self) -> Self:
-        """The roll less all that `permit` and `decide` take no notice of, so that like rolls are decided once."""
-        return replace(self, entered=False, rolled=())
+        Dice are only ever applied to these terms, so two rolls with equal terms and faces have equal outcomes.
+        """
+        return self
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         return owner(world, by, self.actors())
@@ -113,8 +112,12 @@ class Roll(Facts, frozen=True, kw_only=True):
         """The request for other characters."""
         return replace(self, who=who)
 
+    def outcomes(self, rules: Any, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
+        """What the dice come to. Rolling, what-ifs and validation all ask here."""
+        return self.terms().resolve(rules, hands)
+
     def with_dice(self, rules: Any, hands: Sequence[Dice]) -> Self:
-        rolled = self.resolve(rules, hands)
+        rolled = self.outcomes(rules, hands)
         for hand in hands:
             if isinstance(hand, Given):
                 hand.require_all_used()
@@ -163,6 +166,7 @@ def plus(expression: str, mods: tuple[Mod, ...], clear: bool) -> str:
     return expression + "".join(f"{mod.amount:+}" for mod in mods)
 
 
+@shared_event
 class FreeDice(Roll, frozen=True, kw_only=True):
     type: ClassVar[str] = "dice"
 
@@ -179,8 +183,8 @@ class FreeDice(Roll, frozen=True, kw_only=True):
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
         return replace(self, expression=plus(self.expression, mods, clear))
 
-    def terms(self) -> Hashable:
-        return self.expression, self.hands()
+    def terms(self) -> Self:
+        return type(self)(expression=self.expression)
 
     def resolve(self, rules: Any, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
         outcomes = []

@@ -5,16 +5,17 @@ from typing import Any, ClassVar, Self
 
 from msgspec.structs import replace
 
-from ledger.events.catalogue import Enclosed
-from ledger.events.facts import Facts, Link, member
-from ledger.events.judgement import judge_dice
-from ledger.events.rolls import Roll
+from ledger.events.registry import Enclosed
 from ledger.events.undo import Striking, mentions_of
+from ledger.events.validation import validate_dice
+from ledger.events.versions import rolls_in, version_history
+from ledger.facts import Facts, Link, LoggedEvent, World, shared_event
 from ledger.limits import Name, Text
 from ledger.refusal import Refusal
-from ledger.state import Past, World
+from ledger.rights import member
 
 
+@shared_event
 class Dispute(Facts, frozen=True, kw_only=True):
     type: ClassVar[str] = "dispute"
 
@@ -22,7 +23,7 @@ class Dispute(Facts, frozen=True, kw_only=True):
     text: Text
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return member(world, by).grants[-1:]
+        return member(world.table, by).grants[-1:]
 
     def decide(self, world: World) -> Self:
         if world.undone(self.about):
@@ -50,6 +51,7 @@ def open_disputes(world: World, id: str) -> tuple[str, ...]:
     return tuple(one for one, facts in later.items() if isinstance(facts, Dispute) and one not in closed)
 
 
+@shared_event
 class Uphold(Facts, frozen=True, kw_only=True):
     type: ClassVar[str] = "uphold"
 
@@ -72,6 +74,7 @@ class Uphold(Facts, frozen=True, kw_only=True):
         return f"Ruling: {self.about[:7]} stands as recorded"
 
 
+@shared_event
 class Amend(Striking, frozen=True, kw_only=True):
     """A roll on other terms, with the same dice.
 
@@ -91,11 +94,11 @@ class Amend(Striking, frozen=True, kw_only=True):
     def decide(self, world: World) -> Self:
         if not world.stands(self.about):
             raise Refusal(f"{self.about[:7]} is not in effect, so it cannot be amended.", "See why: rollbook show ID")
-        original, *amended = versions(world, self.about)
+        original, *amended = rolls_in(version_history(world, self.about), self.about)
         roll, then = self.roll.roll(), world.before(self.about, self.without)
         if type(roll) is not type(original) or roll.decide(then) != roll or roll.entered != original.entered:
             raise Refusal("An amendment must be the same kind of roll, under the sheet of that moment.")
-        judge_dice(then.rules, roll, roll.rolled)
+        validate_dice(then.rules, roll, roll.rolled)
         for old, new in zip(original.rolled, roll.rolled, strict=False):
             if any(one != other for one, other in zip(old.faces(), new.faces(), strict=False)):
                 raise Refusal("An amendment keeps its dice.", "To roll again, undo the roll and make a new one.")
@@ -116,7 +119,7 @@ class Amend(Striking, frozen=True, kw_only=True):
     def cells(self, id: str) -> tuple[str, ...]:
         return self.touches
 
-    def evolve(self, cell: str, value: Any, rules: Any, event: Past) -> Any:
+    def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
         return self.roll.roll().evolve(cell, value, rules, event)
 
     def links(self) -> Iterable[tuple[Link, str]]:
@@ -128,23 +131,3 @@ class Amend(Striking, frozen=True, kw_only=True):
 
     def describe(self) -> str:
         return f"Amended {self.about[:7]}: {self.roll.roll().describe()}"
-
-
-def substance(world: World, id: str) -> list[Facts]:
-    """What an event turned out to be, and then each amendment of it."""
-    found = [world.facts(id)]
-    later = [world.facts(event.id) for event in world.about(id)]
-    disclosed = (facts.enclosed() for facts in later if not isinstance(facts, Amend))
-    found[0] = next(filter(None, disclosed), found[0])
-    return found + [facts.roll.roll() for facts in later if isinstance(facts, Amend)]
-
-
-def versions(world: World, id: str) -> list[Roll]:
-    found = substance(world, id)
-    if not isinstance(found[0], Roll):
-        cause, cure = {
-            "hidden": ("is hidden", f"Its author can open it: rollbook reveal {id[:7]}"),
-            "call": ("is still waiting for its dice", "See for whom: rollbook status"),
-        }.get(found[0].type, (f"is not a roll ({found[0].describe()})", "Find one: rollbook log --type roll"))
-        raise Refusal(f"{id[:7]} {cause}.", cure)
-    return [facts for facts in found if isinstance(facts, Roll)]

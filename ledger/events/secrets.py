@@ -9,14 +9,14 @@ from typing import ClassVar, Literal, Self
 import msgspec
 
 from ledger.events.campaign import Note
-from ledger.events.catalogue import Enclosed
-from ledger.events.facts import Facts, Link, member
-from ledger.events.judgement import judge_dice, open_enclosed
+from ledger.events.registry import Enclosed
 from ledger.events.rolls import Roll
-from ledger.keys import Key, to_text
+from ledger.events.validation import open_enclosed, validate_dice
+from ledger.facts import Facts, Link, World, shared_event
 from ledger.limits import Name
+from ledger.log.keys import Key, to_text
 from ledger.refusal import Refusal
-from ledger.state import World
+from ledger.rights import member
 
 SALT = 64
 # An ordinary roll fits in one block, so its length says nothing about its skill or its result.
@@ -28,6 +28,7 @@ def commitment(salt: str, secret: Enclosed) -> str:
     return sha256(head.encode() + bytes(secret.facts)).hexdigest()
 
 
+@shared_event
 class Hidden(Facts, frozen=True, kw_only=True):
     type: ClassVar[str] = "hidden"
 
@@ -36,7 +37,7 @@ class Hidden(Facts, frozen=True, kw_only=True):
     sealed: str
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return member(world, by).grants[-1:]
+        return member(world.table, by).grants[-1:]
 
     def is_roll(self) -> bool:
         return self.kind == "roll"
@@ -45,6 +46,7 @@ class Hidden(Facts, frozen=True, kw_only=True):
         return f"A hidden {self.kind}"
 
 
+@shared_event
 class Reveal(Facts, frozen=True, kw_only=True):
     type: ClassVar[str] = "reveal"
     undoable: ClassVar[bool] = False
@@ -57,7 +59,7 @@ class Reveal(Facts, frozen=True, kw_only=True):
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if world.event(self.about).by != by:
             raise Refusal("Only its author can reveal a hidden event.")
-        return member(world, by).grants[-1:]
+        return member(world.table, by).grants[-1:]
 
     def decide(self, world: World) -> Self:
         hidden = world.facts(self.about)
@@ -72,7 +74,7 @@ class Reveal(Facts, frozen=True, kw_only=True):
         if not isinstance(facts, Roll if hidden.is_roll() else Note) or facts.cells(self.about):
             raise Refusal("Only a note, or a roll that changes no sheet, can be hidden.")
         if isinstance(facts, Roll):
-            judge_dice(then.rules, facts, facts.rolled)
+            validate_dice(then.rules, facts, facts.rolled)
         return self
 
     def enclosed(self) -> Facts:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 
 from msgspec.structs import replace
 
-from ledger.events.facts import CharacterChange
+from ledger.events.changes import CharacterChange
 from ledger.limits import Name, Number
 from ledger.refusal import Refusal
 from ledger.state import Character

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import ClassVar, Self
 
-from ledger.events.facts import Facts, Link, gm, member, owner
-from ledger.events.judgement import UNSOUND
+from ledger.events.changes import owner
+from ledger.events.validation import INVALID_EVENT_ERRORS
+from ledger.facts import Facts, Link, World, shared_event
 from ledger.limits import Name
 from ledger.refusal import Refusal, counted
-from ledger.state import World
+from ledger.rights import gm, member
 
 
 def mentions_of(world: World, ids: Iterable[str]) -> tuple[Iterable[str], Iterable[str]]:
@@ -31,18 +32,18 @@ class Striking(Facts, frozen=True, kw_only=True):
 
     def right_to_change(self, world: World, by: str, ids: Iterable[str]) -> tuple[str, ...]:
         """A GM may strike anything. A player may strike what they wrote and could write again."""
-        author = member(world, by)
+        author = member(world.table, by)
         grants = dict.fromkeys(author.grants[-1:])
         for id in () if author.rank else ids:
             writer = world.table.members.get(key := world.event(id).by) or world.table.former.get(key)
             if not writer or writer.id != author.id:
-                gm(world, by, "strike someone else's event")
+                gm(world.table, by, "strike someone else's event")
             try:
                 facts = world.facts(id)
-            except UNSOUND:
+            except INVALID_EVENT_ERRORS:
                 continue
             if facts.is_roll():
-                gm(world, by, "strike a roll")
+                gm(world.table, by, "strike a roll")
             if world.stands(id) and facts.undoable and (cells := facts.cells(id)):
                 grants |= dict.fromkeys(owner(world, by, cells) if facts.type == "new" else facts.permit(world, by))
         return tuple(grants)
@@ -68,6 +69,7 @@ _INSTEAD = {
 }
 
 
+@shared_event
 class Undo(Striking, frozen=True, kw_only=True):
     type: ClassVar[str] = "undo"
     undoable: ClassVar[bool] = False
@@ -90,6 +92,7 @@ class Undo(Striking, frozen=True, kw_only=True):
         return f"Undid {self.strikes[0][:7] if self.strikes else ''}{more}"
 
 
+@shared_event
 class Redo(Striking, frozen=True, kw_only=True):
     type: ClassVar[str] = "redo"
     undoable: ClassVar[bool] = False
@@ -109,7 +112,7 @@ class Redo(Striking, frozen=True, kw_only=True):
 
     def right_to_restore(self, world: World, by: str) -> tuple[str, ...]:
         """A player must still own the characters that come back changed."""
-        if member(world, by).rank:
+        if member(world.table, by).rank:
             return ()
         return tuple(
             grant for id in self.undone(world) if (facts := world.facts(id)).cells(id)

@@ -8,15 +8,15 @@ from typing import ClassVar, Self
 from msgspec.structs import replace
 
 from ledger.dice.sources import Seeded
-from ledger.events.catalogue import Enclosed, enclose
-from ledger.events.facts import Facts, Link, member
-from ledger.events.judgement import open_enclosed
-from ledger.events.members import seat
+from ledger.events.members import member_with_id
+from ledger.events.registry import Enclosed, enclose
 from ledger.events.rolls import Roll
-from ledger.keys import Key
+from ledger.events.validation import open_enclosed
+from ledger.facts import Facts, Link, World, shared_event
 from ledger.limits import Name
+from ledger.log.keys import Key
 from ledger.refusal import Refusal
-from ledger.state import World
+from ledger.rights import member
 
 SHARE = 64
 
@@ -25,7 +25,8 @@ def _hash(text: str) -> str:
     return sha256(text.encode()).hexdigest()
 
 
-class Call(Facts, frozen=True, kw_only=True):
+@shared_event
+class WitnessedRoll(Facts, frozen=True, kw_only=True):
     """The roller declares the roll and commits to a secret, which their key derives from `nonce`."""
 
     type: ClassVar[str] = "call"
@@ -37,7 +38,7 @@ class Call(Facts, frozen=True, kw_only=True):
     commitment: Name
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        if member(world, by).id == self.witness:
+        if member(world.table, by).id == self.witness:
             raise Refusal("You cannot witness your own roll.", "Name another member: rollbook members")
         return open_enclosed(world, by, self.roll).permit(world, by)
 
@@ -45,7 +46,7 @@ class Call(Facts, frozen=True, kw_only=True):
         roll = self.roll.roll()
         if roll.rolled or roll.entered or roll.cells(""):
             raise Refusal("A witnessed roll makes its own dice, and changes no sheet.", "Leave out --dice.")
-        return replace(self, name=seat(world.table, self.witness)[1].name)
+        return replace(self, name=member_with_id(world.table, self.witness)[1].name)
 
     def is_roll(self) -> bool:
         return True
@@ -57,7 +58,7 @@ class Call(Facts, frozen=True, kw_only=True):
         return f"{self.roll.roll().intent()}, to be witnessed by {self.name}"
 
 
-class Step(Facts, frozen=True, kw_only=True):
+class WitnessTurn(Facts, frozen=True, kw_only=True):
     """A turn in the witnessed roll `about`, which `sync` takes."""
 
     undoable: ClassVar[bool] = False
@@ -66,11 +67,11 @@ class Step(Facts, frozen=True, kw_only=True):
     about: Name
     share: Name
 
-    def call(self, world: World) -> Call:
+    def call(self, world: World) -> WitnessedRoll:
         call = world.facts(self.about)
-        if not isinstance(call, Call) or not world.stands(self.about) or len(self.share) != SHARE:
+        if not isinstance(call, WitnessedRoll) or not world.stands(self.about) or len(self.share) != SHARE:
             raise Refusal("That is not a turn in a witnessed roll that stands.")
-        if steps(world, self.about).get(self.type):
+        if turns_taken(world, self.about).get(self.type):
             raise Refusal("That turn was already taken.")
         return call
 
@@ -81,17 +82,18 @@ class Step(Facts, frozen=True, kw_only=True):
         return world.facts(self.about).mentions(world, id)
 
 
-def steps(world: World, id: str) -> dict[str, Step]:
+def turns_taken(world: World, id: str) -> dict[str, WitnessTurn]:
     """The first answer and the first opening of a call, by type."""
     later = (world.facts(event.id) for event in reversed(world.about(id)))
-    return {facts.type: facts for facts in later if isinstance(facts, Step)}
+    return {facts.type: facts for facts in later if isinstance(facts, WitnessTurn)}
 
 
-class Answer(Step, frozen=True, kw_only=True):
+@shared_event
+class Answer(WitnessTurn, frozen=True, kw_only=True):
     type: ClassVar[str] = "answer"
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        author = member(world, by)
+        author = member(world.table, by)
         if author.id != self.call(world).witness:
             raise Refusal("Only the witness who was named can answer.")
         return author.grants[-1:]
@@ -100,7 +102,8 @@ class Answer(Step, frozen=True, kw_only=True):
         return f"Witnessed {self.about[:7]}"
 
 
-class Opening(Step, frozen=True, kw_only=True):
+@shared_event
+class Opening(WitnessTurn, frozen=True, kw_only=True):
     type: ClassVar[str] = "opening"
 
     roll: Enclosed
@@ -108,10 +111,10 @@ class Opening(Step, frozen=True, kw_only=True):
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if world.event(self.about).by != by:
             raise Refusal("Only the roller can open a witnessed roll.")
-        return member(world, by).grants[-1:]
+        return member(world.table, by).grants[-1:]
 
     def decide(self, world: World) -> Self:
-        call, answer = self.call(world), steps(world, self.about).get("answer")
+        call, answer = self.call(world), turns_taken(world, self.about).get("answer")
         if answer is None or _hash(self.share) != call.commitment:
             raise Refusal("The roll has no answer yet, or this is not its secret.")
         roll = call.roll.roll()
@@ -126,16 +129,16 @@ class Opening(Step, frozen=True, kw_only=True):
         return f"The dice of {self.about[:7]} were opened"
 
 
-def declare(key: Key, system: str, roll: Roll, witness: str) -> Call:
+def declare(key: Key, system: str, roll: Roll, witness: str) -> WitnessedRoll:
     nonce = os.urandom(16).hex()
     secret = key.derive("roll", nonce).hex()
-    return Call(roll=enclose(system, roll), witness=witness, nonce=nonce, commitment=_hash(secret))
+    return WitnessedRoll(roll=enclose(system, roll), witness=witness, nonce=nonce, commitment=_hash(secret))
 
 
-def next_turn(world: World, key: Key, id: str) -> Step | None:
+def next_turn(world: World, key: Key, id: str) -> WitnessTurn | None:
     """What this key's owner owes a witnessed roll now."""
-    call, taken, me = world.facts(id), steps(world, id), world.table.members.get(key.public)
-    if not isinstance(call, Call) or me is None or "opening" in taken:
+    call, taken, me = world.facts(id), turns_taken(world, id), world.table.members.get(key.public)
+    if not isinstance(call, WitnessedRoll) or me is None or "opening" in taken:
         return None
     if "answer" not in taken:
         return Answer(about=id, share=key.derive("witness", id).hex()) if me.id == call.witness else None

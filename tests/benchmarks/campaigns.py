@@ -11,16 +11,16 @@ from msgspec.structs import replace
 
 from cli import home
 from cli.writing import clock_after, compose
-from ledger import log
 from ledger.dice.sources import Given, Seeded
 from ledger.events.campaign import Begin
-from ledger.events.catalogue import enclose, event_class
+from ledger.events.registry import enclose, event_class
 from ledger.events.rolls import Mod, Roll, Side
-from ledger.keys import Key
-from ledger.line import read
-from ledger.packfile import load_pack
+from ledger.log import files as log
+from ledger.log.envelope import read
+from ledger.log.keys import Key
+from ledger.packs.loading import load_pack
 from ledger.refusal import Refusal
-from ledger.systems import system_of
+from ledger.systems.protocol import system_of
 from projections import ancestry
 from projections.records import Shelf, Status
 from projections.replay import Replay

@@ -13,7 +13,7 @@ import pexpect
 
 from cli.home import key_text
 from cli.shell import Shell
-from ledger.keys import Key
+from ledger.log.keys import Key
 from tests.benchmarks.cases import SKILL
 from tests.benchmarks.timing import median, timed, weighed
 

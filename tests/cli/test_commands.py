@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 
-from tests.table import RAGNAR, Person
+from tests.support.table import RAGNAR, Person
 
 
 @pytest.mark.parametrize(

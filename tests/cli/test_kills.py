@@ -8,7 +8,7 @@ import time
 import pytest
 
 from tests.benchmarks.campaigns import generate
-from tests.table import clone, publish
+from tests.support.table import clone, publish
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="it waits on a process group")
 ROUNDS = int(os.environ.get("KILLS", "32")) // 4

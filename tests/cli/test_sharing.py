@@ -9,7 +9,7 @@ from urllib.parse import urldefrag
 
 import pytest
 
-from tests.browser import CHROMIUM, browser
+from tests.support.browser import CHROMIUM, browser
 
 EVIL = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 

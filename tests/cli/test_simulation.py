@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from tests.histories import SYSTEMS, act
-from tests.table import clone, publish
+from tests.support.histories import SYSTEMS, act
+from tests.support.table import clone, publish
 
 
 def commit(person):

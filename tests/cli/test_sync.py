@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from tests.table import RAGNAR, ROLLBOOK, Person, clone, publish
+from tests.support.table import RAGNAR, ROLLBOOK, Person, clone, publish
 
 
 def test_with_no_remote_it_commits_and_says_so(ragnar):

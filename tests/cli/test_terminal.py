@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.table import ROLLBOOK
+from tests.support.table import ROLLBOOK
 
 pexpect = pytest.importorskip("pexpect")
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="it needs a pseudo-terminal")

@@ -10,9 +10,9 @@ from msgspec import Raw
 from cli.campaign import now
 from cli.writing import compose
 from ledger.events.members import Admit, Join
-from ledger.keys import Key
-from ledger.line import digest, id_of
-from tests.table import Person, clone, exchange
+from ledger.log.envelope import digest, id_of
+from ledger.log.keys import Key
+from tests.support.table import Person, clone, exchange
 
 
 def faults(person, options=""):

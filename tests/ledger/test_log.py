@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from ledger import log
+from ledger.log import files as log
 from projections.whole import read_whole
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ledger.packfile import built_in
-from tests.table import Person
+from ledger.packs.loading import built_in
+from tests.support.table import Person
 
 
 def adopt(gm, text):

@@ -12,7 +12,7 @@ def edit(path):
 @pytest.fixture
 def rested(arg, monkeypatch):
     """A campaign of many small files, all old enough for their stamps to be trusted."""
-    monkeypatch.setattr("ledger.log.FILE_SIZE", 1000)
+    monkeypatch.setattr("ledger.log.files.FILE_SIZE", 1000)
     monkeypatch.setattr("projections.freshness.SETTLING", 0)
     monkeypatch.setattr("projections.freshness.LATELY", 3)
     arg("spend Ragnar Athletics 3", *["roll Ragnar Climbing"] * 20, "status")

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from tests.histories import SYSTEMS, act
-from tests.table import Person, exchange
+from tests.support.histories import SYSTEMS, act
+from tests.support.table import Person, exchange
 
 SEEDS = range(int(os.environ.get("HISTORIES", "2")))
 pytestmark = [pytest.mark.parametrize("system", SYSTEMS), pytest.mark.parametrize("seed", SEEDS)]

@@ -6,6 +6,7 @@ from itertools import product
 
 import pytest
 
+from cli.render.wording import worded
 from cli.shell import Shell
 from ledger.dice.sources import Given, TooFew
 from ledger.events.checks import Check
@@ -42,7 +43,7 @@ def every_way(check, rules, hands):
     try:
         yield check.with_dice(rules, given), Fraction(1)
     except TooFew as short:
-        index = next(index for index, dice in enumerate(given) if f": {index} " in short.cure)
+        index = next(index for index, dice in enumerate(given) if f": {index} " in worded(short.cure))
         for face in range(1, short.sides + 1):
             longer = [(*hand, face) if at == index else hand for at, hand in enumerate(hands)]
             yield from ((roll, chance / short.sides) for roll, chance in every_way(check, rules, longer))

@@ -5,11 +5,11 @@ import random
 
 import pytest
 
-from ledger import log
 from ledger.events.counters import Track
-from ledger.events.judgement import UNSOUND, judge_dice, judge_terms
-from ledger.keys import Key
-from ledger.line import digest, read, seal
+from ledger.events.validation import INVALID_EVENT_ERRORS, validate_dice, validate_facts
+from ledger.log import files as log
+from ledger.log.envelope import digest, read, seal
+from ledger.log.keys import Key
 from projections import second_core
 from projections.among import Among
 from projections.records import Status
@@ -63,9 +63,9 @@ def is_legal(replay, record):
     """The rule code's own word, in a view made afresh."""
     view, roll = replay.present.before(record.id), replay.facts(record)
     try:
-        judge_terms(view, record.by, roll)
-        judge_dice(view.rules, roll, roll.rolled)
-    except UNSOUND:
+        validate_facts(view, record.by, roll)
+        validate_dice(view.rules, roll, roll.rolled)
+    except INVALID_EVENT_ERRORS:
         return False
     return True
 

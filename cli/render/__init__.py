@@ -1,0 +1,1 @@
+"""Turning what the application returns into text for a terminal, and into JSON."""

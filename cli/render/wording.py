@@ -1,0 +1,32 @@
+"""Messages in the terms of the command line: an action is a command, and an input is an option."""
+
+import shlex
+
+from ledger.refusal import Action, ActionName, Input, Message, Part
+
+
+def worded(message: Message) -> str:
+    return "".join(map(_worded_part, message))
+
+
+def _worded_part(part: Part) -> str:
+    if isinstance(part, Action):
+        return f"rollbook {command_line(part)}"
+    if isinstance(part, ActionName):
+        return f"`{part.name}`"
+    return spelled(part) if isinstance(part, Input) else part
+
+
+def spelled(option: Input) -> str:
+    return f"--{option.name}"
+
+
+def command_line(action: Action) -> str:
+    """An action as it is typed in `play` or a script."""
+    words = [spelled(one) if isinstance(one, Input) else quoted(str(one)) for one in action.arguments]
+    return " ".join([action.name, *words])
+
+
+def quoted(word: str) -> str:
+    """A word that a shell takes as it stands, so that pasting a cure runs nothing else."""
+    return word if word.isalnum() else shlex.quote(word)

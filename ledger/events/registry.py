@@ -1,0 +1,86 @@
+"""Event types by name, and facts to and from JSON. A later format's events would be converted here."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.structs import replace
+
+from ledger.events.rolls import Outcome, Roll
+from ledger.facts import SHARED_EVENTS, Facts
+from ledger.log.envelope import Envelope
+from ledger.refusal import Refusal
+from ledger.systems.protocol import system_named
+
+decode_outcomes = msgspec.json.Decoder(tuple[Outcome, ...]).decode
+
+
+@cache
+def _import_shared_events() -> None:
+    """Import every module of this folder. It waits until an event is missed, because a roll needs few of them."""
+    for file in Path(__file__).parent.glob("[a-z]*.py"):
+        import_module(f"ledger.events.{file.stem}")
+
+
+def types_of(system: str) -> list[str]:
+    """Every type of event that a campaign of this system can hold."""
+    _import_shared_events()
+    return [*sorted(SHARED_EVENTS), *(kind.type for kind in system_named(system).events)]
+
+
+@cache
+def event_class(system: str, type: str) -> type[Facts]:
+    if type not in SHARED_EVENTS:
+        for kind in system_named(system).events:
+            if kind.type == type:
+                return kind
+        _import_shared_events()
+    if type not in SHARED_EVENTS:
+        raise Refusal(f"{system_named(system).title} has no `{type}`.", "See the commands: rollbook --help")
+    return SHARED_EVENTS[type]
+
+
+@cache
+def decoder(system: str, type: str) -> Callable[[bytes | Raw], Facts]:
+    return msgspec.json.Decoder(event_class(system, type)).decode
+
+
+def facts_of(system: str, line: Envelope) -> Facts:
+    facts = decoder(system, line.type)(line.facts)
+    if isinstance(facts, Roll):
+        return replace(facts, rolled=decode_outcomes(line.rolled))
+    if line.rolled:
+        raise Refusal("Only a roll has dice.")
+    return facts
+
+
+def fields_of(facts: Facts) -> dict[str, object]:
+    """The part of a line that says what happened."""
+    if isinstance(facts, Roll):
+        return {"type": facts.type, "facts": replace(facts, rolled=()), "rolled": facts.rolled}
+    return {"type": facts.type, "facts": facts}
+
+
+class Enclosed(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """One event's facts inside another's."""
+
+    system: str
+    type: str
+    facts: Raw
+    note: str = ""
+
+    def opened(self) -> Facts:
+        return decoder(self.system, self.type)(self.facts)
+
+    def roll(self) -> Roll:
+        facts = self.opened()
+        if not isinstance(facts, Roll):
+            raise Refusal("That event is not a roll.", "Find one: rollbook log --type roll")
+        return facts
+
+
+def enclose(system: str, facts: Facts, note: str = "") -> Enclosed:
+    return Enclosed(system, facts.type, Raw(msgspec.json.encode(facts)), note)

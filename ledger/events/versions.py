@@ -1,0 +1,41 @@
+"""What an event turned out to be, once later events have disclosed or amended it."""
+
+from msgspec import Struct
+
+from ledger.events.rolls import Roll
+from ledger.facts import Facts, World
+from ledger.refusal import Refusal
+
+
+class Version(Struct, frozen=True):
+    """One form of an event. `source` is the event that holds these facts: itself, a disclosure or an amendment."""
+
+    facts: Facts
+    source: Facts
+    source_id: str
+
+
+def version_history(world: World, id: str) -> list[Version]:
+    """An event as it was written or disclosed, and then each standing amendment of it."""
+    written = world.facts(id)
+    disclosures: list[Version] = []
+    amendments: list[Version] = []
+    for event in world.about(id):
+        source = world.facts(event.id)
+        if enclosed := source.enclosed():
+            kind = amendments if source.type == "amend" else disclosures
+            kind.append(Version(enclosed, source, event.id))
+    first = disclosures[0] if disclosures else Version(written, written, id)
+    return [first, *amendments]
+
+
+def rolls_in(history: list[Version], id: str) -> list[Roll]:
+    """Each version of a roll. Refuses an event that is not a roll, or whose dice are not known yet."""
+    first, short_id = history[0].facts, id[:7]
+    if first.type == "hidden":
+        raise Refusal(f"{short_id} is hidden.", f"Its author can open it: rollbook reveal {short_id}")
+    if first.type == "call":
+        raise Refusal(f"{short_id} is still waiting for its dice.", "See for whom: rollbook status")
+    if not isinstance(first, Roll):
+        raise Refusal(f"{short_id} is not a roll ({first.describe()}).", "Find one: rollbook log --type roll")
+    return [version.facts for version in history if isinstance(version.facts, Roll)]

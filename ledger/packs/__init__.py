@@ -1,0 +1,1 @@
+"""Rule packs: their shared shape, and how they are read from TOML."""

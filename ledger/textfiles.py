@@ -1,0 +1,19 @@
+"""Reading the text files that people give to Rollbook."""
+
+from pathlib import Path
+
+from ledger.refusal import Refusal
+
+
+def read_text(path: Path, limit: int) -> str:
+    with path.open("rb") as file:
+        return as_text(file.read(limit + 1), str(path), limit)
+
+
+def as_text(data: bytes, source: str, limit: int) -> str:
+    if len(data) > limit:
+        raise Refusal(f"{source} is over the limit of {limit:,} bytes.", "Make it smaller.")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeError:
+        raise Refusal(f"{source} is not UTF-8 text.", "Save it again, with UTF-8 as the encoding.") from None
