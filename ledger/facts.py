@@ -1,9 +1,13 @@
-"""The shape of every event.
+"""The base class of every event, and what an event may ask about the campaign.
 
-A request is an event's facts with the derived fields left out. `decide` fills
-them in or refuses, and changes nothing in facts that are already complete, so
-replay judges an event by deciding it again. `evolve` folds it into one cell,
-and refuses where that cell does not allow it. Neither reads a clock, dice or a file.
+A request is an event's facts with the derived fields left out. Three methods turn it into state:
+
+- `permit` refuses an author who lacks the right.
+- `decide` fills in the derived fields, or refuses. It changes nothing in facts that are already complete, so replay
+  checks an event by deciding it again.
+- `evolve` applies the event to one cell of state, and refuses where that cell does not allow it.
+
+None of them reads a clock, dice or a file.
 """
 
 from collections.abc import Iterable
@@ -16,15 +20,23 @@ from ledger.rights import gm
 from ledger.state import Character, Table
 
 
+def short_id(id: str) -> str:
+    """The start of an event's id, which is how messages refer to the event."""
+    return id[:7]
+
+
 class LoggedEvent(Protocol):
-    """An event in the log."""
+    """What the rules may know about a line of the log, besides its facts."""
 
     @property
     def id(self) -> str: ...
     @property
-    def clock(self) -> int: ...
+    def clock(self) -> int:
+        """One more than the greatest clock that the author had seen."""
+
     @property
-    def by(self) -> str: ...
+    def by(self) -> str:
+        """The author's public key."""
 
 
 class World(Protocol):
@@ -35,62 +47,86 @@ class World(Protocol):
     @property
     def rules(self) -> Any: ...
 
-    def character(self, who: str) -> Character[Any]: ...
+    def character(self, who: str) -> Character[Any]:
+        """The character with this id. Refuses an id that nobody has."""
+
     def event(self, id: str) -> LoggedEvent: ...
     def facts(self, id: str) -> "Facts": ...
-    def stands(self, id: str) -> bool: ...
-    def undone(self, id: str) -> bool: ...
+    def stands(self, id: str) -> bool:
+        """Whether the event is in effect: it is not undone, void, a fault or a conflict."""
+
+    def undone(self, id: str) -> bool:
+        """Whether an undo, a redo or an amendment has struck the event."""
 
     def about(self, id: str) -> list[LoggedEvent]:
-        """The standing events that dispute, amend, reveal or answer this one, in order."""
+        """The events in effect that dispute, rule on, reveal or answer this one, in order."""
 
     def before(self, id: str, without: tuple[str, ...] = ()) -> "World":
-        """What the author of that event could see, less some changes and whatever rested on them."""
+        """The campaign as the author of that event saw it.
+
+        `without` lists changes to leave out. Later changes that are illegal without them are left out too.
+        """
 
 
 class Link(IntEnum):
-    """How one event bears on another. The last two follow from concurrency, not from the facts."""
+    """How one event affects another, its target. An event declares the first four, and replay finds the rest."""
 
+    # It disputes, rules on, reveals or answers the target.
     ABOUT = 0
+    # It takes the target out of effect.
     STRIKES = 1
+    # Its change to a sheet is applied in place of the target's.
     REPLACES = 2
+    # It is in effect only while the target is.
     NEEDS = 3
+    # It took away a right that the target used, and neither author had seen the other's event.
     VOIDS = 4
+    # It changed who may vote, while the target completed a vote on a GM's lost key.
     CONTESTS = 5
 
 
 class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What one event says happened. A subclass's fields are written to the log, so they must not change."""
+
+    # The event's name in the log.
     type: ClassVar[str]
-    # Whether `undo` may strike it while it stands, and whether a person typed it.
+    # Whether the event may be undone while it is in effect.
     undoable: ClassVar[bool] = True
+    # Whether an undo that names no event may pick this one, as its author's last change.
     typed: ClassVar[bool] = True
+    # Whether the event changes who is at the table, or what they may do.
     membership: ClassVar[bool] = False
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        """Refuse an author without the right, or name the events that granted it."""
+        """Refuse the author with key `by` if they lack the right. Returns the ids of the events that granted it."""
         return gm(world.table, by, f"use `{self.type}`").grants[-1:]
 
     def decide(self, world: World) -> Self:
+        """The facts with their derived fields filled in. Refuses a request that the rules do not allow."""
         return self
 
     def cells(self, id: str) -> tuple[str, ...]:
+        """The cells of state that the event changes, given its own id."""
         return ()
 
     def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
+        """The new value of one of `cells`. The old `value` is None if no event has touched the cell yet."""
         return value
 
     def links(self) -> Iterable[tuple[Link, str]]:
+        """The ids of the earlier events that this one affects, each with the way in which it does."""
         return ()
 
     def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
-        """The characters and skills under which `log` finds it."""
+        """The ids of the characters, and the names of the skills, under which a search finds the event."""
         return (), ()
 
     def is_roll(self) -> bool:
+        """Whether the event is a roll, even one whose dice are hidden or still to come."""
         return False
 
     def enclosed(self) -> "Facts | None":
-        """The facts that it reveals, or the roll that it opens or amends."""
+        """The facts that this event reveals, or the roll that it opens or amends."""
         return None
 
     def experience(self) -> tuple[str, int, int | None] | None:
@@ -98,6 +134,7 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
         return None
 
     def describe(self) -> str:
+        """The event in one line, for people to read."""
         raise NotImplementedError
 
 

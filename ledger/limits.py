@@ -6,18 +6,26 @@ from msgspec import Meta
 
 from ledger.refusal import Refusal
 
+# The largest number, positive or negative, that an event or a formula may hold.
 NUMBER = 1_000_000_000
+# Characters in a name, and in free text such as a note.
 NAME = 80
 TEXT = 10_000
+# Bytes in a line of the log, and levels of nesting in its JSON.
 LINE = 4 * 1024 * 1024
 DEPTH = 400
+# Bytes in a rule pack, and in a script.
 PACK = 256 * 1024
 SCRIPT = 64 * 1024 * 1024
+# Dice in one hand, and sides on one die.
 DICE = 1_000
 SIDES = 10_000
+# Characters in a dice expression or a formula, and levels of brackets in it.
 EXPRESSION = 500
 NESTING = 20
+# Characters that one event may name.
 CAST = 100
+# Ranks that may be bought in one skill.
 RANKS = 1_000
 
 Number = Annotated[int, Meta(ge=-NUMBER, le=NUMBER)]
@@ -29,13 +37,17 @@ Formula = Annotated[str, Meta(min_length=1, max_length=EXPRESSION)]
 
 
 def bounded(number: int, what: str) -> int:
+    """The number itself, unless it is past the limit. `what` names it in the refusal."""
     if abs(number) > NUMBER:
         raise Refusal(f"{what} is past the limit of {NUMBER:,} either way.", "Use a smaller number.")
     return number
 
 
 def whole_number(typed: str, what: str) -> int:
-    digits = typed.strip().removeprefix("+") if "+-" not in typed else typed
-    if not (digits.isascii() and digits.removeprefix("-").isdigit()):
+    """Read text such as 3, +2 or -1. `what` names the number in a refusal."""
+    signed = typed.strip().removeprefix("+")
+    digits = signed.removeprefix("-")
+    if "+-" in typed or not (digits.isascii() and digits.isdigit()):
         raise Refusal(f"{what} must be a whole number, not '{typed[:NAME]}'.", "Write it like 3, +2 or -1.")
-    return bounded(int(digits) if len(digits) < NAME else NUMBER + 1, what)
+    # Python refuses to convert very long text, so that is taken to be past the limit without being read.
+    return bounded(int(signed) if len(signed) < NAME else NUMBER + 1, what)

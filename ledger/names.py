@@ -7,18 +7,20 @@ from functools import lru_cache
 from ledger import limits
 from ledger.refusal import Message, Refusal, as_message
 
+# How many names a list in a message shows before it says how many more there are.
 SHOWN = 12
 
 
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
-    """The form in which two spellings of one name are equal."""
+    """A name without its differences of letter case, spacing and Unicode form, for comparing with another."""
     if not name.isascii():
         name = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     return " ".join(name.lower().replace("_", " ").split())
 
 
 def same(typed: str, names: Iterable[str]) -> str | None:
+    """The first of the names that is the typed one in another spelling, if any is."""
     key = fold(typed)
     for name in names:
         if fold(name) == key:
@@ -27,26 +29,28 @@ def same(typed: str, names: Iterable[str]) -> str | None:
 
 
 def find(typed: str, names: Collection[str], what: str) -> str | None:
-    """An exact match, else the only name with this prefix, else nothing. Never a guess."""
+    """The name that was typed in full, or else the only one that starts that way. Refuses if several do."""
     if typed in names:
         return typed
     if exact := same(typed, names):
         return exact
-    key = fold(typed)
-    found = sorted({name for name in names if key and fold(name).startswith(key)})
-    if len(found) > 1:
-        raise Refusal(f"'{typed}' could be more than one {what}: {listed(found, 'or')}.", "Type more of it.")
-    return found[0] if found else None
+    prefix = fold(typed)
+    candidates = sorted({name for name in names if prefix and fold(name).startswith(prefix)})
+    if len(candidates) > 1:
+        raise Refusal(f"'{typed}' could be more than one {what}: {listed(candidates, 'or')}.", "Type more of it.")
+    return candidates[0] if candidates else None
 
 
 def match(typed: str, names: Collection[str], what: str, cure: str | Message = ()) -> str:
-    found = find(typed, names, what)
-    if found is None:
+    """Like `find`, but refuses where there is no such name."""
+    name = find(typed, names, what)
+    if name is None:
         raise unknown(typed, names, what, cure)
-    return found
+    return name
 
 
 def near(typed: str, names: Iterable[str], closeness: float = 0.7) -> list[str]:
+    """Up to three names that the typed one may be a misspelling of. `closeness` runs from 0 to 1."""
     return list(_near(typed[: limits.NAME], tuple(names), closeness))
 
 
@@ -59,17 +63,19 @@ def _near(typed: str, names: tuple[str, ...], closeness: float) -> list[str]:
 
 
 def unknown(typed: str, names: Collection[str], what: str, cure: str | Message = ()) -> Refusal:
+    """The refusal for a name that matches nothing. It suggests close names, or else lists them all, before `cure`."""
+    cause = f"There is no {what} '{typed[: limits.NAME]}'."
     if close := near(typed, names, 0.6):
         hint = f"Did you mean {listed(close, 'or')}?"
+    elif names:
+        hint = f"Choose from {listed(sorted(names), 'or')}."
     else:
-        hint = f"Choose from {listed(sorted(names), 'or')}." if names else ""
-    cause = f"There is no {what} '{typed[: limits.NAME]}'."
-    if hint and cure:
-        return Refusal(cause, (f"{hint}\n", *as_message(cure)))
-    return Refusal(cause, hint or cure)
+        return Refusal(cause, cure)
+    return Refusal(cause, (f"{hint}\n", *as_message(cure)) if cure else hint)
 
 
 def listed(names: Iterable[str], joiner: str = "and") -> str:
+    """Names as a sentence lists them: "Ann, Bo and Cy"."""
     names = list(names)
     if len(names) > SHOWN:
         names[SHOWN:] = [f"{len(names) - SHOWN} more"]
@@ -78,7 +84,7 @@ def listed(names: Iterable[str], joiner: str = "and") -> str:
 
 @lru_cache(maxsize=256)
 def new_name(typed: str, what: str, forbidden: str = "=:") -> str:
-    """A name as it will be stored. It may not hold the marks that commands split on."""
+    """A new name, tidied for storing. `forbidden` has the marks that separate such a name from other input."""
     name = unicodedata.normalize("NFC", " ".join(typed.split()))
     if not name or len(name) > limits.NAME:
         raise Refusal(f"A {what}'s name takes 1 to {limits.NAME} characters, not {len(name)}.", "Choose another.")

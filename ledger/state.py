@@ -1,8 +1,8 @@
-"""What events change, on one page.
+"""The state that events change.
 
-State is kept in cells, each folded from the events that touch it: one for the
-table, one for each character, and any that a game system names. Values are
-never changed in place, so an old one can be kept for free.
+State is kept in cells, each worked out from the events that touch it: one for the
+table, one for each character, and any that a game system names. A value is
+never changed in place, so keeping an old one costs no copy.
 """
 
 from typing import Generic, TypeVar
@@ -11,70 +11,90 @@ from msgspec import Struct
 
 from ledger.limits import Name, Number
 
+# The name of the cell that holds the `Table`. A character's cell is named by the character's id.
 TABLE = "table"
+# The id and the name of the party's shared purse, a character with counters and no sheet.
 PURSE = "purse"
+# The word that stands for all the players' characters at once.
 PARTY = "party"
+# How the name starts of a cell in which a game system keeps a running total, such as a session's experience.
 TALLY = "tally:"
 
 S = TypeVar("S")
 
 
 class Member(Struct, frozen=True):
-    """`rank` is 0 for a player and a GM's seniority from 1. `grants` are the events that gave their rights."""
+    """A person at the table."""
 
+    # The id of the event by which they joined. It stays the same when their key is replaced.
     id: str
     name: str
+    # 0 for a player. For a GM it is their seniority, and the first GM has 1.
     rank: int
+    # The ids of the events that gave them their rights, oldest first. What they do now relies on the last.
     grants: tuple[str, ...]
+    # Whether a GM has ever assigned them a character, which gives them a vote on a GM's lost key.
     assigned: bool = False
 
 
 class Claim(Struct, frozen=True):
-    """A join that waits: to be a GM, or to take over the member `replaces` with a new key."""
+    """A request that waits to be admitted: to become a GM, or to replace a member's lost key."""
 
+    # The id of the event that made the request.
     id: str
     name: str
+    # The id of the member whose key is lost, or empty for a request to become a GM.
     replaces: str = ""
+    # The ids of the members who have voted for it.
     votes: tuple[str, ...] = ()
 
 
 class Table(Struct, frozen=True):
-    """`rules` is the id of the event that holds the pack in force. People are listed by key."""
+    """The campaign apart from its characters. Members, former members and claims are listed by public key."""
 
     name: str
+    # The id of the event that holds the pack in force.
     rules: str
     members: dict[str, Member]
+    # The keys that were removed or replaced, oldest first.
     former: dict[str, Member] = {}
     claims: dict[str, Claim] = {}
+    # The number and title of the latest session, and whether it is still open.
     session: int = 0
     title: str = ""
     playing: bool = False
+    # The version of the log's format.
     format: int = 1
 
 
 class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A lasting state, such as wounded. `mod` applies to checks of `skills`, or to all if none is listed."""
+
     text: Name
     mod: Number = 0
     skills: tuple[Name, ...] = ()
 
 
 class Character(Struct, Generic[S], frozen=True, omit_defaults=True):
-    """`sheet` is the game system's own.
-
-    `tracks` holds counters outright. Once one with a maximum moves, `wear` holds its
-    distance below that instead, so that it follows the maximum.
-    """
+    """A player's character, an NPC or the purse."""
 
     id: str
     name: str
+    # The game system's own record of the character. The purse has None.
     sheet: S
+    # The id of the member who plays the character, and the id of the event that gave it to them.
     owner: str = ""
     grant: str = ""
     npc: bool = False
+    # Whether creation is over.
     finished: bool = False
     retired: bool = False
     conditions: tuple[Condition, ...] = ()
+    # The values of counters. One that has a maximum moves to `wear` when it first changes.
     tracks: dict[str, int] = {}
+    # How far each counter is below its maximum, as 0 or less, so that it follows when the maximum changes.
     wear: dict[str, int] = {}
+    # The maxima that were set for this character. They override the pack's formulas.
     maxima: dict[str, int] = {}
+    # Unspent experience, under two levels of names that the game system chooses, such as group and skill.
     earned: dict[str, dict[str, int]] = {}
