@@ -13,27 +13,38 @@ from ledger.dice.evaluate import Evaluation, Exact, kept, operate, score
 from ledger.dice.notation import Node, Operation, Pool, faces, parse
 from ledger.refusal import Refusal
 
-# A chain of explosions has no end, so it is followed until what is left is this unlikely.
+# A chain of explosions has no end, so it is followed until the rest has at most one chance in this many.
 NEGLIGIBLE = 10**12
+# The most steps that one expression may take, which is about a second. A step is one sum of small numbers.
 WORK = 3_000_000
+
+# The steps that one use of `operate` counts as.
+OPERATION_COST = 20
 
 
 class Spread(Struct, frozen=True):
-    """Each total's weight. What the weights lack of `whole` is the tail of exploding dice."""
+    """A total's chance is its weight over `whole`. With exploding dice the weights add up to a little less."""
 
     weights: dict[Exact, int]
     whole: int
 
 
+def _certain(total: Exact) -> Spread:
+    return Spread({total: 1}, 1)
+
+
 def distribution(text: str) -> dict[int, Fraction]:
-    spread = _Odds(text).spread(parse(text))
+    """The chance of each total that an expression can have, lowest first."""
+    spread = _Calculator(text).spread(parse(text))
     totals: Counter[int] = Counter()
     for total, weight in spread.weights.items():
         totals[ceil(total)] += weight
     return {total: Fraction(totals[total], spread.whole) for total in sorted(totals) if totals[total]}
 
 
-class _Odds:
+class _Calculator:
+    """Works out the spreads of one expression, and gives up once that has taken too much work."""
+
     def __init__(self, text: str) -> None:
         self.evaluation = Evaluation(text)
         self.work = 0
@@ -47,74 +58,102 @@ class _Odds:
         if isinstance(node, Pool):
             return self.pool(node)
         if not isinstance(node, Operation):
-            return Spread({self.evaluation.exact(node): 1}, 1)
+            return _certain(self.evaluation.exact(node))
         operation = partial(operate, self.evaluation.text, node)
-        first, *second = map(self.spread, node.operands)
-        if second:
-            return self.combine(first, second[0], operation, cost=20)
-        return self.combine(first, Spread({0: 1}, 1), lambda total, _: operation(total), cost=20)
+        operands = [*map(self.spread, node.operands)]
+        if len(operands) == 1:
+            return self.combine(operands[0], _certain(0), lambda total, _: operation(total), OPERATION_COST)
+        left, right = operands
+        return self.combine(left, right, operation, OPERATION_COST)
 
     def combine(self, left: Spread, right: Spread, operation: Callable[..., Exact] = add, cost: int = 1) -> Spread:
+        """The spread of an operation on two independent totals."""
         whole = left.whole * right.whole
+        # Longer weights take longer to multiply.
         self.spend(len(left.weights) * len(right.weights) * (cost + whole.bit_length() // 500))
         weights: dict[Exact, int] = {}
-        for one, weight in left.weights.items():
-            for other, times in right.weights.items():
-                total = operation(one, other)
-                weights[total] = weights.get(total, 0) + weight * times
+        for left_total, left_weight in left.weights.items():
+            for right_total, right_weight in right.weights.items():
+                total = operation(left_total, right_total)
+                weights[total] = weights.get(total, 0) + left_weight * right_weight
         return Spread(weights, whole)
 
     def pool(self, pool: Pool) -> Spread:
         count, threshold = self.evaluation.size(pool)
-        number, highest = kept(pool, count)
+        number_kept, highest = kept(pool, count)
         scored = partial(score, pool, threshold)
-        if number < count:
-            return self.keep(self.die(pool, int), count, number, highest, scored)
-        total, power = Spread({0: 1}, 1), self.die(pool, scored)
-        while count:
-            if count & 1:
-                total = self.combine(total, power)
-            if count := count >> 1:
-                power = self.combine(power, power)
-        return total
+        if number_kept < count:
+            # Dice are kept by their faces, so they are scored only afterwards.
+            return self.sum_of_kept(self.die(pool, scored=int), count, number_kept, highest, scored)
+        return self.sum_of_all(self.die(pool, scored), count)
 
     def die(self, pool: Pool, scored: Callable[[int], int]) -> Spread:
-        sides = faces(pool.sides)
-        stands = {face: int(face not in pool.reroll) for face in sides}
-        if pool.reroll_once:
-            stands = {face: weight * len(sides) + len(pool.reroll) for face, weight in stands.items()}
-        whole = sum(stands.values())
-        again = stands.pop(sides[-1]) if pool.explode else 0
-        depth = 1
-        while again**depth * NEGLIGIBLE > whole**depth:
-            depth += 1
-        self.spend(depth * len(sides))
+        """The spread of one of a pool's dice, with its rerolls and explosions."""
+        all_faces = faces(pool.sides)
+        top_face = all_faces[-1]
+        face_weights = _weights_after_rerolls(pool)
+        whole = sum(face_weights.values())
+        exploding_weight = face_weights.pop(top_face) if pool.explode else 0
+        longest_chain = 1
+        while exploding_weight**longest_chain * NEGLIGIBLE > whole**longest_chain:
+            longest_chain += 1
+        self.spend(longest_chain * len(all_faces))
         weights: Counter[Exact] = Counter()
-        for explosions in range(depth):
-            reach = again**explosions * whole ** (depth - 1 - explosions)
-            for face, weight in stands.items():
+        for explosions in range(longest_chain):
+            # A shorter chain is scaled up, so that all have the same denominator.
+            chain_weight = exploding_weight**explosions * whole ** (longest_chain - 1 - explosions)
+            for face, weight in face_weights.items():
                 if weight:
-                    weights[explosions * scored(sides[-1]) + scored(face)] += reach * weight
-        return Spread(dict(weights), whole**depth)
+                    weights[explosions * scored(top_face) + scored(face)] += chain_weight * weight
+        return Spread(dict(weights), whole**longest_chain)
 
-    def keep(self, die: Spread, count: int, number: int, highest: bool, scored: Callable[[int], int]) -> Spread:
-        """Deal the dice out to the faces, best first, until the kept ones are all placed."""
-        ways: dict[tuple[int, int], int] = {(0, 0): 1}
-        done: Counter[Exact] = Counter()
-        worse = sum(die.weights.values())
+    def sum_of_all(self, die: Spread, count: int) -> Spread:
+        """Add up `count` dice by repeated doubling."""
+        total, doubled = _certain(0), die
+        while count:
+            if count % 2:
+                total = self.combine(total, doubled)
+            count //= 2
+            if count:
+                doubled = self.combine(doubled, doubled)
+        return total
+
+    def sum_of_kept(
+        self, die: Spread, count: int, number_kept: int, highest: bool, scored: Callable[[int], int]
+    ) -> Spread:
+        """Add up the best `number_kept` of `count` dice.
+
+        It takes the faces best first, and tries each number of dice that could show that face. Once enough dice have
+        a face, the total is known, and the others may show any worse face.
+        """
+        # The weight of each case that still lacks dice, by how many have a face and their total so far.
+        unfinished: dict[tuple[int, int], int] = {(0, 0): 1}
+        finished: Counter[Exact] = Counter()
+        worse_weight = sum(die.weights.values())
         cost = 2 + count * die.whole.bit_length() // 100
         for face in sorted(die.weights, reverse=highest):
-            weight, value = die.weights[face], scored(int(face))
-            worse -= weight
-            self.spend(len(ways) * count * cost)
-            following: Counter[tuple[int, int]] = Counter()
-            for (placed, total), way in ways.items():
-                left = count - placed
-                for more in range(left + 1):
-                    ways_here = way * comb(left, more) * weight**more
-                    if placed + more < number:
-                        following[placed + more, total + more * value] += ways_here
+            face_weight, value = die.weights[face], scored(int(face))
+            worse_weight -= face_weight
+            self.spend(len(unfinished) * count * cost)
+            still_unfinished: Counter[tuple[int, int]] = Counter()
+            for (placed, total), weight_so_far in unfinished.items():
+                unplaced = count - placed
+                for showing in range(unplaced + 1):
+                    weight = weight_so_far * comb(unplaced, showing) * face_weight**showing
+                    if placed + showing < number_kept:
+                        still_unfinished[placed + showing, total + showing * value] += weight
                     else:
-                        done[total + (number - placed) * value] += ways_here * worse ** (left - more)
-            ways = following
-        return Spread(dict(done), die.whole**count)
+                        final_total = total + (number_kept - placed) * value
+                        finished[final_total] += weight * worse_weight ** (unplaced - showing)
+            unfinished = still_unfinished
+        return Spread(dict(finished), die.whole**count)
+
+
+def _weights_after_rerolls(pool: Pool) -> dict[int, int]:
+    """How likely one die is to end on each face, relative to the others."""
+    all_faces = faces(pool.sides)
+    weights = {face: 0 if face in pool.reroll else 1 for face in all_faces}
+    if not pool.reroll_once:
+        return weights
+    # Of all pairs of rolls, a face wins those where it came first and stood, or came second after a rerolled face.
+    return {face: weight * len(all_faces) + len(pool.reroll) for face, weight in weights.items()}

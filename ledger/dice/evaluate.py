@@ -1,4 +1,4 @@
-"""The one evaluator. Arithmetic is exact, and is rounded up once, at the end."""
+"""The value of a dice expression or a formula. Arithmetic is exact, and is rounded up once, at the end."""
 
 import operator
 from collections.abc import Callable, Mapping
@@ -37,6 +37,7 @@ _OPERATIONS: dict[str, Callable[..., Exact]] = {
 
 
 def operate(text: str, node: Operation, *operands: Exact) -> Exact:
+    """Apply an operator or a function. `text` is the whole expression, for a refusal to quote."""
     if node.symbol == "/" and operands[1] == 0:
         raise pointing(text, node.start, "This divides by zero.", "Divide by something that cannot be 0.")
     result = _OPERATIONS[node.symbol](*operands)
@@ -46,15 +47,15 @@ def operate(text: str, node: Operation, *operands: Exact) -> Exact:
 
 
 def kept(pool: Pool, count: int) -> tuple[int, bool]:
-    """How many of a pool's dice count, and whether they are the highest."""
+    """How many of a pool's `count` dice are kept, and whether those are the highest."""
     if not pool.keep:
         return count, True
-    number = pool.keep_count if pool.keep[0] == "k" else count - pool.keep_count
+    number = pool.keep_count if pool.keep in ("kh", "kl") else count - pool.keep_count
     return number, pool.keep in ("kh", "dl")
 
 
 def score(pool: Pool, threshold: int, face: int) -> int:
-    """What a face adds: itself, or in a count 1 or 0."""
+    """What a face adds to its pool: itself or, where dice are counted against a threshold, 1 or 0."""
     if not pool.compare:
         return face
     return int(face >= threshold if pool.compare == "ge" else face <= threshold)
@@ -72,6 +73,7 @@ class Evaluation:
         return ceil(self.exact(parse(self.text)))
 
     def exact(self, node: Node) -> Exact:
+        """A node's value, before any rounding."""
         if isinstance(node, int):
             return node
         if isinstance(node, Variable):
@@ -81,6 +83,7 @@ class Evaluation:
         return self.pool(node)
 
     def spelling(self, node: Variable) -> str:
+        """The key in `values` that a variable means. Refuses a name that has no value."""
         name = node.name if node.name in self.values else names.same(node.name, self.values)
         if name is None:
             hint = names.unknown(node.name, self.values, "value").cure
@@ -94,16 +97,19 @@ class Evaluation:
         if not 1 <= count <= limits.DICE:
             cause = f"A roll takes 1 to {limits.DICE:,} dice, not {count:,}."
             raise pointing(self.text, pool.start, cause, "Change the number of dice.")
-        if pool.keep and not 1 <= kept(pool, count)[0] <= count:
-            cause = f"Of {count} dice, from 1 to {count} must be kept."
-            raise pointing(self.text, pool.start, cause, "Change how many are kept or dropped.")
+        if pool.keep:
+            number_kept, _ = kept(pool, count)
+            if not 1 <= number_kept <= count:
+                cause = f"Of {count} dice, from 1 to {count} must be kept."
+                raise pointing(self.text, pool.start, cause, "Change how many are kept or dropped.")
         return count, ceil(self.exact(pool.threshold))
 
     def pool(self, pool: Pool) -> int:
+        """Roll a pool, and return its total."""
         if self.dice is None:
             raise pointing(self.text, pool.start, "Dice cannot be used here.", "Use numbers and names alone.")
         count, threshold = self.size(pool)
-        chains = [_chain(pool, self.dice) for _ in range(count)]
+        chains = [_roll_chain(pool, self.dice) for _ in range(count)]
         if pool.keep:
             chains.sort(key=sum)
             number, highest = kept(pool, count)
@@ -111,8 +117,8 @@ class Evaluation:
         return sum([score(pool, threshold, face) for chain in chains for face in chain])
 
 
-def _chain(pool: Pool, dice: Dice) -> list[int]:
-    """One die's final face, followed by those of its explosions."""
+def _roll_chain(pool: Pool, dice: Dice) -> list[int]:
+    """Roll one die. Returns its face after any rerolls, followed by the faces of its explosions."""
     chain: list[int] = []
     while not chain or (pool.explode and chain[-1] == faces(pool.sides)[-1]):
         face = dice.roll(pool.sides)
@@ -125,27 +131,35 @@ def _chain(pool: Pool, dice: Dice) -> list[int]:
 
 
 def evaluate(text: str, values: Mapping[str, int] = NO_VALUES, dice: Dice | None = None) -> int:
-    if dice is None and None not in (numbers := (*map(values.get, names_in(text)),)):
-        return _calculated(text, numbers)
+    """An expression's total. Without `dice`, an expression that rolls any is refused."""
+    if dice is None:
+        numbers = (*map(values.get, names_in(text)),)
+        if None not in numbers:
+            return _cached_total(text, numbers)
     return Evaluation(text, values, dice).total()
 
 
 @lru_cache(maxsize=4096)
-def _calculated(text: str, numbers: tuple[int, ...]) -> int:
-    """A pack's few formulas meet the same few numbers again and again."""
+def _cached_total(text: str, numbers: tuple[int, ...]) -> int:
+    """A formula's total, given a number for each of its names. Replay asks for the same few many times."""
     return Evaluation(text, dict(zip(names_in(text), numbers, strict=True))).total()
 
 
 @lru_cache(maxsize=1024)
 def rehearse(text: str) -> None:
-    """Refuse what no fall of the dice could make sense of, before any is rolled."""
-    evaluation, count = Evaluation(text), 0
+    """Refuse an expression that would fail whatever its dice showed, before any is rolled."""
+    evaluation = Evaluation(text)
+    dice_in_all = 0
     for node in walk(parse(text)):
         if isinstance(node, Pool):
-            count += evaluation.size(node)[0]
-            if count > limits.DICE:
+            count, _ = evaluation.size(node)
+            dice_in_all += count
+            if dice_in_all > limits.DICE:
                 raise pointing(text, node.start, f"A roll takes at most {limits.DICE:,} dice.", "Roll fewer.")
         elif not has_dice(node):
             evaluation.exact(node)
-        elif isinstance(node, Operation) and node.symbol == "/" and not has_dice(node.operands[1]):
-            operate(text, node, 0, evaluation.exact(node.operands[1]))
+        elif isinstance(node, Operation) and node.symbol == "/":
+            _, divisor = node.operands
+            if not has_dice(divisor):
+                # Any dividend will do to find a division by zero.
+                operate(text, node, 0, evaluation.exact(divisor))

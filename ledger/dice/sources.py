@@ -6,7 +6,9 @@ from hashlib import sha256
 
 from ledger import limits
 from ledger.dice.notation import FUDGE, faces
-from ledger.refusal import Refusal, counted
+from ledger.refusal import Input, Refusal, counted, leave_out
+
+_DICE_INPUT = Input("dice")
 
 
 def die_name(sides: int) -> str:
@@ -14,7 +16,7 @@ def die_name(sides: int) -> str:
 
 
 class Dice:
-    """Fair dice from the operating system. They remember what they showed until it is taken."""
+    """Fair dice from the operating system. They keep a record of what they roll until `take` collects it."""
 
     def __init__(self) -> None:
         self.shown: list[int] = []
@@ -29,12 +31,15 @@ class Dice:
         return face
 
     def take(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        """The faces since the last take, and the sides of their dice unless all are d20s."""
+        """The faces rolled since the last take, and the sides of their dice. The sides are empty if all are d20s."""
         shown, sides = self.shown, self.sides
         self.shown, self.sides = [], []
-        return tuple(shown), () if sides.count(20) == len(sides) else tuple(sides)
+        if sides.count(20) == len(sides):
+            return tuple(shown), ()
+        return tuple(shown), tuple(sides)
 
     def face(self, sides: int) -> int:
+        """The next face, without making a record of it."""
         choices = faces(sides)
         # Draws above the last whole multiple would favour the low faces.
         fair = 2**32 - 2**32 % len(choices)
@@ -43,6 +48,7 @@ class Dice:
         return choices[draw % len(choices)]
 
     def draw(self) -> bytes:
+        """Four random bytes."""
         return os.urandom(4)
 
 
@@ -60,17 +66,21 @@ class Seeded(Dice):
 
 
 class TooFew(Refusal):
-    def __init__(self, given: tuple[int, ...], sides: int, option: str) -> None:
-        typed = ",".join([*map(str, given), "N"])
-        after = f" after {', '.join(map(str, given))}" if given else ""
-        super().__init__(f"The roll needs another {die_name(sides)}{after}.", f"Roll it and add it: {option} {typed}")
+    """The given faces ran out. `sides` is the die that the roll needs next."""
+
+    def __init__(self, given: tuple[int, ...], sides: int, option: Input) -> None:
+        faces_so_far = [str(face) for face in given]
+        after = f" after {', '.join(faces_so_far)}" if given else ""
+        example = ",".join([*faces_so_far, "N"])
+        cure = ("Roll it and add it: ", option, f" {example}")
+        super().__init__(f"The roll needs another {die_name(sides)}{after}.", cure)
         self.sides = sides
 
 
 class Given(Dice):
-    """Faces that were rolled already, on the table or earlier in the log."""
+    """Faces that were rolled already, on the table or earlier in the log. `option` is the input that gave them."""
 
-    def __init__(self, given: Iterable[int], option: str = "--dice") -> None:
+    def __init__(self, given: Iterable[int], option: Input = _DICE_INPUT) -> None:
         super().__init__()
         self.given = tuple(given)
         self.option = option
@@ -87,9 +97,10 @@ class Given(Dice):
         return face
 
     def require_all_used(self) -> None:
-        if self.used < len(self.given):
-            kept = ",".join(map(str, self.given[: self.used]))
-            raise Refusal(
-                f"The roll takes {counted(self.used, 'die', 'dice')}, not {len(self.given)}.",
-                f"Give only those: {self.option} {kept}" if kept else f"Leave out {self.option}.",
-            )
+        if self.used == len(self.given):
+            return
+        cause = f"The roll takes {counted(self.used, 'die', 'dice')}, not {len(self.given)}."
+        if not self.used:
+            raise Refusal(cause, leave_out(self.option.name))
+        used_faces = ",".join(map(str, self.given[: self.used]))
+        raise Refusal(cause, ("Give only those: ", self.option, f" {used_faces}"))
