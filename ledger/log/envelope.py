@@ -13,27 +13,34 @@ from msgspec import Meta, Raw, Struct
 from ledger import limits
 from ledger.log.keys import Key, is_signed
 
+# The version of the log's format that this code reads and writes.
 FORMAT = 1
 ID_LENGTH = 32
+# A line starts with `{"id":"`, the id and a quote. The id is the hash of everything after that.
 ID = slice(7, 7 + ID_LENGTH)
 AFTER_ID = slice(ID.stop + 1, None)
 SIGNATURE_MARK = b',"sig":"'
+# The length of a line's end, from the mark on. A signature takes 88 characters of base64.
 SIGNATURE_TAIL = len(SIGNATURE_MARK) + 88 + len(b'"}')
 NOTHING = Raw(b"")
 
 
 class Envelope(Struct, kw_only=True, forbid_unknown_fields=True, gc=False):
-    """The envelope, which is the same in every format version. The facts are decoded on demand."""
+    """The fields of a line, which are the same in every format version. The facts are decoded on demand."""
 
     id: str
     type: limits.Name
     facts: Raw
+    # A roll's outcomes.
     rolled: Raw = NOTHING
     note: limits.Text = ""
+    # The author's public key.
     by: limits.Name
     at: Annotated[datetime, Meta(tz=True)]
+    # One more than the greatest clock of the parents, which are the latest events that the author had seen.
     clock: Annotated[int, Meta(ge=1, le=2**53)]
     parents: tuple[str, ...]
+    # An earlier event by the same key. This line's signature vouches for that one too.
     prev: str = ""
     sig: Raw
 
@@ -46,17 +53,19 @@ def digest(data: bytes) -> str:
 
 
 def id_of(text: bytes) -> str:
+    """The id that a line should have."""
     return digest(text[AFTER_ID])
 
 
 def seal(key: Key, fields: dict[str, object]) -> bytes:
-    """Sign the fields, then put the hash of all that in front as the id."""
+    """The line for these fields, without its LF: their id, the fields, and their signature."""
     body = b"," + msgspec.json.encode(fields)[1:-1]
     rest = body + SIGNATURE_MARK + b2a_base64(key.sign(body), newline=False) + b'"}'
     return b'{"id":"' + digest(rest).encode() + b'"' + rest
 
 
 def signature_holds(text: bytes, author: str) -> bool:
+    """Whether the line was signed by the owner of the public key `author`."""
     body, tail = text[AFTER_ID.start : -SIGNATURE_TAIL], text[-SIGNATURE_TAIL:]
     if not tail.startswith(SIGNATURE_MARK):
         return False
@@ -74,17 +83,22 @@ def is_unfinished(text: bytes) -> bool:
 
 
 def is_excessive(text: bytes) -> bool:
-    """Left to the decoder, how deep is too deep would depend on the stack that it was called from."""
+    """Whether a line is too long, or nested too deep.
+
+    The decoder's own limit on depth varies with the stack that it is called from, and every reader must agree.
+    """
     if len(text) > limits.LINE:
         return True
     if len(text) <= 2 * limits.DEPTH or text.count(b"[") + text.count(b"{") <= limits.DEPTH:
         return False
-    marks = re.findall(rb'"(?:[^"\\]|\\.)*+"?|([][{}])', text)
-    return max(accumulate(1 if mark in b"[{" else -1 for mark in marks if mark), default=0) > limits.DEPTH
+    # A string matches as a whole and captures nothing, so brackets inside it are passed over.
+    brackets = re.findall(rb'"(?:[^"\\]|\\.)*+"?|([][{}])', text)
+    depths = accumulate(1 if bracket in b"[{" else -1 for bracket in brackets if bracket)
+    return max(depths, default=0) > limits.DEPTH
 
 
 def read(text: bytes) -> Envelope | str:
-    """The line, or what is wrong with it. Signatures are checked apart, since most are vouched for."""
+    """A line's envelope, or what is wrong with the line. It does not check the signature, as few lines need that."""
     if is_excessive(text):
         return f"it is longer than {limits.LINE:,} bytes, or nested over {limits.DEPTH} deep"
     try:

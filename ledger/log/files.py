@@ -17,31 +17,36 @@ from ledger.refusal import Refusal
 FOLDER = "log"
 SUFFIX = ".jsonl"
 ATTRIBUTES = f"{FOLDER}/*{SUFFIX} -text merge=union"
-# Git stores, and `verify` hashes, a whole file for each commit that adds to it. Every command looks at every file.
+# The size at which a writer starts a new file. Larger files would cost more, since git stores and verification hashes
+# a whole file for each commit that adds to it. Smaller ones would too, since every file is listed on each use.
 FILE_SIZE = 256 * 1024
+# How many bytes are read at a time.
 BLOCK = 256 * 1024
-# The longest line, with a byte-order mark and a CR.
+# The most bytes that a line can take on disk: the limit, a byte-order mark and a CR.
 STORED = limits.LINE + 4
 
 
 class Stamp(Struct, frozen=True, array_like=True, gc=False):
-    """What git, too, compares to notice that a file has changed."""
+    """The details of a file that show, without reading it, that it has changed. Git compares the same ones."""
 
     size: int
+    # When the contents last changed, and when anything about the file did, in nanoseconds.
     modified: int
     changed: int
     inode: int
+    # False for a link, a folder or a device.
     regular: bool
 
 
 def stamp(path: str | Path) -> Stamp:
-    found = os.lstat(path)
+    status = os.lstat(path)
     # Windows inode numbers can pass 64 bits.
-    inode = found.st_ino % 2**63
-    return Stamp(found.st_size, found.st_mtime_ns, found.st_ctime_ns, inode, S_ISREG(found.st_mode))
+    inode = status.st_ino % 2**63
+    return Stamp(status.st_size, status.st_mtime_ns, status.st_ctime_ns, inode, S_ISREG(status.st_mode))
 
 
 def listing(folder: Path) -> dict[str, Stamp]:
+    """The stamp of each log file in the folder, in order of name."""
     if folder.is_symlink():
         raise Refusal(f"{folder} is a link, which Rollbook does not follow.", "Put the real folder there.")
     prefix = os.path.join(folder, "")
@@ -59,14 +64,21 @@ def declare_attributes(campaign: Path) -> None:
 
 
 def ensure_line(path: Path, line: str) -> None:
-    held = path.read_bytes() if path.exists() else b""
-    if line.encode() not in held:
-        path.parent.mkdir(exist_ok=True)
-        create(path, held + b"\n" * bool(held.rpartition(b"\n")[2]) + f"{line}\n".encode())
+    """Add a line to the end of a file, unless the file has it already."""
+    content = path.read_bytes() if path.exists() else b""
+    if line.encode() in content:
+        return
+    if content and not content.endswith(b"\n"):
+        content += b"\n"
+    path.parent.mkdir(exist_ok=True)
+    create(path, content + f"{line}\n".encode())
 
 
 def clean(text: bytes) -> bytes:
-    """A line without what an editor adds. One that is too long is left so, since it may have been cut short."""
+    """A line without the byte-order mark and the white space that an editor may add.
+
+    A line past the limit is left as it is. `blocks` may have cut it short, and trimming could make it look valid.
+    """
     return text if len(text) > STORED else text.removeprefix(BOM_UTF8).strip(b" \t\r\n")
 
 
@@ -83,18 +95,19 @@ def blocks(path: Path, start: int, end: int) -> Iterator[tuple[int, bytes]]:
                 return
             if not block.endswith(b"\n"):
                 block += file.readline(min(STORED + 1, end - file.tell()))
-            skipped = block
-            while skipped and not skipped.endswith(b"\n"):
-                skipped = file.readline(min(BLOCK, end - file.tell()))
-            following = file.tell()
+            # Skip the rest of a line that was cut short.
+            last_read = block
+            while last_read and not last_read.endswith(b"\n"):
+                last_read = file.readline(min(BLOCK, end - file.tell()))
+            next_start = file.tell()
         yield start, block
-        start = following
+        start = next_start
 
 
 def batches(path: Path, start: int, end: int, base: int = 0) -> Iterator[tuple[list[bytes], list[int]]]:
-    """Each block's lines as they are stored, without the LF. An unfinished one is left out.
+    """For each block, its lines as they are stored but without the LF, and their offsets plus `base`.
 
-    With them come their offsets and that of their end, counted from `base`.
+    One more offset marks the end of the last line. A last line whose write was interrupted is left out.
     """
     for offset, block in blocks(path, start, end):
         texts = block.split(b"\n")
@@ -104,18 +117,20 @@ def batches(path: Path, start: int, end: int, base: int = 0) -> Iterator[tuple[l
 
 
 def line_ends(path: Path, start: int, end: int) -> int:
+    """How many LFs lie between two offsets."""
     with path.open("rb") as file:
         file.seek(start)
         return sum(file.read(min(BLOCK, end - at)).count(b"\n") for at in range(start, end, BLOCK))
 
 
 def file_name(author: str) -> str:
-    """Lower-case ASCII, so that every file system tells the names apart in the same way."""
+    """A new log file's name. It is lower-case ASCII, so that all file systems agree on which names differ."""
     stem = "".join(mark for mark in author.lower() if mark.isascii() and mark.isalnum())[:20]
     return f"{stem or 'member'}-{os.urandom(6).hex()}{SUFFIX}"
 
 
 def append(path: Path, data: bytes) -> None:
+    """Add to a file and flush it to disk. If that fails, the file is left as it was."""
     with path.open("ab", buffering=0) as file:
         size = file.seek(0, os.SEEK_END)
         try:
@@ -130,6 +145,7 @@ def append(path: Path, data: bytes) -> None:
 
 
 def draft_of(path: Path) -> Path:
+    """A hidden name beside `path`, under which to write a file before it is renamed into place."""
     return path.with_name(f".{path.name}.{os.urandom(4).hex()}.draft")
 
 
@@ -144,13 +160,18 @@ def create(path: Path, data: bytes | Iterable[bytes], mode: int = 0o666) -> None
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+    _flush_folder(path.parent)
+
+
+def _flush_folder(folder: Path) -> None:
+    """Make a rename in this folder survive a crash."""
     # Windows cannot open a folder, and NTFS journals the rename itself.
     if sys.platform != "win32":
-        folder = os.open(path.parent, os.O_RDONLY)
+        descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(folder)
+            os.fsync(descriptor)
         finally:
-            os.close(folder)
+            os.close(descriptor)
 
 
 def _flush(descriptor: int) -> None:

@@ -9,10 +9,13 @@ CONTEXT = b"rollbook event\n"
 
 
 def to_text(data: bytes) -> str:
+    """Bytes in base64, as the log holds them."""
     return b2a_base64(data, newline=False).decode()
 
 
 class Key:
+    """A private key. `public` is the text by which the log knows its owner."""
+
     def __init__(self, seed: bytes) -> None:
         from nacl.signing import SigningKey
 
@@ -24,11 +27,12 @@ class Key:
         return self._signer.sign(CONTEXT + body).signature
 
     def derive(self, purpose: str, subject: str = "") -> bytes:
-        """A keyed hash that only this key's owner can work out."""
+        """A secret that only this key's owner can work out. It differs for each purpose and subject."""
         return blake2b(subject.encode(), key=self.seed, person=purpose.encode(), digest_size=32).digest()
 
 
 def is_signed(body: bytes, signature: bytes, author: str) -> bool:
+    """Whether the owner of the public key `author` made this signature of `body`."""
     from nacl.exceptions import CryptoError
     from nacl.signing import VerifyKey
 
@@ -37,5 +41,5 @@ def is_signed(body: bytes, signature: bytes, author: str) -> bool:
         VerifyKey(public).verify(CONTEXT + body, signature)
     except (CryptoError, ValueError):
         return False
-    # Base64 has spare bits, and one key must have one spelling.
+    # Base64 has spare bits, so several texts decode to one key. Only one may count, as members are listed by it.
     return to_text(public) == author
