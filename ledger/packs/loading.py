@@ -1,7 +1,6 @@
-"""Packs and paper sheets as people type them, in TOML."""
+"""Reading rule packs and paper sheets from TOML files, and writing them as TOML."""
 
 import tomllib
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,7 +8,8 @@ import msgspec
 import tomli_w
 
 from ledger import limits, names
-from ledger.packs.conforming import Toml, conform, dotted, names_in, require_single
+from ledger.packs.conforming import Toml, conform, names_in
+from ledger.packs.extending import extend
 from ledger.packs.schema import Pack, at_key
 from ledger.refusal import Refusal
 from ledger.systems.protocol import NAMES, system_named
@@ -19,9 +19,13 @@ T = TypeVar("T")
 
 
 def built_in() -> dict[str, Path]:
-    """Each system's own pack, under the system's name, and any examples beside it."""
-    files = (file for name in NAMES for file in sorted((Path(__file__).parents[1] / "systems" / name).glob("*.toml")))
-    return {file.parent.name if file.stem == "pack" else file.stem: file for file in files}
+    """The files of the built-in packs, by name: each system's own under the system's name, and any examples."""
+    systems_folder = Path(__file__).parents[1] / "systems"
+    packs = {}
+    for system in NAMES:
+        for file in sorted((systems_folder / system).glob("*.toml")):
+            packs[system if file.stem == "pack" else file.stem] = file
+    return packs
 
 
 def read_toml(path: Path) -> Toml:
@@ -32,91 +36,65 @@ def read_toml(path: Path) -> Toml:
 
 
 def load_pack(source: str, file: Path, in_force: Pack | None = None) -> Pack:
-    """A built-in pack by name, or else the file, which may extend one."""
+    """The built-in pack called `source`, or else the pack in `file`, which may extend a built-in one.
+
+    A name that the pack `in_force` already has keeps its spelling, so that existing sheets still match it.
+    """
     packs = built_in()
-    name = names.same(source, packs)
-    path = packs[name] if name else file
-    if not name and not path.exists():
+    if name := names.same(source, packs):
+        file = packs[name]
+    elif not file.exists():
         raise names.unknown(source, packs, "built-in pack or file called")
-    typed = read_toml(path)
+    document = read_toml(file)
     try:
-        heading = {key.lower(): key for key in typed}
-        extends = typed.pop(heading["extends"]) if "extends" in heading else None
-        parent = extends or typed.get(heading.get("system", ""))
-        if not isinstance(parent, str):
-            raise Refusal(
-                "It does not say which game it is for.", 'Start it with `extends = "arg"`, or `system = ...`.'
-            )
-        base = read_toml(packs[names.match(parent, packs if extends else NAMES, "built-in pack")])
-        system = system_named(base["system"])
-        merged = _merge(base, typed, "") if extends else typed
-        known = [*([] if in_force is None else [msgspec.to_builtins(in_force)]), base]
-        merged = conform(merged, system.pack, "", {})
-        spellings = {names.fold(word): word for word in reversed([*names_in([*known, merged], system.pack)])}
-        pack = msgspec.convert(conform(merged, system.pack, "", spellings), system.pack)
-        pack = msgspec.structs.replace(pack, system=names.match(pack.system, (base["system"],), "system to extend"))
-        if not pack.name.strip():
-            raise Refusal("name: it is empty.", "Give the pack a name.")
-        system.check_pack(pack)
+        base, document = _resolve_base(document, packs)
+        return _checked_pack(document, base, in_force)
     except Refusal as refusal:
-        raise at_key(str(path), refusal) from None
+        raise at_key(str(file), refusal) from None
+
+
+def _resolve_base(document: Toml, packs: dict[str, Path]) -> tuple[Toml, Toml]:
+    """The built-in pack that a document names by `extends` or `system`, and the whole pack that the document means."""
+    keys = {key.lower(): key for key in document}
+    extends = document.pop(keys["extends"]) if "extends" in keys else None
+    base_name = extends or document.get(keys.get("system", ""))
+    if not isinstance(base_name, str):
+        raise Refusal("It does not say which game it is for.", 'Start it with `extends = "arg"`, or `system = ...`.')
+    base = read_toml(packs[names.match(base_name, packs if extends else NAMES, "built-in pack")])
+    return base, extend(base, document) if extends else document
+
+
+def _checked_pack(document: Toml, base: Toml, in_force: Pack | None) -> Pack:
+    system = system_named(base["system"])
+    # The first pass mends the keys, so that the names can be found. The second gives each name one spelling.
+    document = conform(document, system.pack, "", {})
+    precedents = [base] if in_force is None else [msgspec.to_builtins(in_force), base]
+    spellings: dict[str, str] = {}
+    for name in names_in([*precedents, document], system.pack):
+        spellings.setdefault(names.fold(name), name)
+    pack = msgspec.convert(conform(document, system.pack, "", spellings), system.pack)
+    pack = msgspec.structs.replace(pack, system=names.match(pack.system, (base["system"],), "system to extend"))
+    if not pack.name.strip():
+        raise Refusal("name: it is empty.", "Give the pack a name.")
+    system.check_pack(pack)
     return pack
 
 
 def load_paper(path: Path, shape: type[T]) -> T:
-    typed = read_toml(path)
+    """A character's sheet from a file. `shape` is the game system's struct for one."""
+    document = read_toml(path)
     try:
-        return msgspec.convert(conform(typed, shape, "", {}), shape)
+        return msgspec.convert(conform(document, shape, "", {}), shape)
     except Refusal as refusal:
         raise at_key(str(path), refusal) from None
 
 
 def to_toml(value: object) -> str:
-    def filled(node: Any) -> Any:
-        if isinstance(node, dict):
-            return {key: filled(item) for key, item in node.items() if item is not None}
-        return node
-
-    return tomli_w.dumps(filled(msgspec.to_builtins(value)))
+    return tomli_w.dumps(_without_none(msgspec.to_builtins(value)))
 
 
-def _merge(base: Any, change: Any, key: str) -> Any:
-    """Tables merge, `false` removes an entry, and a list takes `add` and `remove` or is replaced."""
-    if not isinstance(change, dict):
-        return change
-    if isinstance(base, list):
-        edits = conform(change, _Edits, key, {})
-        gone = [_existing(name, map(str, base), key) for name in edits.get("remove", ())]
-        return [item for item in base if str(item) not in gone] + edits.get("add", [])
-    merged = dict(base) if isinstance(base, dict) else {}
-    seen: list[str] = []
-    for typed, value in change.items():
-        name = names.same(typed, merged) or typed
-        require_single(name, seen, key)
-        if name not in merged and isinstance(base, dict):
-            _require_deliberate(name, value, base, change, key)
-        if value is False and name in merged and not isinstance(merged[name], bool):
-            del merged[name]
-        else:
-            merged[name] = _merge(merged.get(name), value, dotted(key, name))
-    return merged
-
-
-def _require_deliberate(name: str, value: Any, base: Toml, change: Toml, key: str) -> None:
-    """A new entry that is very like an old one, which stays, is taken for a slip."""
-    staying = [old for old in base if change.get(names.same(old, change) or "") is not False]
-    if close := names.near(name, staying, 0.6 if value is False else 0.8):
-        cure = f"Did you mean {names.listed(close, 'or')}? If it is really new, add it to a full `rules export`."
-        raise Refusal(f"{dotted(key, name)}: the pack has no such entry.", cure)
-
-
-class _Edits(msgspec.Struct):
-    add: tuple[str | int, ...] = ()
-    remove: tuple[str | int, ...] = ()
-
-
-def _existing(typed: object, known: Iterable[str], key: str) -> str:
-    known = list(known)
-    if found := names.same(str(typed), known):
-        return found
-    raise at_key(key, names.unknown(str(typed), known, "entry to remove called"))
+def _without_none(node: Any) -> Any:
+    """TOML has no None, so a key that holds it is left out."""
+    if isinstance(node, dict):
+        return {key: _without_none(item) for key, item in node.items() if item is not None}
+    return node

@@ -1,6 +1,7 @@
 """What every rule pack has, and the checks that the systems' packs share."""
 
 from collections.abc import Collection, Mapping
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -16,10 +17,11 @@ class Section(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Pack(Section, frozen=True, kw_only=True):
-    """`counters` gives the formula for the maximum of each counter that every character has."""
+    """A set of rules. Each game system's pack adds its own sections to these keys."""
 
     system: Name
     name: Name
+    # The counters that every character has, each with the formula for its maximum.
     counters: dict[Name, Formula] = {}
 
     def results(self) -> list[str]:
@@ -28,12 +30,15 @@ class Pack(Section, frozen=True, kw_only=True):
 
 
 class Band(Section, frozen=True, omit_defaults=True, rename={"low": "from", "high": "to"}):
+    """The scores that give one result, both ends included. An end that is left out is open."""
+
     low: Number | None = None
     high: Number | None = None
     success: bool = False
 
 
 def band_of(bands: Mapping[str, Band], score: int) -> str:
+    """The name of the band that a score falls in."""
     for name, band in bands.items():
         if (band.low is None or band.low <= score) and (band.high is None or score <= band.high):
             return name
@@ -41,15 +46,18 @@ def band_of(bands: Mapping[str, Band], score: int) -> str:
 
 
 def at_key(key: str, refusal: Refusal) -> Refusal:
+    """The same refusal, with the TOML key or the file that it is about put in front."""
     return Refusal((f"{key}: ", *refusal.cause), refusal.cure)
 
 
 def require_name(key: str, typed: str, known: Collection[str], what: str) -> None:
+    """Refuse a reference to something that the pack does not declare."""
     if typed not in known:
         raise at_key(key, names.unknown(typed, known, what))
 
 
 def require_distinct(key: str, listed: Collection[str], what: str) -> None:
+    """Refuse a name that is not allowed, or that is listed twice in any spelling."""
     seen: set[str] = set()
     for name in listed:
         try:
@@ -62,7 +70,7 @@ def require_distinct(key: str, listed: Collection[str], what: str) -> None:
 
 
 def require_formula(key: str, formula: str, sample: Mapping[str, int], dice: bool = False) -> None:
-    """The formula must parse, use only the sample's names, and work out for their values."""
+    """Refuse a formula that cannot be worked out from the values in `sample`. `dice` allows it to roll."""
     evaluation = Evaluation(formula, sample)
     try:
         for variable in variables(parse(formula)):
@@ -79,22 +87,28 @@ def require_formulas(key: str, formulas: Mapping[str, str], sample: Mapping[str,
 
 
 def require_whole_range(bands: Mapping[str, Band]) -> None:
-    """Every score must fall in exactly one band."""
-    ordered = sorted(bands.items(), key=lambda item: (item[1].low is not None, item[1].low or 0))
-    if not ordered or ordered[0][1].low is not None:
+    """Refuse bands unless every score falls in exactly one, and some score succeeds."""
+
+    def start_of(name: str) -> float:
+        low = bands[name].low
+        return float("-inf") if low is None else low
+
+    ordered = sorted(bands, key=start_of)
+    if not ordered or bands[ordered[0]].low is not None:
         raise Refusal("bands: no band covers the lowest scores.", "Leave `from` out of the lowest band.")
     if not any(band.success for band in bands.values()):
         raise Refusal("bands: none of them is a success.", "Add `success = true` to those that are.")
-    if ordered[-1][1].high is not None:
-        raise Refusal(f"bands.{ordered[-1][0]}: nothing covers the scores above it.", "Leave its `to` out.")
-    for index, (name, band) in enumerate(ordered[:-1], 1):
-        after, following = ordered[index]
-        if band.low is not None and band.high is not None and band.low > band.high:
-            raise Refusal(f"bands.{name}: it ends at {band.high}, before its start.", "Swap `from` and `to`.")
-        if band.high is None or following.low is None or following.low <= band.high:
-            raise Refusal(f"bands.{after}: it overlaps '{name}'.", "Start each band 1 above the end of the last.")
-        if following.low > band.high + 1:
+    highest = ordered[-1]
+    if bands[highest].high is not None:
+        raise Refusal(f"bands.{highest}: nothing covers the scores above it.", "Leave its `to` out.")
+    for name, next_name in pairwise(ordered):
+        start, end, next_start = bands[name].low, bands[name].high, bands[next_name].low
+        if start is not None and end is not None and start > end:
+            raise Refusal(f"bands.{name}: it ends at {end}, before its start.", "Swap `from` and `to`.")
+        if end is None or next_start is None or next_start <= end:
+            raise Refusal(f"bands.{next_name}: it overlaps '{name}'.", "Start each band 1 above the end of the last.")
+        if next_start > end + 1:
             raise Refusal(
-                f"bands.{after}: there is a gap from {band.high + 1} to {following.low - 1}, after '{name}'.",
-                f"Set `from = {band.high + 1}`, or end '{name}' at {following.low - 1}.",
+                f"bands.{next_name}: there is a gap from {end + 1} to {next_start - 1}, after '{name}'.",
+                f"Set `from = {end + 1}`, or end '{name}' at {next_start - 1}.",
             )
