@@ -13,32 +13,38 @@ from ledger.facts import Facts, LoggedEvent, World, shared_event
 from ledger.limits import Count, Name, Positive, Text
 from ledger.log.envelope import FORMAT, Envelope
 from ledger.packs.schema import Pack
-from ledger.refusal import Refusal, counted
+from ledger.refusal import Input, Refusal, action, counted
 from ledger.rights import gm, member
 from ledger.state import Member, Table
 from ledger.systems.protocol import system_named
 
 
-class _Heading(msgspec.Struct):
+class _PackSystem(msgspec.Struct):
+    """The one key of a recorded pack that must be read first, because it decides the shape of the rest."""
+
     system: str
 
 
-class _Version(msgspec.Struct):
+class _LogFormat(msgspec.Struct):
+    """The one fact of a first event that every format version has."""
+
     format: int
 
 
 class Adoption(msgspec.Struct):
-    """What an `init` and a `rules` event have in common."""
+    """The field that `Begin` and `Adopt` share, for reading a pack without knowing which of them holds it."""
 
     pack: Raw
 
 
 def unpack(recorded: bytes | Raw) -> Pack:
-    system = system_named(msgspec.json.decode(recorded, type=_Heading).system)
+    """Decode a pack from the JSON in which an event recorded it."""
+    system = system_named(msgspec.json.decode(recorded, type=_PackSystem).system)
     return msgspec.json.decode(recorded, type=system.pack)
 
 
 def require_sound(recorded: Raw) -> Pack:
+    """Decode a recorded pack, and refuse one that is too large or that its game system rejects."""
     if len(recorded) > limits.PACK:
         raise Refusal(f"A rule pack takes at most {limits.PACK:,} bytes.", "Remove what the table does not use.")
     pack = unpack(recorded)
@@ -47,10 +53,13 @@ def require_sound(recorded: Raw) -> Pack:
 
 
 def member_name(typed: str) -> str:
+    """A new member's name, tidied for storing."""
     return names.new_name(typed, "member", "#")
 
 
 class Newer(Refusal):
+    """The campaign is in a format that only a later Rollbook can read."""
+
     def __init__(self, version: int) -> None:
         cause = f"This campaign uses log format {version}, and this Rollbook reads format {FORMAT}."
         super().__init__(cause, "Upgrade Rollbook.")
@@ -72,7 +81,7 @@ class Begin(TableChange, frozen=True, kw_only=True):
         raise Refusal("A campaign begins only once.")
 
     def change(self, table: Table, event: LoggedEvent) -> Table:
-        founder = Member(event.id, self.gm, 1, (event.id,))
+        founder = Member(event.id, self.gm, rank=1, grants=(event.id,))
         return Table(self.name, event.id, {event.by: founder}, format=self.format)
 
     def describe(self) -> str:
@@ -80,9 +89,10 @@ class Begin(TableChange, frozen=True, kw_only=True):
 
 
 def open_campaign(line: Envelope) -> tuple[Begin, Pack]:
+    """The facts and the pack of a campaign's first line. Refuses a line that cannot be the first."""
     if line.type != Begin.type or line.clock != 1 or line.prev or line.rolled:
         raise Refusal("It must be an `init` with clock 1.")
-    if (version := msgspec.json.decode(line.facts, type=_Version).format) > FORMAT:
+    if (version := msgspec.json.decode(line.facts, type=_LogFormat).format) > FORMAT:
         raise Newer(version)
     begin = msgspec.json.decode(line.facts, type=Begin)
     return begin, require_sound(begin.pack)
@@ -90,6 +100,8 @@ def open_campaign(line: Envelope) -> tuple[Begin, Pack]:
 
 @shared_event
 class Adopt(TableChange, frozen=True, kw_only=True):
+    """Puts another pack in force, for the events that follow. `name` is the pack's."""
+
     type: ClassVar[str] = "rules"
 
     name: Name
@@ -100,7 +112,7 @@ class Adopt(TableChange, frozen=True, kw_only=True):
         if pack.system != world.rules.system:
             raise Refusal(
                 f"That pack is for {pack.system}, and this campaign plays {world.rules.system}.",
-                "A campaign keeps its system. Start another with: rollbook init DIR --system FILE",
+                ("A campaign keeps its system. Start another with: ", action("init", "DIR", Input("system"), "FILE")),
             )
         return replace(self, name=pack.name)
 
@@ -113,7 +125,7 @@ class Adopt(TableChange, frozen=True, kw_only=True):
 
 @shared_event
 class NewFormat(TableChange, frozen=True, kw_only=True):
-    """How a later Rollbook tells this one to stop. Nothing here writes it."""
+    """Written only by a later Rollbook, to tell this one that it can no longer read the log."""
 
     type: ClassVar[str] = "format"
     undoable: ClassVar[bool] = False
@@ -129,6 +141,8 @@ class NewFormat(TableChange, frozen=True, kw_only=True):
 
 @shared_event
 class StartSession(TableChange, frozen=True, kw_only=True):
+    """A request with no `number` starts the next session."""
+
     type: ClassVar[str] = "session-start"
 
     number: Count = 0
@@ -141,7 +155,7 @@ class StartSession(TableChange, frozen=True, kw_only=True):
         if self.number <= table.session:
             raise Refusal(
                 f"Session {self.number} cannot start: the campaign has reached session {table.session}.",
-                f"Start session {table.session + 1}: rollbook session start",
+                (f"Start session {table.session + 1}: ", action("session start")),
             )
         return replace(table, session=self.number, title=self.title, playing=True)
 
@@ -160,7 +174,7 @@ class EndSession(TableChange, frozen=True, kw_only=True):
 
     def change(self, table: Table, event: LoggedEvent) -> Table:
         if not table.playing or table.session != self.number:
-            raise Refusal("No such session is open.", "Start one: rollbook session start")
+            raise Refusal("No such session is open.", ("Start one: ", action("session start")))
         return replace(table, playing=False)
 
     def describe(self) -> str:
@@ -169,6 +183,8 @@ class EndSession(TableChange, frozen=True, kw_only=True):
 
 @shared_event
 class Note(Facts, frozen=True, kw_only=True):
+    """Free text. `who` maps the ids of the characters that it is about to their names."""
+
     type: ClassVar[str] = "note"
 
     text: Text
@@ -179,18 +195,22 @@ class Note(Facts, frozen=True, kw_only=True):
 
     def decide(self, world: World) -> Self:
         if not self.text.strip():
-            raise Refusal("The note is empty.", 'Say something: rollbook note "The bridge is out"')
+            raise Refusal("The note is empty.", ("Say something: ", action("note", "The bridge is out")))
         return replace(self, who={who: world.character(who).name for who in self.who})
 
     def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
         return self.who, ()
 
     def describe(self) -> str:
-        return f"Note{' on ' + names.listed(self.who.values()) if self.who else ''}: {self.text}"
+        if self.who:
+            return f"Note on {names.listed(self.who.values())}: {self.text}"
+        return f"Note: {self.text}"
 
 
 @shared_event
 class Tag(Facts, frozen=True, kw_only=True):
+    """Names this point in the log, so that it can be referred to later."""
+
     type: ClassVar[str] = "tag"
 
     label: Name
@@ -207,13 +227,15 @@ class Tag(Facts, frozen=True, kw_only=True):
 
 @shared_event
 class Repair(Facts, frozen=True, kw_only=True):
-    """Sets invalid lines aside by their hashes, and accepts that the `lost` events are gone."""
+    """Lets a damaged log be read again."""
 
     type: ClassVar[str] = "repair"
     undoable: ClassVar[bool] = False
     typed: ClassVar[bool] = False
 
+    # The hashes of the invalid lines to ignore. Anyone may list those.
     aside: tuple[Name, ...] = ()
+    # The ids of the missing events to do without. Only a GM may list those.
     lost: tuple[Name, ...] = ()
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:

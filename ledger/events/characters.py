@@ -12,19 +12,21 @@ from ledger.events.counters import GAUGES, readings
 from ledger.facts import Facts, LoggedEvent, World, shared_event
 from ledger.limits import Count, Formula, Name, Number
 from ledger.log.envelope import digest
-from ledger.packs.schema import Section, at_key
-from ledger.refusal import Message, Refusal, command
+from ledger.packs.schema import Pack, Section, at_key
+from ledger.refusal import Input, Message, Refusal, action
 from ledger.rights import gm, member
 from ledger.state import PARTY, PURSE, Character, Condition
 from ledger.systems.protocol import unalias
 
 V = TypeVar("V")
+# Hex digits in a character's id.
 ID_LENGTH = 16
-# Given to an NPC, these are counters and not skills.
+# A value that a new NPC is given under one of these names is a counter with no maximum, and not a skill.
 STOCKS = ("armour", "armor", "gold")
 
 
 def character_name(typed: str) -> str:
+    """A new name for a character, tidied for storing."""
     name = names.new_name(typed, "character", ",:=#")
     if names.fold(name) in (PARTY, PURSE):
         raise Refusal(f"'{name}' already means something in commands.", "Choose another name.")
@@ -32,13 +34,13 @@ def character_name(typed: str) -> str:
 
 
 @lru_cache(maxsize=16)
-def _ids(event: str, count: int) -> tuple[str, ...]:
-    """Taken from the event's own id, so that no backdated event can claim the same one."""
-    return tuple(digest(f"{event}:{index}".encode())[:ID_LENGTH] for index in range(count))
+def _character_ids(event_id: str, count: int) -> tuple[str, ...]:
+    """The ids of the characters that an event makes. They come from its id, so no backdated event can claim one."""
+    return tuple(digest(f"{event_id}:{index}".encode())[:ID_LENGTH] for index in range(count))
 
 
 class Paper(Section, frozen=True, kw_only=True, omit_defaults=True):
-    """A character as it stands on paper. Each system adds its own sections."""
+    """A character as a TOML file holds it, for moving one into or out of a campaign. Each system adds sections."""
 
     name: Name = ""
     npc: bool = False
@@ -49,37 +51,45 @@ class Paper(Section, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class New(Facts, frozen=True, kw_only=True):
-    """One character, or several alike. `values` is what was typed, and `sheet` what it came to."""
+    """Makes one character, or several NPCs that are alike. A system's subclass adds its own inputs as fields."""
 
     type: ClassVar[str] = "new"
 
     names: tuple[Name, ...]
+    # The id of the member who makes them.
     owner: Name
     npc: bool = False
+    # What was asked for: values by name as they were typed, or else the system's `Paper`.
     values: dict[Name, Formula] = {}
     paper: Any = None
+    # The rest are derived, and become the `Character` fields of the same names.
     sheet: Any = None
     finished: bool = False
     tracks: dict[Name, Number] = {}
     maxima: dict[Name, Number] = {}
     earned: dict[Name, dict[Name, Number]] = {}
 
-    def needs_gm(self, rules: Any) -> str:
-        """Which of the system's options, if any, only a GM may give."""
+    def needs_gm(self, rules: Any) -> str | Message:
+        """The words that complete "Only a GM may", if the request has one of the system's inputs that need a GM."""
         return ""
 
     def build(self, rules: Any, values: Mapping[str, str]) -> Any:
-        """The system's sheet for what was typed."""
+        """The system's sheet for the typed values."""
         raise NotImplementedError
 
     def open_balance(self, rules: Any) -> tuple[Any, dict[str, dict[str, int]]]:
-        """The system's sheet, and the experience so far, for `paper`."""
+        """The system's sheet for `paper`, and the experience that the character brings along."""
         raise NotImplementedError
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        action = "make an NPC" if self.npc else "bring a character in from paper" if self.paper else ""
-        action = action or self.needs_gm(world.rules)
-        author = gm(world.table, by, action) if action else member(world.table, by)
+        if self.npc:
+            author = gm(world.table, by, "make an NPC")
+        elif self.paper:
+            author = gm(world.table, by, "bring a character in from paper")
+        elif deed := self.needs_gm(world.rules):
+            author = gm(world.table, by, deed)
+        else:
+            author = member(world.table, by)
         if author.id != self.owner:
             raise Refusal("A new character belongs to its maker.")
         return author.grants[-1:]
@@ -88,31 +98,41 @@ class New(Facts, frozen=True, kw_only=True):
         rules = world.rules
         require_cast(len(self.names))
         if len(self.names) > 1 and not self.npc:
-            raise Refusal("Only NPCs are made several at a time.", "Add --npc, or leave out --count.")
-        new = replace(self, names=tuple(map(character_name, self.names)))
-        if self.paper:
-            if self.values or replace(self, **self._blank_options()) != self:
-                raise Refusal("A character from paper takes everything from the file.", "Put it in the file.")
-            sheet, earned = self.open_balance(rules)
-            counters = [*rules.counters, *GAUGES, *self.paper.counters, *self.paper.maxima]
-            tracks = keyed("counters", self.paper.counters, counters, "counter")
-            maxima = keyed("maxima", self.paper.maxima, counters, "counter")
-            new = replace(new, sheet=sheet, earned=earned, finished=self.paper.finished, tracks=tracks, maxima=maxima)
-            for name, (_, most) in readings(rules, new.character("", "", "")).items():
-                if most is not None and tracks.get(name, most) > most:
-                    raise Refusal(f"counters.{name} is over its maximum of {most}.", "Raise it in [maxima].")
-            return new
-        values, tracks, maxima = self._sort_values(rules)
+            cure = ("Add ", Input("npc"), ", or leave out ", Input("count"), ".")
+            raise Refusal("Only NPCs are made several at a time.", cure)
+        tidy_names = tuple(map(character_name, self.names))
+        decided = self._decide_from_paper(rules) if self.paper else self._decide_from_values(rules)
+        return replace(decided, names=tidy_names)
+
+    def _decide_from_paper(self, rules: Pack) -> Self:
+        if self.values or self._has_system_inputs():
+            raise Refusal("A character from paper takes everything from the file.", "Put it in the file.")
+        sheet, earned = self.open_balance(rules)
+        counters = [*rules.counters, *GAUGES, *self.paper.counters, *self.paper.maxima]
+        tracks = keyed("counters", self.paper.counters, counters, "counter")
+        maxima = keyed("maxima", self.paper.maxima, counters, "counter")
+        decided = replace(self, sheet=sheet, earned=earned, finished=self.paper.finished, tracks=tracks, maxima=maxima)
+        for name, (_, most) in readings(rules, decided.character("", "", "")).items():
+            if most is not None and tracks.get(name, most) > most:
+                raise Refusal(f"counters.{name} is over its maximum of {most}.", "Raise it in [maxima].")
+        return decided
+
+    def _decide_from_values(self, rules: Pack) -> Self:
+        values, tracks, maxima = self._split_off_counters(rules)
         sheet = self.build(rules, values)
-        new = replace(new, sheet=sheet, tracks=tracks, maxima=maxima, earned={}, finished=self.npc)
-        readings(rules, new.character("", "", ""))
-        return new
+        decided = replace(self, sheet=sheet, tracks=tracks, maxima=maxima, earned={}, finished=self.npc)
+        # Reading the counters refuses a sheet for which the formula of a maximum cannot be worked out.
+        readings(rules, decided.character("", "", ""))
+        return decided
 
-    def _blank_options(self) -> dict[str, Any]:
+    def _has_system_inputs(self) -> bool:
+        """Whether any field that the system's subclass adds differs from its default."""
         blank = type(self)(names=self.names, owner=self.owner)
-        return {name: getattr(blank, name) for name in self.__struct_fields__ if name not in New.__struct_fields__}
+        added_fields = (field for field in self.__struct_fields__ if field not in New.__struct_fields__)
+        return any(getattr(self, field) != getattr(blank, field) for field in added_fields)
 
-    def _sort_values(self, rules: Any) -> tuple[dict[str, str], dict[str, int], dict[str, int]]:
+    def _split_off_counters(self, rules: Pack) -> tuple[dict[str, str], dict[str, int], dict[str, int]]:
+        """The values that are for the sheet, then the counters and the maxima, which only an NPC is given."""
         values, tracks, maxima = {}, {}, {}
         for typed, value in self.values.items():
             if self.npc and (gauge := names.same(typed, (*rules.counters, *GAUGES))):
@@ -124,9 +144,10 @@ class New(Facts, frozen=True, kw_only=True):
         return values, tracks, maxima
 
     def cells(self, id: str) -> tuple[str, ...]:
-        return _ids(id, len(self.names))
+        return _character_ids(id, len(self.names))
 
     def character(self, id: str, name: str, grant: str) -> Character[Any]:
+        """One of the characters that this event makes. `grant` is the id of the event."""
         conditions = self.paper.conditions if self.paper else ()
         made = Character(id, name, self.sheet, self.owner, grant, self.npc, self.finished)
         return replace(made, tracks=self.tracks, maxima=self.maxima, earned=self.earned, conditions=conditions)
@@ -140,11 +161,13 @@ class New(Facts, frozen=True, kw_only=True):
     def describe(self) -> str:
         if self.paper:
             return f"{self.names[0]} came in from paper, as an opening balance"
-        typed = " ".join(f"{name}={value}" for name, value in self.values.items())
-        return f"New {'NPC' if self.npc else 'character'} {names.listed(self.names)}" + (f": {typed}" if typed else "")
+        heading = f"New {'NPC' if self.npc else 'character'} {names.listed(self.names)}"
+        values = " ".join(f"{name}={value}" for name, value in self.values.items())
+        return f"{heading}: {values}" if values else heading
 
 
 def numbers(values: Mapping[str, str]) -> dict[str, int]:
+    """Typed values as whole numbers."""
     return {name: limits.whole_number(value, name) for name, value in values.items()}
 
 
@@ -154,12 +177,13 @@ def require_once(name: str, seen: Iterable[str]) -> None:
 
 
 def spelled(typed: Mapping[str, V], name_of: Callable[[str], str]) -> dict[str, V]:
-    """Typed values under the names that their keys mean."""
-    found: dict[str, V] = {}
+    """The same values, with each key replaced by the name that it means. Refuses two keys that mean one name."""
+    by_name: dict[str, V] = {}
     for key, value in typed.items():
-        require_once(name := name_of(key), found)
-        found[name] = value
-    return found
+        name = name_of(key)
+        require_once(name, by_name)
+        by_name[name] = value
+    return by_name
 
 
 def keyed(
@@ -176,19 +200,23 @@ def keyed(
 
 
 def own_skill(typed: str, known: Iterable[str]) -> str:
-    """The name of a skill that no list has, unless it looks like a slip for one that a list does."""
+    """The name for a skill that the pack does not list. Refuses what looks like a misspelling of a known one."""
     if close := names.near(typed, known, 0.8):
         raise Refusal(f"There is no '{typed}'.", f"Did you mean {names.listed(close, 'or')}?")
     return names.new_name(typed, "skill")
 
 
 class Finish(CharacterChange, frozen=True, kw_only=True):
+    """Ends a character's creation."""
+
     type: ClassVar[str] = "finish"
 
+    # Whether to give up any points that are unspent, and how many those came to.
     forfeit: bool = False
     forfeited: Count = 0
 
     def unspent(self, sheet: Any) -> dict[str, int]:
+        """The creation points that are left, by the name of their pool."""
         raise NotImplementedError
 
     def closed(self, sheet: Any) -> Any:
@@ -205,7 +233,7 @@ class Finish(CharacterChange, frozen=True, kw_only=True):
             left = names.listed(f"{points} in {pool}" for pool, points in unspent.items())
             raise Refusal(
                 f"{character.name} has points unspent: {left}.",
-                f"Spend them, or give them up: {command('finish', character.name, '--forfeit')}",
+                ("Spend them, or give them up: ", action("finish", character.name, Input("forfeit"))),
             )
         if sum(unspent.values()) < self.forfeited:
             raise Refusal(f"Some of the {self.forfeited} points that {character.name} gave up were also spent.")
@@ -216,16 +244,17 @@ class Finish(CharacterChange, frozen=True, kw_only=True):
 
 
 class Adjust(CharacterChange, frozen=True, kw_only=True):
-    """The GM's word on a number. `kind` is the part of the sheet that `target` is in."""
+    """A GM changes one number on a sheet by `amount`, at no cost."""
 
     type: ClassVar[str] = "adjust"
 
     target: Name
+    # The part of the sheet that `target` is in, as `targets` names it.
     kind: Name = ""
     amount: Number
 
     def targets(self, rules: Any, character: Character[Any]) -> dict[str, str]:
-        """What can be adjusted, and the kind of each."""
+        """The name of each number that can be adjusted, with its kind."""
         raise NotImplementedError
 
     def needs_gm(self) -> str:
@@ -233,17 +262,20 @@ class Adjust(CharacterChange, frozen=True, kw_only=True):
 
     def complete(self, world: World, character: Character[Any]) -> Self:
         targets = self.targets(world.rules, character)
-        typed = self.target if self.target in targets else unalias(world.rules, self.target)
-        target = names.match(typed, targets, "number to adjust called", "Counters change with `rollbook track`.")
+        wanted = self.target if self.target in targets else unalias(world.rules, self.target)
+        cure = ("Counters change with `", action("track"), "`.")
+        target = names.match(wanted, targets, "number to adjust called", cure)
         adjust = replace(self, target=target, kind=targets[target])
         if not self.amount and not adjust.may_be_zero():
             raise Refusal("An adjustment of 0 changes nothing.", "Give the change, like +1 or -2.")
         return adjust
 
     def may_be_zero(self) -> bool:
+        """Whether an amount of 0 does something for this kind of target."""
         return False
 
     def at_least_zero(self, value: int) -> int:
+        """The value after the adjustment. Refuses to take it below 0."""
         if value + self.amount < 0:
             raise Refusal(f"{self.target} is {value}, and cannot go below 0.", f"Take at most {value}.")
         return value + self.amount
@@ -264,7 +296,7 @@ class Rename(CharacterChange, frozen=True, kw_only=True):
     def complete(self, world: World, character: Character[Any]) -> Self:
         return replace(self, to=character_name(self.to))
 
-    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
+    def change(self, rules: Pack, character: Character[Any]) -> Character[Any]:
         return replace(character, name=self.to)
 
     def describe(self) -> str:
@@ -276,7 +308,7 @@ class Retire(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "retire"
     several: ClassVar[bool] = True
 
-    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
+    def change(self, rules: Pack, character: Character[Any]) -> Character[Any]:
         return replace(character, retired=True)
 
     def describe(self) -> str:

@@ -1,8 +1,8 @@
-"""A skill put to the test: what every system's checks have in common."""
+"""Skill checks: what they have in common in every game system."""
 
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from msgspec.structs import replace
 
@@ -11,39 +11,51 @@ from ledger.events.changes import in_play, require_cast, require_person
 from ledger.events.rolls import Mod, Outcome, Roll, Side, added, shown
 from ledger.facts import World
 from ledger.limits import Name
-from ledger.refusal import Refusal
+from ledger.refusal import ActionName, Refusal, leave_out
 from ledger.state import Character
 
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+# Mapping these is quicker than a comprehension, and replay does it for every roll.
 _WHO, _SKILL, _AMOUNT = attrgetter("who"), attrgetter("skill"), attrgetter("amount")
 
 
 class Check(Roll, frozen=True, kw_only=True):
-    """A skill put to the test. A system's subclass adds its options, `stance`, `throw` and `contest`."""
+    """A roll of a skill. A system's subclass adds its own inputs as fields, and defines `stance` and `throw`.
+
+    To allow an opponent it also defines `opposition` and `contest`. An `index` counts through `everyone`.
+    """
 
     type: ClassVar[str] = "roll"
 
+    # The characters who try. A request gives only `who` and `skill` for each.
     sides: tuple[Side, ...]
+    # The modifiers that came with the request. They apply to each of `sides`, and not to the opponent.
     mods: tuple[Mod, ...] = ()
+    # The difficulty as it was typed: a name or a number.
     vs: Name = ""
+    # The opponent, in place of a difficulty.
     against: Side | None = None
 
     def stance(self, rules: Any, character: Character[Any], skill: str, against: Side | None) -> Side:
-        """The terms on which a character tries a skill."""
+        """The character's side of the check: the skill's value, the modifiers from the sheet, and the target."""
         raise NotImplementedError
 
     def opposition(self, rules: Any, character: Character[Any], skill: str) -> Side:
-        raise Refusal(f"`{self.type}` has no opponent.", "Leave out --vs.")
+        """The side of a character who opposes the check with a skill."""
+        raise Refusal((ActionName(self.type), " has no opponent."), leave_out("vs"))
 
     def throw(self, rules: Any, side: Side, bonus: int, dice: Dice) -> Outcome:
         """Roll for one side, whose modifiers add up to `bonus`."""
         raise NotImplementedError
 
     def contest(self, rules: Any, mine: Outcome, theirs: Outcome) -> Outcome:
-        """An outcome in the light of the opponent's. A better roll of theirs never helps."""
+        """One side's outcome, judged against the opponent's. A better roll of theirs must never improve it."""
         raise NotImplementedError
 
-    def spread(self, rules: Any, side: Side, bonus: int) -> Iterable[tuple[Outcome, Any]] | None:
-        """Each outcome with its chance, where that is quicker than trying every face."""
+    def spread(self, rules: Any, side: Side, bonus: int) -> "Iterable[tuple[Outcome, Fraction]] | None":
+        """Each outcome of `throw` with its chance, or None to have the odds found by trying every face."""
         return None
 
     def remarks(self, rules: Any) -> Iterable[str]:
@@ -54,6 +66,7 @@ class Check(Roll, frozen=True, kw_only=True):
         return {side.who: side.name for side in self.sides}
 
     def everyone(self) -> tuple[Side, ...]:
+        """The sides, and then the opponent if there is one."""
         return (*self.sides, self.against) if self.against else self.sides
 
     def reads(self) -> Sequence[str]:
@@ -86,6 +99,7 @@ class Check(Roll, frozen=True, kw_only=True):
         return replace(self, mods=mods if clear else self.mods + mods)
 
     def with_skill(self, skill: str) -> Self:
+        """The request with another skill for every side."""
         return replace(self, sides=tuple(replace(side, skill=skill) for side in self.sides))
 
     def recast(self, who: dict[str, str]) -> Self:
@@ -94,10 +108,12 @@ class Check(Roll, frozen=True, kw_only=True):
         return replace(self, sides=tuple(Side(id, skill=old.skill) for id, old in zip(who, self.sides, strict=True)))
 
     def bonus(self, side: Side) -> int:
+        """The sum of the modifiers that apply to a side."""
         mods = side.mods if side is self.against else side.mods + self.mods
         return sum(map(_AMOUNT, mods)) if mods else 0
 
     def throwers(self) -> tuple[Side, ...]:
+        """Those of `everyone` who roll dice."""
         return (*self.sides, self.against) if self.against and self.against.rolls else self.sides
 
     def terms(self) -> Self:
@@ -112,41 +128,59 @@ class Check(Roll, frozen=True, kw_only=True):
         return Side("", "", "", side.value, mods, side.target, "", side.formula, side.measures, side.rolls)
 
     def resolve(self, rules: Any, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
-        thrown = [
+        outcomes = [
             self.throw(rules, side, self.bonus(side), dice) for side, dice in zip(self.throwers(), hands, strict=False)
         ]
-        if len(thrown) <= len(self.sides):
-            return tuple(thrown)
-        *mine, theirs = thrown
+        if len(outcomes) <= len(self.sides):
+            return tuple(outcomes)
+        *mine, theirs = outcomes
         return (*[self.contest(rules, outcome, theirs) for outcome in mine], theirs)
 
+    def _is_opponent(self, index: int) -> bool:
+        return index >= len(self.sides)
+
     def winner(self, index: int) -> str | None:
-        if not self.against or index >= len(self.sides):
+        """The name of whoever won between this side and the opponent, if it had one."""
+        if not self.against or self._is_opponent(index):
             return None
         return self.sides[index].name if self.rolled[index].success else self.against.name
 
     def modifiers(self, index: int) -> tuple[Mod, ...]:
-        return (*self.everyone()[index].mods, *(self.mods if index < len(self.sides) else ()))
+        """Every modifier that applies to one side, those from its sheet first."""
+        from_sheet = self.everyone()[index].mods
+        return from_sheet if self._is_opponent(index) else (*from_sheet, *self.mods)
 
     def facts_of_hand(self, index: int) -> dict[str, object]:
         side, outcome = self.everyone()[index], self.rolled[index]
-        found: dict[str, object] = {"character": side.name, "skill": side.skill, "value": side.value}
-        found["mods"] = [{"amount": mod.amount, "reason": mod.reason} for mod in self.modifiers(index)]
-        found |= {"target": outcome.target, "margin": outcome.margin, "result": outcome.result or None}
-        found |= {"success": outcome.success, **outcome.effects}
-        return found | ({"winner": winner} if (winner := self.winner(index)) else {})
+        facts: dict[str, object] = {
+            "character": side.name,
+            "skill": side.skill,
+            "value": side.value,
+            "mods": [{"amount": mod.amount, "reason": mod.reason} for mod in self.modifiers(index)],
+            "target": outcome.target,
+            "margin": outcome.margin,
+            "result": outcome.result or None,
+            "success": outcome.success,
+            **outcome.effects,
+        }
+        if winner := self.winner(index):
+            facts["winner"] = winner
+        return facts
 
     def heading(self, index: int) -> str:
         side = self.everyone()[index]
-        return f"{'' if index < len(self.sides) else 'against '}{side.name} {side.skill}"
+        heading = f"{side.name} {side.skill}"
+        return f"against {heading}" if self._is_opponent(index) else heading
 
     def dice_text(self, index: int) -> str:
+        """One hand's faces, as `working` shows them."""
         return shown(self.rolled[index].dice)
 
     def working(self, index: int) -> str:
         side, outcome = self.everyone()[index], self.rolled[index]
-        sum_ = self.dice_text(index) + added((Mod(side.value, "skill"), *self.modifiers(index)))
-        return f"{sum_} = {outcome.total}" + ("" if outcome.target is None else f" vs {outcome.target}")
+        additions = added((Mod(side.value, "skill"), *self.modifiers(index)))
+        text = f"{self.dice_text(index)}{additions} = {outcome.total}"
+        return text if outcome.target is None else f"{text} vs {outcome.target}"
 
     def verdict(self, index: int) -> str:
         outcome = self.rolled[index]
@@ -169,15 +203,16 @@ class Check(Roll, frozen=True, kw_only=True):
 
 
 def _person(world: World, who: str) -> Character[Any]:
+    """The character with this id. Refuses the purse, and anyone retired."""
     character = in_play(world, who)
     require_person(character)
     return character
 
 
 def condition_mods(character: Character[Any], *skills: str) -> tuple[Mod, ...]:
-    """The conditions on a skill, or on any of the wider ones that it belongs to."""
+    """The modifiers that conditions give a check. `skills` are the one rolled, and any group that it belongs to."""
     mods = []
-    for one in character.conditions:
-        if one.mod and (not one.skills or not set(one.skills).isdisjoint(skills)):
-            mods.append(Mod(one.mod, one.text))
+    for condition in character.conditions:
+        if condition.mod and (not condition.skills or not set(condition.skills).isdisjoint(skills)):
+            mods.append(Mod(condition.mod, condition.text))
     return tuple(mods)

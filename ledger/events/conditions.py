@@ -1,4 +1,4 @@
-"""Standing modifiers, which rolls apply and itemise."""
+"""Conditions, such as wounded: modifiers that apply to a character's checks until they are cleared."""
 
 from collections.abc import Iterable
 from typing import Any, ClassVar, Self
@@ -9,14 +9,15 @@ from ledger import names
 from ledger.events.changes import CharacterChange
 from ledger.facts import World, shared_event
 from ledger.limits import Name, Number
-from ledger.refusal import Refusal
+from ledger.packs.schema import Pack
+from ledger.refusal import Input, Refusal
 from ledger.state import Character, Condition
 from ledger.systems.protocol import skill_named
 
 
 @shared_event
 class SetCondition(CharacterChange, frozen=True, kw_only=True):
-    """Sets a standing modifier, replacing one of the same name, or clears it."""
+    """Sets the condition called `text`, replacing one of the same name, or clears it."""
 
     type: ClassVar[str] = "condition"
     several: ClassVar[bool] = True
@@ -27,19 +28,21 @@ class SetCondition(CharacterChange, frozen=True, kw_only=True):
     clear: bool = False
 
     def complete(self, world: World, character: Character[Any]) -> Self:
-        held = [one.text for who in self.who for one in world.character(who).conditions]
+        existing = [condition.text for who in self.who for condition in world.character(who).conditions]
         if self.clear:
             if self.mod or self.skills:
-                raise Refusal("--clear takes no --mod or --skill.", "To change a condition, set it again.")
-            return replace(self, text=names.match(self.text, held, f"condition on {self.name} called"))
-        text = names.same(self.text, held) or names.new_name(self.text, "condition", "")
-        return replace(self, text=text, skills=tuple(skill_named(world.rules, character, one) for one in self.skills))
+                cause = (Input("clear"), " takes no ", Input("mod"), " or ", Input("skill"), ".")
+                raise Refusal(cause, "To change a condition, set it again.")
+            return replace(self, text=names.match(self.text, existing, f"condition on {self.name} called"))
+        text = names.same(self.text, existing) or names.new_name(self.text, "condition", forbidden="")
+        skills = tuple(skill_named(world.rules, character, skill) for skill in self.skills)
+        return replace(self, text=text, skills=skills)
 
-    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
-        kept = tuple(one for one in character.conditions if one.text != self.text)
+    def change(self, rules: Pack, character: Character[Any]) -> Character[Any]:
+        conditions = tuple(condition for condition in character.conditions if condition.text != self.text)
         if not self.clear:
-            kept += (Condition(self.text, self.mod, self.skills),)
-        return replace(character, conditions=kept)
+            conditions += (Condition(self.text, self.mod, self.skills),)
+        return replace(character, conditions=conditions)
 
     def skills_named(self) -> Iterable[str]:
         return self.skills

@@ -1,4 +1,7 @@
-"""Counters: hit points, gold, arrows, and anything else that goes up and down."""
+"""Counters: hit points, gold, arrows, and anything else that goes up and down.
+
+Throughout, `thing` is a counter's name, as it is in the log. `Character` says how the values are stored.
+"""
 
 from collections.abc import Iterable
 from typing import Any, ClassVar, Self
@@ -11,16 +14,16 @@ from ledger.events.changes import CharacterChange, owner
 from ledger.facts import World, shared_event
 from ledger.limits import Count, Name, Number, Positive
 from ledger.packs.schema import Pack
-from ledger.refusal import Refusal, command
+from ledger.refusal import Input, Refusal, action
 from ledger.state import Character
 from ledger.systems.protocol import system_of
 
-# These are gauges wherever a character has a value, or an NPC is given one, by that name.
+# A value by one of these names, on a sheet or given to a new NPC, is the maximum of a counter of the same name.
 GAUGES = ("HP", "SP", "MP")
 
 
 def formulas(rules: Pack, character: Character[Any]) -> dict[str, str]:
-    """How the sheet gives the maximum of each counter that it does."""
+    """The formula for the maximum of each counter that gets its maximum from the sheet."""
     if character.sheet is None:
         return {}
     values = system_of(rules).variables(rules, character.sheet)
@@ -34,12 +37,14 @@ def has_maximum(rules: Pack, character: Character[Any], thing: str) -> bool:
 
 
 def maximum(rules: Pack, character: Character[Any], thing: str) -> int | None:
+    """The maximum that was set for the character, or else the one from their sheet, or else None."""
     if thing in character.maxima or not has_maximum(rules, character, thing):
         return character.maxima.get(thing)
     return evaluate(formulas(rules, character)[thing], system_of(rules).variables(rules, character.sheet))
 
 
 def reading(rules: Pack, character: Character[Any], thing: str) -> int:
+    """A counter's present value. One that was never touched is at its maximum, or at 0 if it has none."""
     most = maximum(rules, character, thing)
     if most is None:
         return character.tracks.get(thing, 0)
@@ -58,7 +63,8 @@ def readings(rules: Pack, character: Character[Any]) -> dict[str, tuple[int, int
     }
 
 
-def _worn(character: Character[Any], thing: str, wear: int) -> Character[Any]:
+def _with_wear(character: Character[Any], thing: str, wear: int) -> Character[Any]:
+    """The character with a counter stored as its distance from its maximum. It cannot go above that."""
     tracks = character.tracks
     if thing in tracks:
         tracks = {other: value for other, value in tracks.items() if other != thing}
@@ -73,24 +79,24 @@ def moved(rules: Pack, character: Character[Any], thing: str, amount: int) -> Ch
     wear = character.wear.get(thing, 0)
     if thing in character.tracks:
         wear = reading(rules, character, thing) - (maximum(rules, character, thing) or 0)
-    return _worn(character, thing, wear + amount)
+    return _with_wear(character, thing, wear + amount)
 
 
-def _require_stock(character: Character[Any], thing: str, held: int, amount: int) -> None:
-    if held < amount:
+def _require_stock(character: Character[Any], thing: str, stock: int, amount: int) -> None:
+    if stock < amount:
         raise Refusal(
-            f"{character.name} has {held} {thing}, not {amount}.",
-            f"For a debt, set it outright: {command('track', character.name, f'{thing}={held - amount}')}",
+            f"{character.name} has {stock} {thing}, not {amount}.",
+            ("For a debt, set it outright: ", action("track", character.name, f"{thing}={stock - amount}")),
         )
 
 
-def _known(world: World, who: Iterable[str]) -> list[str]:
-    return [thing for one in who for thing in counter_names(world.rules, world.character(one))]
+def _counters_of(world: World, who: Iterable[str]) -> list[str]:
+    return [thing for id in who for thing in counter_names(world.rules, world.character(id))]
 
 
 @shared_event
 class Track(CharacterChange, frozen=True, kw_only=True):
-    """Moves a counter by `amount`, sets it `to` a value with perhaps a maximum (`of`), or fills it."""
+    """Changes a counter in one of three ways: moves it by `amount`, sets it `to` a value, or makes it `full`."""
 
     type: ClassVar[str] = "track"
     several: ClassVar[bool] = True
@@ -99,56 +105,74 @@ class Track(CharacterChange, frozen=True, kw_only=True):
     thing: Name
     amount: Number = 0
     to: Number | None = None
+    # A new maximum, which can only come with `to`.
     of: Count | None = None
     full: bool = False
+    # In a request, take the name as it is, even if it is like another. In the log, the counter is a new one.
     new: bool = False
 
     def complete(self, world: World, character: Character[Any]) -> Self:
-        if bool(self.amount) + (self.to is not None) + self.full != 1 or (self.of is not None and self.to is None):
+        if self.to is not None:
+            is_one_change = not self.amount and not self.full
+        elif self.full:
+            is_one_change = not self.amount and self.of is None
+        else:
+            is_one_change = self.amount != 0 and self.of is None
+        if not is_one_change:
             raise Refusal("That changes nothing.", "Give +N, -N, full, or THING=N.")
         if not self.new and (self.thing in character.tracks or has_maximum(world.rules, character, self.thing)):
             return self
-        known = _known(world, self.who)
-        thing = names.same(self.thing, known) if self.new else names.find(self.thing, known, "counter")
-        if thing is None and not self.new and (close := names.near(self.thing, known)):
+        existing = self._existing_counter(world)
+        return replace(self, thing=existing or names.new_name(self.thing, "counter"), new=existing is None)
+
+    def _existing_counter(self, world: World) -> str | None:
+        """The counter that `thing` means, or None for a new one. Refuses what looks like a misspelling."""
+        known = _counters_of(world, self.who)
+        if self.new:
+            return names.same(self.thing, known)
+        existing = names.find(self.thing, known, "counter")
+        if existing is None and (close := names.near(self.thing, known)):
             raise Refusal(
                 f"{self.name} has no counter '{self.thing}'.",
-                f"Did you mean {names.listed(close, 'or')}? If it really is a new one, add --new.",
+                (f"Did you mean {names.listed(close, 'or')}? If it really is a new one, add ", Input("new"), "."),
             )
-        return replace(self, thing=thing or names.new_name(self.thing, "counter"), new=thing is None)
+        return existing
 
-    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
+    def change(self, rules: Pack, character: Character[Any]) -> Character[Any]:
         thing = self.thing
         if self.amount:
-            held = character.tracks.get(thing, 0)
-            if self.amount < 0 <= held and not has_maximum(rules, character, thing):
-                _require_stock(character, thing, held, -self.amount)
+            stock = character.tracks.get(thing, 0)
+            # A counter may go below 0 if it has a maximum, as hit points do, or if it is a debt already.
+            if self.amount < 0 <= stock and not has_maximum(rules, character, thing):
+                _require_stock(character, thing, stock, -self.amount)
             return moved(rules, character, thing, self.amount)
         if self.of is not None:
             character = replace(character, maxima=character.maxima | {thing: self.of})
         most = maximum(rules, character, thing)
         if self.to is None:
             if most is None:
-                cure = f"Give it one: {command('track', character.name, f'{thing}=10/10')}"
+                cure = ("Give it one: ", action("track", character.name, f"{thing}=10/10"))
                 raise Refusal(f"{character.name}'s {thing} has no maximum.", cure)
-            return _worn(character, thing, 0)
-        if most is not None and self.to > most:
-            cure = f"Raise that too: {command('track', character.name, f'{thing}={self.to}/{self.to}')}"
-            raise Refusal(f"{character.name}'s {thing} has a maximum of {most}.", cure)
+            return _with_wear(character, thing, 0)
         if most is None:
             return replace(character, tracks=character.tracks | {thing: self.to})
-        return _worn(character, thing, self.to - most)
+        if self.to > most:
+            cure = ("Raise that too: ", action("track", character.name, f"{thing}={self.to}/{self.to}"))
+            raise Refusal(f"{character.name}'s {thing} has a maximum of {most}.", cure)
+        return _with_wear(character, thing, self.to - most)
 
     def describe(self) -> str:
         if self.amount:
             return f"{self.name}: {self.thing} {self.amount:+}"
-        level = "full" if self.full else f"{self.to}" + ("" if self.of is None else f"/{self.of}")
+        if self.full:
+            return f"{self.name}: {self.thing} set to full"
+        level = self.to if self.of is None else f"{self.to}/{self.of}"
         return f"{self.name}: {self.thing} set to {level}"
 
 
 @shared_event
 class Give(CharacterChange, frozen=True, kw_only=True):
-    """`who` is the giver and the taker."""
+    """Moves some of a counter from one character to another. `who` has both, and `giver` is the id of one."""
 
     type: ClassVar[str] = "give"
     several: ClassVar[bool] = True
@@ -164,15 +188,16 @@ class Give(CharacterChange, frozen=True, kw_only=True):
     def complete(self, world: World, character: Character[Any]) -> Self:
         if len(self.who) != 2 or self.giver not in self.who:
             raise Refusal("Giving takes a giver and someone else.", "Name two different characters.")
-        known = _known(world, (self.giver,))
+        known = _counters_of(world, (self.giver,))
         return replace(self, thing=names.match(self.thing, known, f"counter of {self.who[self.giver]}'s called"))
 
-    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
+    def change(self, rules: Pack, character: Character[Any]) -> Character[Any]:
         if character.id == self.giver:
             _require_stock(character, self.thing, reading(rules, character, self.thing), self.amount)
             return moved(rules, character, self.thing, -self.amount)
         thing = self.thing
         if thing not in character.tracks:
+            # The taker may spell the same counter differently.
             thing = names.same(thing, counter_names(rules, character)) or thing
         most = maximum(rules, character, thing)
         if most is not None and (room := most - reading(rules, character, thing)) < self.amount:

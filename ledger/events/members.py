@@ -10,104 +10,127 @@ from ledger.events.campaign import member_name
 from ledger.events.changes import TableChange, in_play
 from ledger.facts import LoggedEvent, World, shared_event
 from ledger.limits import Name
-from ledger.refusal import Refusal, command
+from ledger.packs.schema import Pack
+from ledger.refusal import Input, Refusal, action
 from ledger.rights import gm, member
 from ledger.state import PURSE, TABLE, Claim, Member, Table
 
 
 class Membership(TableChange, frozen=True, kw_only=True):
-    """`revokes` lists the grants taken away. Their uses that this event had not seen are void."""
+    """An event that changes who is at the table, or what they may do."""
 
     undoable: ClassVar[bool] = False
     membership: ClassVar[bool] = True
 
+    # The ids of the events whose grants it takes away. An event that used one, and that the author had not seen, is
+    # void.
     revokes: tuple[Name, ...] = ()
 
     def recovers_gm(self) -> bool:
-        """Whether it hands a GM's seat to a new key, on the word of the voters that it could see."""
+        """Whether it completes the replacement of a GM's lost key, which depends on who could vote."""
         return False
 
     def changes_voters(self) -> bool:
+        """Whether it may change who can vote on a GM's lost key."""
         return False
 
 
-def member_with_id(table: Table, id: str) -> tuple[str, Member]:
-    """The key and the member with this id."""
-    for key, one in table.members.items():
-        if one.id == id:
-            return key, one
-    raise Refusal("That person is not a member.", "See who is: rollbook members")
+def key_of(table: Table, id: str) -> str:
+    """The present key of the member with this id. Refuses anyone who is not a member."""
+    for key, person in table.members.items():
+        if person.id == id:
+            return key
+    raise Refusal("That person is not a member.", ("See who is: ", action("members")))
+
+
+def member_with_id(table: Table, id: str) -> Member:
+    return table.members[key_of(table, id)]
 
 
 def voters(table: Table, claim: Claim) -> list[Member] | None:
-    """Who votes on a GM's lost key. Any other claim takes one GM's word."""
-    if not claim.replaces or not member_with_id(table, claim.replaces)[1].rank:
+    """The members who vote on a claim to a GM's lost key. None for any other claim, which one GM can admit."""
+    if not claim.replaces or not member_with_id(table, claim.replaces).rank:
         return None
-    return [one for one in table.members.values() if one.assigned and one.id != claim.replaces]
+    return [person for person in table.members.values() if person.assigned and person.id != claim.replaces]
 
 
 def is_carried(table: Table, claim: Claim) -> bool:
+    """Whether a claim has the votes that it needs. A GM's lost key needs a majority, unless nobody can vote."""
     electorate = voters(table, claim)
     if electorate is None:
         return bool(claim.votes)
-    return not electorate or 2 * sum(one.id in claim.votes for one in electorate) > len(electorate)
+    in_favour = [voter for voter in electorate if voter.id in claim.votes]
+    return not electorate or 2 * len(in_favour) > len(electorate)
 
 
-def _without(table: Table, key: str) -> Table:
-    gone = table.members[key]
+def _without_member(table: Table, key: str) -> Table:
+    """The table with a member's key retired. Their own claim goes too, as does any claim to replace them."""
+    leaver = table.members[key]
     return replace(
         table,
-        members={other: one for other, one in table.members.items() if other != key},
-        former=table.former | {key: gone},
-        claims={other: one for other, one in table.claims.items() if other != key and one.replaces != gone.id},
+        members={other: person for other, person in table.members.items() if other != key},
+        former=table.former | {key: leaver},
+        claims={other: claim for other, claim in table.claims.items() if other != key and claim.replaces != leaver.id},
     )
 
 
-def _grant(table: Table, key: str, claim: Claim, event: LoggedEvent) -> Table:
+def _without_claim(table: Table, key: str) -> Table:
+    return replace(table, claims={other: claim for other, claim in table.claims.items() if other != key})
+
+
+def _with_claim_granted(table: Table, key: str, claim: Claim, event: LoggedEvent) -> Table:
+    """The table with `key` in place of a member's lost key, or else as the most junior GM."""
     if claim.replaces:
-        old, person = member_with_id(table, claim.replaces)
-        table = _without(table, old)
+        lost_key = key_of(table, claim.replaces)
+        person = table.members[lost_key]
+        table = _without_member(table, lost_key)
     else:
-        person = table.members.get(key) or Member(claim.id, claim.name, 0, ())
-        ranks = [one.rank for one in (*table.members.values(), *table.former.values())]
+        person = table.members.get(key) or Member(claim.id, claim.name, rank=0, grants=())
+        ranks = [other.rank for other in (*table.members.values(), *table.former.values())]
         person = replace(person, rank=max(ranks) + 1)
-    return replace(
-        table,
-        members=table.members | {key: replace(person, grants=(*person.grants, event.id))},
-        claims={other: one for other, one in table.claims.items() if other != key},
-    )
+    person = replace(person, grants=(*person.grants, event.id))
+    return _without_claim(replace(table, members=table.members | {key: person}), key)
 
 
 @shared_event
 class Join(Membership, frozen=True, kw_only=True):
-    """A player is in at once. `gm` waits for a GM, and `replaces` names the member who lost their key."""
+    """A player joins at once. A request to be a GM, or to replace a lost key, becomes a claim that waits.
+
+    The exception is a GM's lost key on which nobody can vote. That is replaced at once, and `revokes` is filled in.
+    """
 
     type: ClassVar[str] = "join"
 
     name: Name
     gm: bool = False
+    # The id of the member whose key is lost.
     replaces: Name = ""
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        table = world.table
-        me = table.members.get(by)
-        if me and (me.rank or not self.gm or self.replaces or me.name != self.name):
-            cure = "" if me.rank else f"To become a GM: {command('join', me.name, '--gm')}"
-            raise Refusal(f"You are already a member, as {me.name}.", cure or "See the table: rollbook members")
-        if not (me or self.replaces) and names.same(self.name, (one.name for one in table.members.values())):
-            raise Refusal(
-                f"{self.name} is already a member, with another key.",
-                "Choose another name. If that is you, copy your key over with `rollbook key export`, "
-                "or add --lost-key.",
-            )
-        return me.grants[-1:] if me else ()
+        members = world.table.members
+        if author := members.get(by):
+            self._require_promotion(author)
+            return author.grants[-1:]
+        if not self.replaces and names.same(self.name, (person.name for person in members.values())):
+            advice = "Choose another name. If that is you, copy your key over with `"
+            cure = (advice, action("key export"), "`, or add ", Input("lost-key"), ".")
+            raise Refusal(f"{self.name} is already a member, with another key.", cure)
+        return ()
+
+    def _require_promotion(self, author: Member) -> None:
+        """A member may join again only as a player who asks, under the same name, to become a GM."""
+        cause = f"You are already a member, as {author.name}."
+        if author.rank:
+            raise Refusal(cause, ("See the table: ", action("members")))
+        if not self.gm or self.replaces or self.name != author.name:
+            raise Refusal(cause, ("To become a GM: ", action("join", author.name, Input("gm"))))
 
     def decide(self, world: World) -> Self:
         if not self.replaces:
             return replace(self, name=member_name(self.name), revokes=())
-        old = member_with_id(world.table, self.replaces)[1]
-        at_once = is_carried(world.table, Claim("", old.name, old.id))
-        return replace(self, name=old.name, gm=bool(old.rank), revokes=old.grants if at_once else ())
+        person = member_with_id(world.table, self.replaces)
+        needs_no_vote = is_carried(world.table, Claim(id="", name=person.name, replaces=person.id))
+        return replace(self, name=person.name, gm=bool(person.rank), revokes=person.grants if needs_no_vote else ())
 
     def recovers_gm(self) -> bool:
         return bool(self.revokes)
@@ -115,14 +138,16 @@ class Join(Membership, frozen=True, kw_only=True):
     def change(self, table: Table, event: LoggedEvent) -> Table:
         claim = Claim(event.id, self.name, self.replaces)
         if self.revokes:
-            return _grant(table, event.by, claim, event)
+            return _with_claim_granted(table, event.by, claim, event)
         if self.replaces:
+            # This refuses the claim if that member has been removed in the meantime.
             member_with_id(table, self.replaces)
         if self.gm or self.replaces:
             return replace(table, claims=table.claims | {event.by: claim})
         if event.by in table.members:
             raise Refusal(f"This key had already joined, as {table.members[event.by].name}.")
-        return replace(table, members=table.members | {event.by: Member(event.id, self.name, 0, (event.id,))})
+        player = Member(event.id, self.name, rank=0, grants=(event.id,))
+        return replace(table, members=table.members | {event.by: player})
 
     def describe(self) -> str:
         if self.replaces:
@@ -132,19 +157,24 @@ class Join(Membership, frozen=True, kw_only=True):
 
 @shared_event
 class Admit(Membership, frozen=True, kw_only=True):
-    """A vote for the claim made with `key`. The one that `carries` it puts it into effect."""
+    """A vote for the claim that was made with `key`."""
 
     type: ClassVar[str] = "admit"
 
     key: Name
+    # The id of the member who votes, who is the author.
     voter: Name
+    # The name of the person who made the claim.
     name: Name = ""
+    # Whether this vote puts the claim into effect.
     carries: bool = False
+    # Whether the claim is to a GM's lost key, on which the members vote.
     by_vote: bool = False
 
     def claim(self, table: Table) -> Claim:
+        """The claim, with this vote counted."""
         if self.key not in table.claims:
-            raise Refusal("Nobody is waiting to be admitted with that key.", "See who is: rollbook status")
+            raise Refusal("Nobody is waiting to be admitted with that key.", ("See who is: ", action("status")))
         claim = table.claims[self.key]
         return replace(claim, votes=tuple(dict.fromkeys((*claim.votes, self.voter))))
 
@@ -152,7 +182,7 @@ class Admit(Membership, frozen=True, kw_only=True):
         electorate = voters(world.table, self.claim(world.table))
         author = member(world.table, by) if electorate else gm(world.table, by, "admit someone")
         if author.id != self.voter or (electorate and author not in electorate):
-            ask = names.listed(one.name for one in electorate or [author])
+            ask = names.listed(voter.name for voter in electorate or [author])
             raise Refusal("Only members who were assigned a character vote on a GM's lost key.", f"Ask {ask}.")
         return author.grants[-1:]
 
@@ -161,8 +191,8 @@ class Admit(Membership, frozen=True, kw_only=True):
         claim = self.claim(table)
         carries = is_carried(table, claim)
         if not carries and claim == table.claims[self.key]:
-            raise Refusal(f"You have already voted for {claim.name}.", "See who has not: rollbook status")
-        revokes = member_with_id(table, claim.replaces)[1].grants if carries and claim.replaces else ()
+            raise Refusal(f"You have already voted for {claim.name}.", ("See who has not: ", action("status")))
+        revokes = member_with_id(table, claim.replaces).grants if carries and claim.replaces else ()
         by_vote = voters(table, claim) is not None
         return replace(self, name=claim.name, carries=carries, revokes=revokes, by_vote=by_vote)
 
@@ -172,7 +202,7 @@ class Admit(Membership, frozen=True, kw_only=True):
     def change(self, table: Table, event: LoggedEvent) -> Table:
         claim = self.claim(table)
         if self.carries:
-            return _grant(table, self.key, claim, event)
+            return _with_claim_granted(table, self.key, claim, event)
         return replace(table, claims=table.claims | {self.key: claim})
 
     def describe(self) -> str:
@@ -183,12 +213,13 @@ class Admit(Membership, frozen=True, kw_only=True):
 
 @shared_event
 class Remove(Membership, frozen=True, kw_only=True):
-    """Takes a member off the table, or turns a claim down. `own` is a member who leaves."""
+    """Removes the member with `key`, or turns down the claim that was made with it."""
 
     type: ClassVar[str] = "remove"
 
     key: Name
     name: Name = ""
+    # Whether the key is the author's, who is leaving.
     own: bool = False
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
@@ -214,13 +245,13 @@ class Remove(Membership, frozen=True, kw_only=True):
 
     def change(self, table: Table, event: LoggedEvent) -> Table:
         if self.key in table.members:
-            table = _without(table, self.key)
-            if not any(one.rank for one in table.members.values()):
-                raise Refusal(f"{self.name} is the only GM.", "Admit another first: rollbook admit NAME")
+            table = _without_member(table, self.key)
+            if not any(person.rank for person in table.members.values()):
+                raise Refusal(f"{self.name} is the only GM.", ("Admit another first: ", action("admit", "NAME")))
             return table
         if self.key not in table.claims:
-            raise Refusal("That person is not at the table.", "See who is: rollbook members")
-        return replace(table, claims={key: one for key, one in table.claims.items() if key != self.key})
+            raise Refusal("That person is not at the table.", ("See who is: ", action("members")))
+        return _without_claim(table, self.key)
 
     def describe(self) -> str:
         return f"{self.name} {'left' if self.own else 'was removed'}"
@@ -228,6 +259,8 @@ class Remove(Membership, frozen=True, kw_only=True):
 
 @shared_event
 class Assign(Membership, frozen=True, kw_only=True):
+    """Hands a character to a member. `character` and `member` are ids, and `name` and `to` are their names."""
+
     type: ClassVar[str] = "assign"
 
     character: Name
@@ -236,7 +269,8 @@ class Assign(Membership, frozen=True, kw_only=True):
     to: Name = ""
 
     def decide(self, world: World) -> Self:
-        character, person = in_play(world, self.character), member_with_id(world.table, self.member)[1]
+        character = in_play(world, self.character)
+        person = member_with_id(world.table, self.member)
         if self.character == PURSE:
             raise Refusal("The purse belongs to the whole party.", "Name a character.")
         revokes = () if character.owner == person.id else (character.grant,)
@@ -248,11 +282,11 @@ class Assign(Membership, frozen=True, kw_only=True):
     def cells(self, id: str) -> tuple[str, ...]:
         return TABLE, self.character
 
-    def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
+    def evolve(self, cell: str, value: Any, rules: Pack, event: LoggedEvent) -> Any:
         if cell == TABLE:
-            key, person = member_with_id(value, self.member)
-            return replace(value, members=value.members | {key: replace(person, assigned=True)})
-        # Membership cannot be undone, so it must not stand in the way of undoing the character.
+            key = key_of(value, self.member)
+            return replace(value, members=value.members | {key: replace(value.members[key], assigned=True)})
+        # An assignment cannot be undone. If it refused a missing character, their creation could not be undone either.
         if value is None or value.owner == self.member:
             return value
         return replace(value, owner=self.member, grant=event.id)
@@ -265,10 +299,10 @@ class Assign(Membership, frozen=True, kw_only=True):
 
 
 def replaced_keys(table: Table) -> list[Member]:
-    """The member behind each key that was retired as lost."""
-    everyone = [*table.former.values(), *table.members.values()]
-    return [
-        one
-        for index, one in enumerate(table.former.values(), 1)
-        if any(one.id == later.id for later in everyone[index:])
-    ]
+    """The member behind each key that was replaced as lost. Such a member appears again, under a later key."""
+    key_holders = [*table.former.values(), *table.members.values()]
+    replaced = []
+    for index, person in enumerate(table.former.values()):
+        if any(later.id == person.id for later in key_holders[index + 1 :]):
+            replaced.append(person)
+    return replaced

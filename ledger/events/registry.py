@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ledger.events.rolls import Outcome, Roll
 from ledger.facts import SHARED_EVENTS, Facts
 from ledger.log.envelope import Envelope
-from ledger.refusal import Refusal
+from ledger.refusal import Input, Refusal, action
 from ledger.systems.protocol import system_named
 
 decode_outcomes = msgspec.json.Decoder(tuple[Outcome, ...]).decode
@@ -20,7 +20,7 @@ decode_outcomes = msgspec.json.Decoder(tuple[Outcome, ...]).decode
 
 @cache
 def _import_shared_events() -> None:
-    """Import every module of this folder. It waits until an event is missed, because a roll needs few of them."""
+    """Import every module of this folder. That is put off until a type is not found, as a roll needs few of them."""
     for file in Path(__file__).parent.glob("[a-z]*.py"):
         import_module(f"ledger.events.{file.stem}")
 
@@ -33,13 +33,14 @@ def types_of(system: str) -> list[str]:
 
 @cache
 def event_class(system: str, type: str) -> type[Facts]:
+    """The class of a type of event, whether it is shared or the game system's own."""
     if type not in SHARED_EVENTS:
         for kind in system_named(system).events:
             if kind.type == type:
                 return kind
         _import_shared_events()
     if type not in SHARED_EVENTS:
-        raise Refusal(f"{system_named(system).title} has no `{type}`.", "See the commands: rollbook --help")
+        raise Refusal(f"{system_named(system).title} has no `{type}`.", ("See the commands: ", action("help")))
     return SHARED_EVENTS[type]
 
 
@@ -49,6 +50,7 @@ def decoder(system: str, type: str) -> Callable[[bytes | Raw], Facts]:
 
 
 def facts_of(system: str, line: Envelope) -> Facts:
+    """A line's facts. A roll's come with its outcomes, which the line holds apart."""
     facts = decoder(system, line.type)(line.facts)
     if isinstance(facts, Roll):
         return replace(facts, rolled=decode_outcomes(line.rolled))
@@ -58,7 +60,7 @@ def facts_of(system: str, line: Envelope) -> Facts:
 
 
 def fields_of(facts: Facts) -> dict[str, object]:
-    """The part of a line that says what happened."""
+    """The fields of a line that record these facts. It is the reverse of `facts_of`."""
     if isinstance(facts, Roll):
         return {"type": facts.type, "facts": replace(facts, rolled=()), "rolled": facts.rolled}
     return {"type": facts.type, "facts": facts}
@@ -73,12 +75,14 @@ class Enclosed(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     note: str = ""
 
     def opened(self) -> Facts:
+        """The enclosed facts, decoded."""
         return decoder(self.system, self.type)(self.facts)
 
     def roll(self) -> Roll:
+        """The enclosed facts, which must be a roll."""
         facts = self.opened()
         if not isinstance(facts, Roll):
-            raise Refusal("That event is not a roll.", "Find one: rollbook log --type roll")
+            raise Refusal("That event is not a roll.", ("Find one: ", action("log", Input("type"), "roll")))
         return facts
 
 

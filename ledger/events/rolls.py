@@ -1,4 +1,7 @@
-"""Rolls. `decide` settles the terms from the sheet, and `resolve` applies the dice to those terms."""
+"""Rolls. `decide` works out a roll's terms from the sheet, and `resolve` applies the dice to those terms.
+
+A hand is the dice that one character rolls. A roll has a hand for each who rolls, and an outcome for each hand.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, Self
@@ -12,51 +15,61 @@ from ledger.dice.sources import Dice, Given
 from ledger.events.changes import labelled, owner
 from ledger.facts import Facts, World, shared_event
 from ledger.limits import Formula, Name, Number
-from ledger.refusal import Refusal
+from ledger.packs.schema import Pack
+from ledger.refusal import Input, Refusal
 
 
 class Part(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
-    """A piece of a roll's facts."""
+    """The base of the structs inside a roll's facts."""
 
 
 class Mod(Part, frozen=True):
+    """A modifier to a roll."""
+
     amount: Number
     reason: Name = ""
 
 
 class Side(Part, frozen=True):
-    """One character's terms. `mods` come from the sheet and the rules; typed ones are the check's.
+    """One character's terms in a check."""
 
-    `basis` says where an unusual value or target came from, and `formula` and
-    `measures` are for the system to use. An opponent who `rolls` has dice too.
-    """
-
+    # The character's id.
     who: Name
     name: Name = ""
     skill: Name = ""
+    # The value of the skill.
     value: int = 0
+    # The modifiers from the sheet and the rules. Those that came with the request are the check's own.
     mods: tuple[Mod, ...] = ()
+    # The number to reach, if there is one.
     target: int | None = None
+    # Words that explain an unusual value or target.
     basis: str = ""
+    # For the game system's own use: the dice to roll, and how their total is to be read.
     formula: str = ""
     measures: str = ""
+    # Whether an opponent rolls dice too.
     rolls: bool = False
 
     def resistance(self) -> int:
-        """What an opponent who does not roll puts up."""
+        """The strength of an opponent who does not roll: their value and their modifiers."""
         return self.value + sum(mod.amount for mod in self.mods)
 
 
 class Outcome(Part, frozen=True):
-    """What one hand of dice came to. `sides` is left out where every die is a d20."""
+    """What one hand of dice came to."""
 
+    # The faces in the order rolled, and the sides of each die. `sides` is empty if every die is a d20.
     dice: tuple[int, ...]
     sides: tuple[int, ...]
     total: int
     target: int | None = None
+    # By how much the roll beat its target, or fell short of it.
     margin: int | None = None
+    # The game system's name for the degree of success.
     result: str = ""
     success: bool | None = None
+    # Other amounts that follow from the roll, by name, such as ranks gained.
     effects: dict[str, int] = {}
 
     def faces(self) -> Iterable[tuple[int, int]]:
@@ -65,30 +78,34 @@ class Outcome(Part, frozen=True):
 
 
 class Roll(Facts, frozen=True, kw_only=True):
-    """`entered` is true for real dice. In the log, `rolled` stands beside the facts, not in them."""
+    """An event with dice. An `index` in its methods is the number of a hand, from 0."""
 
+    # Whether the faces came from real dice.
     entered: bool = False
+    # The outcomes, which are empty in a request. A line of the log holds them beside the facts, not in them.
     rolled: tuple[Outcome, ...] = ()
 
     def is_roll(self) -> bool:
         return True
 
     def actors(self) -> dict[str, str]:
-        """The ids and names of those who roll, in the order of their hands."""
+        """The ids and names of those who make the roll, in the order of their hands. An opponent is not one."""
         raise NotImplementedError
 
     def reads(self) -> Sequence[str]:
-        """Every character whose sheet the terms depend on."""
+        """The id of every character whose sheet the terms depend on."""
         return [*self.actors()]
 
     def rollers(self) -> Iterable[str]:
-        """Whose each hand is. One that is nobody's has an empty id."""
+        """The id of the character who rolls each hand, or an empty one for a hand that is nobody's."""
         return self.actors() or ("",)
 
     def hands(self) -> int:
+        """How many hands the roll has."""
         return max(1, len(self.actors()))
 
     def resolve(self, rules: Any, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
+        """Roll each hand, and return the outcomes. It is only ever called on the roll's `terms`."""
         raise NotImplementedError
 
     def terms(self) -> Self:
@@ -105,7 +122,7 @@ class Roll(Facts, frozen=True, kw_only=True):
         return self.reads(), ()
 
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
-        """The request with more modifiers, and perhaps without its own."""
+        """The request with these modifiers added to its own or, with `clear`, in place of them."""
         raise NotImplementedError
 
     def recast(self, who: dict[str, str]) -> Self:
@@ -113,10 +130,11 @@ class Roll(Facts, frozen=True, kw_only=True):
         return replace(self, who=who)
 
     def outcomes(self, rules: Any, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
-        """What the dice come to. Rolling, what-ifs and validation all ask here."""
+        """What the dice come to. New rolls, what-ifs and validation all use this, so that they agree."""
         return self.terms().resolve(rules, hands)
 
     def with_dice(self, rules: Any, hands: Sequence[Dice]) -> Self:
+        """The roll with its outcomes filled in. Refuses given faces that it did not use."""
         rolled = self.outcomes(rules, hands)
         for hand in hands:
             if isinstance(hand, Given):
@@ -128,9 +146,11 @@ class Roll(Facts, frozen=True, kw_only=True):
         raise NotImplementedError
 
     def heading(self, index: int) -> str:
+        """Who rolled one hand, and for what."""
         raise NotImplementedError
 
     def verdict(self, index: int) -> str:
+        """One hand's result in words, if it has more than a total."""
         return ""
 
     def facts_of_hand(self, index: int) -> dict[str, object]:
@@ -138,7 +158,7 @@ class Roll(Facts, frozen=True, kw_only=True):
         raise NotImplementedError
 
     def order(self) -> Iterable[int]:
-        """The hands, as they are shown."""
+        """The numbers of the hands, in the order in which they are shown."""
         return range(len(self.rolled))
 
     def intent(self) -> str:
@@ -148,26 +168,35 @@ class Roll(Facts, frozen=True, kw_only=True):
     def describe(self) -> str:
         if not self.rolled:
             return self.intent()
-        hands = ((self.heading(index), self.working(index), self.verdict(index)) for index in self.order())
-        return "; ".join(f"{head}: {sum_}" + (f" → {verdict}" if verdict else "") for head, sum_, verdict in hands)
+        return "; ".join(map(self._describe_hand, self.order()))
+
+    def _describe_hand(self, index: int) -> str:
+        text = f"{self.heading(index)}: {self.working(index)}"
+        verdict = self.verdict(index)
+        return f"{text} → {verdict}" if verdict else text
 
 
 def shown(dice: Iterable[int]) -> str:
+    """Faces as text: [3, 5]."""
     return f"[{', '.join(map(str, dice))}]"
 
 
 def added(mods: Iterable[Mod]) -> str:
+    """Modifiers as text that continues a sum: " + 2 rope - 1 dark"."""
     return "".join(f" {'-' if mod.amount < 0 else '+'} {abs(mod.amount)} {mod.reason}".rstrip() for mod in mods)
 
 
 def plus(expression: str, mods: tuple[Mod, ...], clear: bool) -> str:
+    """A dice expression with modifiers appended, for `modified` of a roll that has no list of them."""
     if clear:
-        raise Refusal("Free dice keep their modifiers in the expression.", "Cancel one with --mod.")
+        raise Refusal("Free dice keep their modifiers in the expression.", ("Cancel one with ", Input("mod"), "."))
     return expression + "".join(f"{mod.amount:+}" for mod in mods)
 
 
 @shared_event
 class FreeDice(Roll, frozen=True, kw_only=True):
+    """Any dice expression, rolled once, or once for each character in `who`, which maps ids to names."""
+
     type: ClassVar[str] = "dice"
 
     expression: Formula
@@ -186,7 +215,7 @@ class FreeDice(Roll, frozen=True, kw_only=True):
     def terms(self) -> Self:
         return type(self)(expression=self.expression)
 
-    def resolve(self, rules: Any, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
+    def resolve(self, rules: Pack, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
         outcomes = []
         for dice in hands:
             total = evaluate(self.expression, dice=dice)
@@ -194,13 +223,17 @@ class FreeDice(Roll, frozen=True, kw_only=True):
         return tuple(outcomes)
 
     def order(self) -> Iterable[int]:
+        """Highest total first, as for initiative."""
         return sorted(range(len(self.rolled)), key=lambda index: -self.rolled[index].total)
 
+    def _roller_name(self, index: int) -> str:
+        return list(self.who.values())[index]
+
     def facts_of_hand(self, index: int) -> dict[str, object]:
-        return {"expression": self.expression, "character": list(self.who.values())[index] if self.who else None}
+        return {"expression": self.expression, "character": self._roller_name(index) if self.who else None}
 
     def heading(self, index: int) -> str:
-        return f"{list(self.who.values())[index]} {self.expression}" if self.who else self.expression
+        return f"{self._roller_name(index)} {self.expression}" if self.who else self.expression
 
     def working(self, index: int) -> str:
         return f"{shown(self.rolled[index].dice)} = {self.rolled[index].total}"

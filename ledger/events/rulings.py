@@ -6,17 +6,21 @@ from typing import Any, ClassVar, Self
 from msgspec.structs import replace
 
 from ledger.events.registry import Enclosed
+from ledger.events.rolls import Roll
 from ledger.events.undo import Striking, mentions_of
 from ledger.events.validation import validate_dice
 from ledger.events.versions import rolls_in, version_history
-from ledger.facts import Facts, Link, LoggedEvent, World, shared_event
+from ledger.facts import Facts, Link, LoggedEvent, World, shared_event, short_id
 from ledger.limits import Name, Text
-from ledger.refusal import Refusal
+from ledger.packs.schema import Pack
+from ledger.refusal import Refusal, action
 from ledger.rights import member
 
 
 @shared_event
 class Dispute(Facts, frozen=True, kw_only=True):
+    """A member objects to the event with the id `about`. It changes nothing until a GM rules on it."""
+
     type: ClassVar[str] = "dispute"
 
     about: Name
@@ -27,9 +31,10 @@ class Dispute(Facts, frozen=True, kw_only=True):
 
     def decide(self, world: World) -> Self:
         if world.undone(self.about):
-            raise Refusal(f"{self.about[:7]} is undone, so there is nothing to dispute.", "Dispute the undo instead.")
+            cause = f"{short_id(self.about)} is undone, so there is nothing to dispute."
+            raise Refusal(cause, "Dispute the undo instead.")
         if not self.text.strip():
-            raise Refusal("A dispute needs a reason.", 'Give one: rollbook dispute ID "I had a rope"')
+            raise Refusal("A dispute needs a reason.", ("Give one: ", action("dispute", "ID", "I had a rope")))
         return self
 
     def links(self) -> Iterable[tuple[Link, str]]:
@@ -39,20 +44,28 @@ class Dispute(Facts, frozen=True, kw_only=True):
         return mentions_of(world, (self.about,))
 
     def describe(self) -> str:
-        return f"Disputed {self.about[:7]}: {self.text}"
+        return f"Disputed {short_id(self.about)}: {self.text}"
 
 
 def open_disputes(world: World, id: str) -> tuple[str, ...]:
-    """The disputes of an event that no ruling has closed."""
+    """The ids of the disputes of an event that no ruling has closed."""
     if world.undone(id):
         return ()
-    later = {event.id: world.facts(event.id) for event in world.about(id)}
-    closed = {one for facts in later.values() if isinstance(facts, Uphold | Amend) for one in facts.closes}
-    return tuple(one for one, facts in later.items() if isinstance(facts, Dispute) and one not in closed)
+    disputes: list[str] = []
+    closed: set[str] = set()
+    for event in world.about(id):
+        facts = world.facts(event.id)
+        if isinstance(facts, Dispute):
+            disputes.append(event.id)
+        elif isinstance(facts, Uphold | Amend):
+            closed.update(facts.closes)
+    return tuple(dispute_id for dispute_id in disputes if dispute_id not in closed)
 
 
 @shared_event
 class Uphold(Facts, frozen=True, kw_only=True):
+    """A GM rules that the event `about` stays as it is. `closes` has the ids of the disputes that this settles."""
+
     type: ClassVar[str] = "uphold"
 
     about: Name
@@ -61,7 +74,8 @@ class Uphold(Facts, frozen=True, kw_only=True):
     def decide(self, world: World) -> Self:
         closes = open_disputes(world, self.about)
         if not closes:
-            raise Refusal(f"{self.about[:7]} has no open dispute.", "See those that are open: rollbook status")
+            cure = ("See those that are open: ", action("status"))
+            raise Refusal(f"{short_id(self.about)} has no open dispute.", cure)
         return replace(self, closes=closes)
 
     def links(self) -> Iterable[tuple[Link, str]]:
@@ -71,45 +85,48 @@ class Uphold(Facts, frozen=True, kw_only=True):
         return mentions_of(world, (self.about,))
 
     def describe(self) -> str:
-        return f"Ruling: {self.about[:7]} stands as recorded"
+        return f"Ruling: {short_id(self.about)} stands as recorded"
 
 
 @shared_event
 class Amend(Striking, frozen=True, kw_only=True):
-    """A roll on other terms, with the same dice.
+    """A GM rules that the roll `about` had other terms. Its dice stay the same.
 
-    Where the roll changed a sheet, the amended one does so in its place in the
-    order, so whatever came later is checked against the new result.
+    If the roll changed a sheet, the amended roll is applied at the original's place in the order,
+    so that later events are checked against the new result.
     """
 
     type: ClassVar[str] = "amend"
 
     about: Name
+    # The roll as it should have been.
     roll: Enclosed
+    # The ids of earlier changes that the amended roll is worked out without.
     without: tuple[Name, ...] = ()
+    # The ids of the disputes that this settles.
     closes: tuple[Name, ...] = ()
+    # If the roll changed a sheet, its id and those of its earlier amendments.
     replaces: tuple[Name, ...] = ()
+    # The cells that the amended roll changes.
     touches: tuple[Name, ...] = ()
 
     def decide(self, world: World) -> Self:
         if not world.stands(self.about):
-            raise Refusal(f"{self.about[:7]} is not in effect, so it cannot be amended.", "See why: rollbook show ID")
-        original, *amended = rolls_in(version_history(world, self.about), self.about)
-        roll, then = self.roll.roll(), world.before(self.about, self.without)
-        if type(roll) is not type(original) or roll.decide(then) != roll or roll.entered != original.entered:
-            raise Refusal("An amendment must be the same kind of roll, under the sheet of that moment.")
-        validate_dice(then.rules, roll, roll.rolled)
-        for old, new in zip(original.rolled, roll.rolled, strict=False):
-            if any(one != other for one, other in zip(old.faces(), new.faces(), strict=False)):
-                raise Refusal("An amendment keeps its dice.", "To roll again, undo the roll and make a new one.")
-        if roll == (amended[-1] if amended else original):
-            raise Refusal("That changes nothing.", f"Say what was different, or: rollbook uphold {self.about[:7]}")
+            cause = f"{short_id(self.about)} is not in effect, so it cannot be amended."
+            raise Refusal(cause, ("See why: ", action("show", "ID")))
+        versions = rolls_in(version_history(world, self.about), self.about)
+        original, latest = versions[0], versions[-1]
+        roll = self.roll.roll()
+        _require_same_roll(world.before(self.about, self.without), original, roll)
+        if roll == latest:
+            cure = ("Say what was different, or: ", action("uphold", short_id(self.about)))
+            raise Refusal("That changes nothing.", cure)
         self.require_strikable(world)
-        earlier = [event.id for event in world.about(self.about) if isinstance(world.facts(event.id), Amend)]
+        amendments = [event.id for event in world.about(self.about) if isinstance(world.facts(event.id), Amend)]
         return replace(
             self,
             closes=open_disputes(world, self.about),
-            replaces=(self.about, *earlier) if original.cells(self.about) else (),
+            replaces=(self.about, *amendments) if original.cells(self.about) else (),
             touches=roll.cells(self.about),
         )
 
@@ -119,7 +136,7 @@ class Amend(Striking, frozen=True, kw_only=True):
     def cells(self, id: str) -> tuple[str, ...]:
         return self.touches
 
-    def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
+    def evolve(self, cell: str, value: Any, rules: Pack, event: LoggedEvent) -> Any:
         return self.roll.roll().evolve(cell, value, rules, event)
 
     def links(self) -> Iterable[tuple[Link, str]]:
@@ -130,4 +147,15 @@ class Amend(Striking, frozen=True, kw_only=True):
         return self.roll.roll().mentions(world, id)
 
     def describe(self) -> str:
-        return f"Amended {self.about[:7]}: {self.roll.roll().describe()}"
+        return f"Amended {short_id(self.about)}: {self.roll.roll().describe()}"
+
+
+def _require_same_roll(then: World, original: Roll, amended: Roll) -> None:
+    """Refuse an amended roll that was not legal at the time of the original, or that changes any of its dice."""
+    if type(amended) is not type(original) or amended.decide(then) != amended or amended.entered != original.entered:
+        raise Refusal("An amendment must be the same kind of roll, under the sheet of that moment.")
+    validate_dice(then.rules, amended, amended.rolled)
+    # The new terms may use more dice or fewer, so only those that both rolls have are compared.
+    for old_hand, new_hand in zip(original.rolled, amended.rolled, strict=False):
+        if any(old != new for old, new in zip(old_hand.faces(), new_hand.faces(), strict=False)):
+            raise Refusal("An amendment keeps its dice.", "To roll again, undo the roll and make a new one.")

@@ -1,4 +1,4 @@
-"""Spending creation points: what every system's `spend` has in common."""
+"""Spending creation points: what that has in common in every game system."""
 
 from collections.abc import Iterable
 from typing import Any, ClassVar, Self
@@ -12,10 +12,11 @@ from ledger.state import Character
 
 
 class Spend(CharacterChange, frozen=True, kw_only=True):
-    """`points` are paid in order."""
+    """Spends creation points on a character."""
 
     type: ClassVar[str] = "spend"
 
+    # The points for each skill or other target. They are paid in this order.
     points: dict[Name, Number]
 
     def skills_named(self) -> Iterable[str]:
@@ -23,17 +24,20 @@ class Spend(CharacterChange, frozen=True, kw_only=True):
 
 
 class SpendForRanks(Spend, frozen=True, kw_only=True):
-    """Where a rank's price depends on the sheet. `gains` is what each target rose by, which replay holds it to."""
+    """Spending in a system where the price of a rank depends on the sheet."""
 
+    # How many ranks each target rose by. If a change to earlier events would alter that, the event is refused.
     gains: dict[Name, int] = {}
 
     def pay(self, rules: Any, character: Character[Any]) -> tuple[Character[Any], dict[str, int]]:
-        """The character afterwards, and the gains."""
+        """The character after paying `points`, and the ranks that each target gained."""
         raise NotImplementedError
 
     def priced(self, rules: Any, character: Character[Any], points: dict[str, int]) -> Self:
+        """The event for these points, with its gains filled in."""
         spend = replace(self, points=points)
-        return replace(spend, gains=spend.pay(rules, character)[1])
+        _, gains = spend.pay(rules, character)
+        return replace(spend, gains=gains)
 
     def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
         paid, gains = self.pay(rules, character)

@@ -7,9 +7,9 @@ from ledger.dice.sources import Given
 from ledger.events.registry import Enclosed
 from ledger.events.rolls import Outcome, Roll
 from ledger.facts import Facts, World
-from ledger.refusal import Refusal
+from ledger.refusal import Input, Refusal
 
-# A line can hold anything. Facts that the rule code cannot even read are a fault like any other.
+# A line can hold anything, so the rule code may fail on its facts in any of these ways. Each makes the event a fault.
 INVALID_EVENT_ERRORS = (
     Refusal,
     MsgspecError,
@@ -23,9 +23,10 @@ INVALID_EVENT_ERRORS = (
 
 
 def as_refusal(error: Exception) -> Refusal:
+    """One of `INVALID_EVENT_ERRORS`, as a refusal that can be shown."""
     if isinstance(error, Refusal):
         return error
-    return Refusal(f"Its facts are not valid: {error}.", "Check the command against its --help.")
+    return Refusal(f"Its facts are not valid: {error}.", ("Check the command against its ", Input("help"), "."))
 
 
 def validate_facts(world: World, by: str, facts: Facts) -> tuple[str, ...]:
@@ -41,13 +42,13 @@ def validate_dice(rules: object, roll: Roll, rolled: tuple[Outcome, ...]) -> Non
     """Refuse outcomes that the roll's terms and their own faces do not give."""
     if len(rolled) != roll.hands():
         raise Refusal("The roll does not have one hand of dice for each who rolls.")
-    again = roll.outcomes(rules, [Given(outcome.dice) for outcome in rolled])
-    if again != rolled:
-        raise Refusal(f"Its dice give: {replace(roll, rolled=again).describe()}.")
+    expected = roll.outcomes(rules, [Given(outcome.dice) for outcome in rolled])
+    if expected != rolled:
+        raise Refusal(f"Its dice give: {replace(roll, rolled=expected).describe()}.")
 
 
 def open_enclosed(world: World, by: str, enclosed: Enclosed) -> Facts:
-    """Enclosed facts, judged as if they had been written in the open."""
+    """Decode enclosed facts, and refuse them if they would not have been legal as an event of their own."""
     if enclosed.system != world.rules.system:
         raise Refusal("It belongs to another game system.")
     facts = enclosed.opened()

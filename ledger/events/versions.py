@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from ledger.events.rolls import Roll
-from ledger.facts import Facts, World
-from ledger.refusal import Refusal
+from ledger.facts import Facts, World, short_id
+from ledger.refusal import Input, Refusal, action
 
 
 class Version(Struct, frozen=True):
@@ -23,19 +23,20 @@ def version_history(world: World, id: str) -> list[Version]:
     for event in world.about(id):
         source = world.facts(event.id)
         if enclosed := source.enclosed():
-            kind = amendments if source.type == "amend" else disclosures
-            kind.append(Version(enclosed, source, event.id))
+            versions = amendments if source.type == "amend" else disclosures
+            versions.append(Version(enclosed, source, event.id))
     first = disclosures[0] if disclosures else Version(written, written, id)
     return [first, *amendments]
 
 
 def rolls_in(history: list[Version], id: str) -> list[Roll]:
     """Each version of a roll. Refuses an event that is not a roll, or whose dice are not known yet."""
-    first, short_id = history[0].facts, id[:7]
+    first, shown_id = history[0].facts, short_id(id)
     if first.type == "hidden":
-        raise Refusal(f"{short_id} is hidden.", f"Its author can open it: rollbook reveal {short_id}")
+        raise Refusal(f"{shown_id} is hidden.", ("Its author can open it: ", action("reveal", shown_id)))
     if first.type == "call":
-        raise Refusal(f"{short_id} is still waiting for its dice.", "See for whom: rollbook status")
+        raise Refusal(f"{shown_id} is still waiting for its dice.", ("See for whom: ", action("status")))
     if not isinstance(first, Roll):
-        raise Refusal(f"{short_id} is not a roll ({first.describe()}).", "Find one: rollbook log --type roll")
+        cure = ("Find one: ", action("log", Input("type"), "roll"))
+        raise Refusal(f"{shown_id} is not a roll ({first.describe()}).", cure)
     return [version.facts for version in history if isinstance(version.facts, Roll)]

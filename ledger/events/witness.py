@@ -1,4 +1,11 @@
-"""Witnessed rolls, whose dice come from two people's secrets so that neither can choose them."""
+"""Witnessed rolls, whose dice come from two people's secrets so that neither can choose them.
+
+Each person's secret is called their share. A witnessed roll takes three events:
+
+1. The roller's call declares the roll, and publishes the hash of the roller's share.
+2. The witness's answer publishes the witness's share.
+3. The roller's opening publishes the roller's share, and the dice that the two shares give.
+"""
 
 import os
 from collections.abc import Iterable
@@ -12,13 +19,14 @@ from ledger.events.members import member_with_id
 from ledger.events.registry import Enclosed, enclose
 from ledger.events.rolls import Roll
 from ledger.events.validation import open_enclosed
-from ledger.facts import Facts, Link, World, shared_event
+from ledger.facts import Facts, Link, World, shared_event, short_id
 from ledger.limits import Name
 from ledger.log.keys import Key
-from ledger.refusal import Refusal
+from ledger.refusal import Refusal, action, leave_out
 from ledger.rights import member
 
-SHARE = 64
+# Hex digits in a share.
+SHARE_LENGTH = 64
 
 
 def _hash(text: str) -> str:
@@ -27,26 +35,29 @@ def _hash(text: str) -> str:
 
 @shared_event
 class WitnessedRoll(Facts, frozen=True, kw_only=True):
-    """The roller declares the roll and commits to a secret, which their key derives from `nonce`."""
+    """The call: a roll that has no dice yet."""
 
     type: ClassVar[str] = "call"
 
     roll: Enclosed
+    # The id and the name of the member who is to answer.
     witness: Name
     name: Name = ""
+    # Random text from which the roller's key derives their share, so that the share need not be stored.
     nonce: Name
+    # The hash of the roller's share.
     commitment: Name
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if member(world.table, by).id == self.witness:
-            raise Refusal("You cannot witness your own roll.", "Name another member: rollbook members")
+            raise Refusal("You cannot witness your own roll.", ("Name another member: ", action("members")))
         return open_enclosed(world, by, self.roll).permit(world, by)
 
     def decide(self, world: World) -> Self:
         roll = self.roll.roll()
         if roll.rolled or roll.entered or roll.cells(""):
-            raise Refusal("A witnessed roll makes its own dice, and changes no sheet.", "Leave out --dice.")
-        return replace(self, name=member_with_id(world.table, self.witness)[1].name)
+            raise Refusal("A witnessed roll makes its own dice, and changes no sheet.", leave_out("dice"))
+        return replace(self, name=member_with_id(world.table, self.witness).name)
 
     def is_roll(self) -> bool:
         return True
@@ -59,7 +70,7 @@ class WitnessedRoll(Facts, frozen=True, kw_only=True):
 
 
 class WitnessTurn(Facts, frozen=True, kw_only=True):
-    """A turn in the witnessed roll `about`, which `sync` takes."""
+    """An answer to the call `about`, or its opening. Syncing writes these without being asked."""
 
     undoable: ClassVar[bool] = False
     typed: ClassVar[bool] = False
@@ -68,8 +79,9 @@ class WitnessTurn(Facts, frozen=True, kw_only=True):
     share: Name
 
     def call(self, world: World) -> WitnessedRoll:
+        """The call that this turn belongs to. Refuses a turn that cannot be taken."""
         call = world.facts(self.about)
-        if not isinstance(call, WitnessedRoll) or not world.stands(self.about) or len(self.share) != SHARE:
+        if not isinstance(call, WitnessedRoll) or not world.stands(self.about) or len(self.share) != SHARE_LENGTH:
             raise Refusal("That is not a turn in a witnessed roll that stands.")
         if turns_taken(world, self.about).get(self.type):
             raise Refusal("That turn was already taken.")
@@ -90,6 +102,8 @@ def turns_taken(world: World, id: str) -> dict[str, WitnessTurn]:
 
 @shared_event
 class Answer(WitnessTurn, frozen=True, kw_only=True):
+    """The witness's turn."""
+
     type: ClassVar[str] = "answer"
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
@@ -99,11 +113,13 @@ class Answer(WitnessTurn, frozen=True, kw_only=True):
         return author.grants[-1:]
 
     def describe(self) -> str:
-        return f"Witnessed {self.about[:7]}"
+        return f"Witnessed {short_id(self.about)}"
 
 
 @shared_event
 class Opening(WitnessTurn, frozen=True, kw_only=True):
+    """The roller's turn. `roll` is the declared roll with its outcomes."""
+
     type: ClassVar[str] = "opening"
 
     roll: Enclosed
@@ -126,22 +142,25 @@ class Opening(WitnessTurn, frozen=True, kw_only=True):
         return self.roll.roll()
 
     def describe(self) -> str:
-        return f"The dice of {self.about[:7]} were opened"
+        return f"The dice of {short_id(self.about)} were opened"
 
 
 def declare(key: Key, system: str, roll: Roll, witness: str) -> WitnessedRoll:
+    """The call for a roll that the member with the id `witness` is to answer."""
     nonce = os.urandom(16).hex()
-    secret = key.derive("roll", nonce).hex()
-    return WitnessedRoll(roll=enclose(system, roll), witness=witness, nonce=nonce, commitment=_hash(secret))
+    share = key.derive("roll", nonce).hex()
+    return WitnessedRoll(roll=enclose(system, roll), witness=witness, nonce=nonce, commitment=_hash(share))
 
 
 def next_turn(world: World, key: Key, id: str) -> WitnessTurn | None:
-    """What this key's owner owes a witnessed roll now."""
-    call, taken, me = world.facts(id), turns_taken(world, id), world.table.members.get(key.public)
-    if not isinstance(call, WitnessedRoll) or me is None or "opening" in taken:
+    """The turn that this key's owner should now take in the witnessed roll `id`, if it is theirs."""
+    call = world.facts(id)
+    taken = turns_taken(world, id)
+    person = world.table.members.get(key.public)
+    if not isinstance(call, WitnessedRoll) or person is None or "opening" in taken:
         return None
     if "answer" not in taken:
-        return Answer(about=id, share=key.derive("witness", id).hex()) if me.id == call.witness else None
+        return Answer(about=id, share=key.derive("witness", id).hex()) if person.id == call.witness else None
     if world.event(id).by != key.public:
         return None
     return Opening(about=id, share=key.derive("roll", call.nonce).hex(), roll=call.roll)
