@@ -5,9 +5,10 @@ import pytest
 from icepool import Die, d
 
 from ledger.dice.distribution import distribution
-from ledger.dice.evaluate import evaluate
+from ledger.dice.evaluate import evaluate, rehearse
 from ledger.dice.sources import Given, Seeded
 from ledger.events.rolls import Outcome
+from ledger.refusal import Refusal
 from projections.odds import every_fall
 
 
@@ -127,13 +128,30 @@ def test_totals(text, faces, total):
         *[("2**8", 2), ("999999*999999", 6), ("(d4)d6", 0), ("d6+\u0663", 3), ("(" * 21 + "1" + ")" * 21, 20)],
     ],
 )
-def test_malformed_notation_gets_a_caret(arg, text, column):
-    for command in ("roll", "odds"):
-        assert f"\n  {text}\n  {' ' * column}^\n" in arg.refused([command, text])
+def test_malformed_notation_gets_a_caret(text, column):
+    with pytest.raises(Refusal) as caught:
+        rehearse(text)
+    (cause,) = caught.value.cause
+    assert cause.endswith(f"\n  {text}\n  {' ' * column}^")
+    assert caught.value.cure
 
 
-def test_explosions_count_toward_the_limit(arg):
-    assert "1,000 dice" in arg.refused("roll 1000d2!")
+def test_explosions_count_toward_the_limit():
+    rehearse("1000d2!")
+    assert evaluate("1000d2!", dice=Given([1] * 1000)) == 1000
+    with pytest.raises(Refusal, match="1,000 dice"):
+        evaluate("1000d2!", dice=Given([2] + [1] * 1000))
+
+
+def test_a_formula_takes_its_names_in_any_letter_case_and_rolls_no_dice():
+    assert evaluate("(st + Hit_Points) / 2", {"ST": 4, "Hit Points": 7}) == 6
+    with pytest.raises(Refusal, match="Dice cannot be used here"):
+        evaluate("ST + d6", {"ST": 4})
+
+
+def test_odds_with_too_many_outcomes_are_refused():
+    with pytest.raises(Refusal, match="too many outcomes"):
+        distribution("1000d10000")
 
 
 def test_seeded_dice_show_every_face_about_equally():

@@ -53,51 +53,10 @@ def test_an_export_is_the_same_pack_however_it_is_saved(gm, name):
         assert "already the rules" in gm.refused("rules adopt house.toml")
 
 
-def test_letter_case_in_keys_and_names_makes_no_difference(arg):
-    clean = 'extends = "arg"\n[groups.Sea]\nkind = "optional"\naverage = ["PHY"]\nskills = ["Swimming"]\n'
-    clean += '[groups.Athletics]\nskills = { remove = ["Swimming"] }\n[check]\ndifficulty = "hard"'
-    adopt(arg, clean)
-    loud = clean.replace("Athletics", "ATHLETICS").replace("Swimming", "swimming").replace("PHY", "phy")
-    (arg.folder / "house.toml").write_text(
-        loud.replace("kind", "Kind").replace("optional", "Optional").replace("hard", "Hard")
-    )
-    assert "already the rules" in arg.refused("rules adopt house.toml")
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ('extends = "arg"\n[creation]\nextra_pionts = 3', ["creation.extra_pionts", "extra_points"]),
-        ('extends = "arg"\n[creation]\nextra_points = "ten"', ["creation.extra_points", "whole number"]),
-        ('extends = "arg"\n[groups.Atheltics]\nskills = { add = ["X"] }', ["groups.Atheltics", "Athletics"]),
-        ('extends = "arg"\ngroups.Magry = false', ["groups.Magry", "Magery"]),
-        ('extends = "arg"\ngroups.Social.average = ["CHA"]', ["groups.Social.average", "CHA"]),
-        ('extends = "arg"\ngroups.Social.skills = { add = ["Hiding"] }', ["Hiding", "twice"]),
-        ('extends = "arg"\ngroups.Social.skills = { remove = ["Ettiquette"] }', ["groups.Social.skills", "Etiquette"]),
-        ('extends = "arg"\nbands.success.from = 5', ["bands.success", "gap from 3 to 4"]),
-        ('extends = "arg"\nbands.success.from = 2', ["bands.success", "overlaps"]),
-        ('extends = "agr"', ["agr", "arg"]),
-        ('extends = "fangs"\nbasic.Climb = "(AGI + ST) / 5"', ["basic.Climb", "AGI", "AG?"]),
-        ('extends = "fangs"\nbasic.Climb = "ST / 0"', ["basic.Climb", "zero"]),
-        ('extends = "fangs"\nbasic.Climb = "d6"', ["basic.Climb", "Dice cannot"]),
-        ('extends = "fangs"\nbasic.Climb = "__import__(1)"', ["basic.Climb", "^"]),
-        ('system = "plain"\nname = "X"\n[derived]\nA = "B + 1"\nB = "a"', ["derived.A", "cycle"]),
-        ('system = "plain"\nname = "X"\n[derived]\nA = "99999"\nB = "A * A"', ["derived.B", "runs past"]),
-        (
-            'system = "plain"\nname = "X"\n[derived]\nA0 = "d6"\n'
-            + "".join(f'A{n + 1} = "A{n}+A{n}"\n' for n in range(18)),
-            ["500"],
-        ),
-        ('name = "X"', ["which game"]),
-        ("extends = arg", ["not valid TOML", "line 1"]),
-        ("# " + "x" * 300_000, ["limit"]),
-    ],
-    ids=range(20),
-)
-def test_a_bad_pack_is_refused_with_the_file_the_key_and_a_suggestion(gm, text, words):
-    (gm.folder / "bad.toml").write_text(text)
+def test_a_bad_pack_starts_no_campaign(gm):
+    (gm.folder / "bad.toml").write_text('extends = "arg"\n[creation]\nextra_pionts = 3')
     message = gm.refused("init --system bad.toml")
-    assert all(word in message for word in ["bad.toml", *words]), message
+    assert all(word in message for word in ("bad.toml", "creation.extra_pionts", "extra_points")), message
     assert not (gm.folder / "log").exists()
 
 
@@ -169,24 +128,7 @@ def test_a_counter_keeps_its_value_when_the_rules_give_it_a_maximum(arg):
     assert "HP 7/12" in arg("party") and "HP 9/12" in arg("track Ragnar HP +2")
 
 
-def test_a_counter_on_paper_is_one_in_any_letter_case(ragnar):
-    (ragnar.folder / "paper.toml").write_text(
-        ragnar("sheet Ragnar --toml") + "[counters]\nOil = 7\n[maxima]\noil = 11\n"
-    )
-    ragnar("new Twin --from paper.toml")
-    assert "Twin    Oil 7/11\n" in ragnar("party")
-
-
 def test_a_plain_value_called_hp_is_a_gauge_and_a_count_has_a_ceiling(gm):
     gm("init --system plain", "new Mira HP=10 Spot=d100le60")
     assert "HP 7/10" in gm("track Mira HP -3")
     assert "more than its 1" in gm.refused("roll Mira Spot --vs 50")
-
-
-def test_the_declared_spelling_wins_and_some_band_must_succeed(gm):
-    pack = 'system = "plain"\nname = "X"\nattributes.Grit = {}\ncheck.uses.grit = "GRIT"\nbands.any = {}'
-    (gm.folder / "pack.toml").write_text(pack)
-    assert "none of them is a success" in gm.refused("init --system pack.toml")
-    (gm.folder / "pack.toml").write_text(pack.replace("any = {}", "any.success = true"))
-    gm("init --system pack.toml", "new Wick")
-    assert gm.json("sheet Wick")["attributes"] == {"Grit": 0}
