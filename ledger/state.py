@@ -17,7 +17,7 @@ TABLE = "table"
 PURSE = "purse"
 # The word that stands for all the players' characters at once.
 PARTY = "party"
-# How the name starts of a cell in which a game system keeps a running total, such as a session's experience.
+# The prefix of the cells in which a game system keeps running totals, such as a session's experience.
 TALLY = "tally:"
 
 S = TypeVar("S")

@@ -22,8 +22,7 @@ class Membership(TableChange, frozen=True, kw_only=True):
     undoable: ClassVar[bool] = False
     membership: ClassVar[bool] = True
 
-    # The ids of the events whose grants it takes away. An event that used one, and that the author had not seen, is
-    # void.
+    # The ids of the grants that it takes away. It voids any use of them that its author had not seen.
     revokes: tuple[Name, ...] = ()
 
     def recovers_gm(self) -> bool:
