@@ -1,6 +1,18 @@
-"""The ARG System."""
+"""The ARG System: skills in groups, an open-ended d20, and experience points (EP) that open training."""
 
-from ledger.systems.arg import advancement, checks, creation, pack, paper, sheet, spending
+from ledger.systems.arg import (
+    adjusting,
+    awards,
+    background,
+    checks,
+    creation,
+    figures,
+    pack,
+    paper,
+    sheet,
+    spending,
+    training,
+)
 from ledger.systems.protocol import System
 
 SYSTEM = System(
@@ -10,25 +22,25 @@ SYSTEM = System(
     paper=paper.Paper,
     events=(
         checks.Check,
-        checks.Background,
+        background.Background,
         creation.New,
         spending.Spend,
         spending.Buy,
         creation.Finish,
-        creation.Adjust,
-        advancement.Award,
-        advancement.Train,
+        adjusting.Adjust,
+        awards.Award,
+        training.Train,
     ),
     check_pack=pack.check_pack,
-    figures=sheet.figures,
-    measure=sheet.measure,
-    explain=sheet.explain,
-    details=sheet.details,
-    headline=sheet.headline,
-    variables=sheet.variables,
-    skills=sheet.skills,
-    progress=advancement.progress,
-    suggest=advancement.suggest,
+    figures=figures.figures,
+    measure=figures.measure,
+    explain=figures.explain,
+    details=figures.details,
+    headline=figures.headline,
+    variables=sheet.attributes_of,
+    skills=sheet.rollable_names,
+    progress=training.progress,
+    suggest=awards.suggest,
     to_paper=paper.to_paper,
     questions=creation.questions,
 )

@@ -1,24 +1,29 @@
-"""An ARG character's numbers, and how each is reached."""
+"""An ARG character's sheet: attributes, groups of skills, and the ranks in each skill."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import TypeAlias
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger import names
+from ledger.refusal import Message
 from ledger.state import Character
-from ledger.systems.arg.pack import BACKGROUND, EXTRA, Rules
-from ledger.systems.protocol import Figure, FigurePath
+from ledger.systems.arg.pack import Rules
 
 
 class Group(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """`start` is the attribute average. `share` is kept here so that a house rule cannot reprice it."""
+    """A group of skills. One share of its points makes its value, and the rest buy ranks in its skills."""
 
+    # The points that it starts with: the average of its attributes.
     start: int = 0
+    # The pack's `group_share` when the group was gained, so that a later house rule cannot reprice it.
     share: int = 1
+    # The extra points paid into it.
     paid: int = 0
+    # The points that have been spent on its skills, or forfeited.
     specialised: int = 0
+    # Added straight to its value, by training or by the GM.
     bonus: int = 0
 
     @property
@@ -27,159 +32,114 @@ class Group(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 
     @property
     def unspent(self) -> int:
+        """The points that are left for its skills."""
         total = self.start + self.paid
         return total - total // self.share - self.specialised
 
 
 class Skill(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """`bought` is the part of `ranks` that creation paid for, and so can take back."""
+    """A skill's ranks, which add to the value of its group."""
 
+    # A background skill has its own name here.
     group: str
     ranks: int = 0
+    # The part of `ranks` that creation paid for, and so can take back.
     bought: int = 0
+    # For a single weapon: the weapon class that its ranks add to, in place of the group.
     weapon_of: str = ""
 
 
 class Sheet(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """`foreign` is the points paid into each other profession, and `steps` the training taken in each group."""
-
     attributes: dict[str, int]
     profession: str
     groups: dict[str, Group]
     skills: dict[str, Skill] = {}
+    # The extra points and the background points that are left to spend.
     pools: dict[str, int] = {}
+    # The points paid into the skills of each profession other than the character's own.
     foreign: dict[str, int] = {}
+    # How many training steps each group has taken since it last rose.
     steps: dict[str, int] = {}
+    # The background rolls that have been made: "literacy", "swimming" or both.
     rolled: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
 
-Hero: TypeAlias = Character[Sheet]
+ArgCharacter: TypeAlias = Character[Sheet]
 
 
-def home(rules: Rules, sheet: Sheet, skill: str) -> str | None:
-    """A skill's group. Ranks follow a house rule's move only into a group that the character has."""
-    listed = rules.homes.get(skill)
-    held = sheet.skills.get(skill)
-    return listed if held is None or listed in sheet.groups else held.group
+def group_of(rules: Rules, sheet: Sheet, name: str) -> str | None:
+    """A skill's group, or None if the name is not a skill's.
+
+    When a house rule moves a skill, ranks already in it move too only if the character has the new group.
+    """
+    listed_group = rules.listed_skills.get(name)
+    skill = sheet.skills.get(name)
+    return listed_group if skill is None or listed_group in sheet.groups else skill.group
 
 
-def rating(rules: Rules, sheet: Sheet, skill: str) -> int | None:
+def rating(rules: Rules, sheet: Sheet, name: str) -> int | None:
     """A skill's or a group's value, or None where the character is untrained."""
-    held = sheet.skills.get(skill)
-    if held and held.weapon_of:
-        return (rating(rules, sheet, held.weapon_of) or 0) + held.ranks
-    group = sheet.groups.get(home(rules, sheet, skill) or skill)
-    if held is None:
+    skill = sheet.skills.get(name)
+    if skill and skill.weapon_of:
+        return (rating(rules, sheet, skill.weapon_of) or 0) + skill.ranks
+    group = sheet.groups.get(group_of(rules, sheet, name) or name)
+    if skill is None:
         return group.value if group else None
-    return held.ranks + (group.value if group else 0)
+    return skill.ranks + (group.value if group else 0)
 
 
-def skills(rules: Rules, sheet: Sheet) -> Mapping[str, object]:
-    """Everything that can be named in a roll, trained or not."""
-    return {**rules.homes, **sheet.skills, **rules.groups, **sheet.groups}
+def rollable_names(rules: Rules, sheet: Sheet) -> Mapping[str, object]:
+    """Every skill and group that a roll can name, trained or not."""
+    return {**rules.listed_skills, **sheet.skills, **rules.groups, **sheet.groups}
 
 
-def named(rules: Rules, sheet: Sheet, typed: str, cure: str = "") -> str:
-    if typed in rules.homes or typed in sheet.skills:
+def match_skill(rules: Rules, sheet: Sheet, typed: str, cure: str | Message = ()) -> str:
+    """The skill or group that a typed name means. `cure` is added to the refusal if there is none."""
+    if typed in rules.listed_skills or typed in sheet.skills:
         return typed
-    return names.match(typed, skills(rules, sheet), "skill", cure)
+    return names.match(typed, rollable_names(rules, sheet), "skill", cure)
+
+
+def existing_or_new_skill(rules: Rules, sheet: Sheet, typed: str) -> str:
+    """The skill or group with this whole name, or else the name of a new skill. A prefix matches nothing."""
+    return names.same(typed, rollable_names(rules, sheet)) or names.new_name(typed, "skill")
 
 
 def is_group(rules: Rules, sheet: Sheet, name: str) -> bool:
-    return name in rules.groups or (name in sheet.groups and home(rules, sheet, name) is None)
+    """Whether the name is a group's. A background skill is its own group, but counts here as a skill."""
+    return name in rules.groups or (name in sheet.groups and group_of(rules, sheet, name) is None)
 
 
-def with_ranks(sheet: Sheet, name: str, new: Skill, ranks: int, bought: int = 0) -> Sheet:
-    """The sheet with ranks added to a skill, which starts as `new` if it has none."""
-    skill = sheet.skills.get(name, new)
-    skill = replace(skill, ranks=skill.ranks + ranks, bought=skill.bought + bought)
-    held = sheet.skills | {name: skill}
-    if not skill.ranks and not skill.bought:
-        del held[name]
-    return replace(sheet, skills=held)
-
-
-def with_group_bonus(sheet: Sheet, name: str, bonus: int) -> Sheet:
-    group = sheet.groups.get(name, Group())
-    return replace(sheet, groups=sheet.groups | {name: replace(group, bonus=group.bonus + bonus)})
-
-
-def variables(rules: Rules, sheet: Sheet) -> dict[str, int]:
-    """An attribute that a house rule added counts as an NPC's until the GM adjusts it."""
+def attributes_of(rules: Rules, sheet: Sheet) -> dict[str, int]:
+    """Every attribute. One that a house rule added has the default for an NPC until the GM adjusts it."""
     return dict.fromkeys(rules.attributes, rules.creation.npc_attribute) | sheet.attributes
 
 
-def experience(hero: Hero, group: str) -> int:
-    return sum(hero.earned.get(group, {}).values())
+def unspent_points(sheet: Sheet) -> dict[str, int]:
+    """The creation points that are left in each pool and each group."""
+    return sheet.pools | {name: group.unspent for name, group in sheet.groups.items()}
 
 
-def figures(rules: Rules, hero: Hero) -> Iterator[Figure]:
-    sheet = hero.sheet
-    for name in variables(rules, sheet):
-        yield Figure(("attributes", name), name, "Attributes", name)
-    members: dict[str, list[str]] = {group: [] for group in (*sheet.groups, *hero.earned)}
-    for skill in {**rules.homes, **sheet.skills}:
-        if rating(rules, sheet, skill) is not None:
-            members.setdefault(home(rules, sheet, skill) or skill, []).append(skill)
-    for group, held in members.items():
-        section = "Background" if held == [group] else group
-        own = group in sheet.groups and held != [group]
-        yield Figure(("groups", group, "value"), f"{group} group" if group in held else group, section * own, "group")
-        for skill in held:
-            yield Figure(("skills", skill, "value"), skill, section, skill)
-        unspent = section if own and sheet.groups[group].unspent else ""
-        yield Figure(("groups", group, "unspent"), f"{group} unspent", unspent, "unspent", to_spend=True)
-        earned = section if experience(hero, group) else ""
-        yield Figure(("groups", group, "ep"), f"{group} EP", earned, "EP" if section == group else f"{group} EP")
-        for skill in hero.earned.get(group, {}):
-            if skill and skill != group:
-                yield Figure(("experience", group, skill), f"{skill} EP")
-    for pool in (EXTRA, BACKGROUND):
-        yield Figure(
-            ("pools", pool), f"{pool} points", "Points left" if sheet.pools.get(pool) else "", pool, to_spend=True
-        )
+def group_ep(character: ArgCharacter, group: str) -> int:
+    """The EP earned in all of a group's skills since the group last rose."""
+    return sum(character.earned.get(group, {}).values())
 
 
-def measure(rules: Rules, hero: Hero, path: FigurePath) -> int:
-    sheet, (kind, name, *field) = hero.sheet, path
-    if kind == "skills":
-        return rating(rules, sheet, name) or 0
-    if kind == "attributes":
-        return variables(rules, sheet).get(name, 0)
-    if kind == "pools":
-        return sheet.pools.get(name, 0)
-    if kind == "experience":
-        return hero.earned.get(name, {}).get(field[0], 0)
-    if field == ["ep"]:
-        return experience(hero, name)
+def with_ranks(sheet: Sheet, name: str, if_new: Skill, ranks: int, bought: int = 0) -> Sheet:
+    """The sheet with ranks added to a skill, which starts as `if_new` if the sheet lacks it.
+
+    A skill that is left with no ranks is dropped.
+    """
+    skill = sheet.skills.get(name, if_new)
+    skill = replace(skill, ranks=skill.ranks + ranks, bought=skill.bought + bought)
+    skills = sheet.skills | {name: skill}
+    if not skill.ranks and not skill.bought:
+        del skills[name]
+    return replace(sheet, skills=skills)
+
+
+def with_group_bonus(sheet: Sheet, name: str, bonus: int) -> Sheet:
+    """The sheet with a group's value raised. A character who lacked the group gains it."""
     group = sheet.groups.get(name, Group())
-    return group.value if field == ["value"] else group.unspent
-
-
-def explain(rules: Rules, hero: Hero, path: FigurePath) -> str:
-    sheet, (kind, name, *field) = hero.sheet, path
-    if kind == "skills":
-        held = sheet.skills.get(name, Skill(""))
-        beneath = held.weapon_of or home(rules, sheet, name) or name
-        ranks = f"{held.ranks} specialised"
-        if not held.weapon_of and beneath not in sheet.groups:
-            return f"{ranks}, with no group beneath it"
-        return f"{beneath} {measure(rules, hero, path) - held.ranks} + {ranks}"
-    if kind != "groups" or field == ["ep"] or not (group := sheet.groups.get(name)) or not group.start + group.paid:
-        return ""
-    total = f"({group.start} from attributes + {group.paid} extra points)"
-    if field == ["unspent"]:
-        return f"{total} - {group.value - group.bonus} to the group - {group.specialised} spent or forfeited"
-    return f"{total} / {group.share}, rounded down" + (f", {group.bonus:+} since" if group.bonus else "")
-
-
-def details(rules: Rules, hero: Hero) -> Iterator[tuple[FigurePath, object]]:
-    yield ("profession",), hero.sheet.profession
-    yield ("notes",), hero.sheet.notes
-    for name, skill in hero.sheet.skills.items():
-        yield ("skills", name, "ranks"), skill.ranks
-
-
-def headline(rules: Rules, hero: Hero) -> list[str]:
-    return [hero.sheet.profession, *hero.sheet.notes]
+    return replace(sheet, groups=sheet.groups | {name: replace(group, bonus=group.bonus + bonus)})

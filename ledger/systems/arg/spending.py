@@ -1,4 +1,4 @@
-"""Spending an ARG character's points: groups, the two-thirds rule, other professions and backgrounds."""
+"""Spending an ARG character's creation points: on groups, their skills, other professions and background skills."""
 
 from typing import Annotated, ClassVar, Self
 
@@ -10,145 +10,190 @@ from ledger.events.characters import spelled
 from ledger.events.spending import SpendForRanks
 from ledger.facts import World
 from ledger.limits import Count, Name
-from ledger.refusal import Refusal, command, counted
-from ledger.systems.arg.creation import fresh_group
+from ledger.refusal import Input, Message, Refusal, action, counted, leave_out
+from ledger.systems.arg.creation import starting_group
 from ledger.systems.arg.pack import BACKGROUND, EXTRA, Rules
-from ledger.systems.arg.sheet import Hero, Sheet, Skill, home, is_group, named, skills, variables, with_ranks
+from ledger.systems.arg.sheet import (
+    ArgCharacter,
+    Sheet,
+    Skill,
+    attributes_of,
+    existing_or_new_skill,
+    group_of,
+    is_group,
+    match_skill,
+    with_ranks,
+)
 from ledger.systems.protocol import Flag
 
-NEW_SKILL = "A skill that no list has takes --group GROUP, or --group background."
+NEW_SKILL_CURE = ("A skill that no list has takes ", Input("group"), " GROUP, or ", Input("group"), " background.")
+
+
+def match_group(rules: Rules, sheet: Sheet, typed: str) -> str:
+    """The group that was typed for a new skill, which may be `background`."""
+    return names.match(typed, {*rules.groups, *sheet.groups, BACKGROUND}, "group")
 
 
 class Buy(CharacterChange, frozen=True, kw_only=True):
+    """Gains an optional group. Its `price`, in extra points, adds nothing to the group."""
+
     type: ClassVar[str] = "buy"
 
     group: Name
     price: Count = 0
 
-    def complete(self, world: World, character: Hero) -> Self:
+    def complete(self, world: World, character: ArgCharacter) -> Self:
         rules: Rules = world.rules
-        group = names.match(self.group, rules.of_kind("optional"), "optional group")
+        group = names.match(self.group, rules.groups_of_kind("optional"), "optional group")
         return replace(self, group=group, price=rules.creation.optional_group_cost)
 
-    def change(self, rules: Rules, hero: Hero) -> Hero:
-        require_creating(hero)
-        if self.group in hero.sheet.groups:
-            raise Refusal(f"{hero.name} already has {self.group}.", f"See it: {command('sheet', hero.name)}")
-        sheet = _drawn(hero, hero.sheet, EXTRA, self.price)
-        group = fresh_group(rules, variables(rules, sheet), self.group)
-        return replace(hero, sheet=replace(sheet, groups=sheet.groups | {self.group: group}))
+    def change(self, rules: Rules, character: ArgCharacter) -> ArgCharacter:
+        require_creating(character)
+        if self.group in character.sheet.groups:
+            raise Refusal(f"{character.name} already has {self.group}.", ("See it: ", action("sheet", character.name)))
+        sheet = _pay_from_pool(character.name, character.sheet, EXTRA, self.price)
+        group = starting_group(rules, attributes_of(rules, sheet), self.group)
+        return replace(character, sheet=replace(sheet, groups=sheet.groups | {self.group: group}))
 
     def describe(self) -> str:
         return f"{self.name} bought {self.group} for {counted(self.price, 'extra point')}"
 
 
-def _drawn(hero: Hero, sheet: Sheet, pool: str, points: int) -> Sheet:
-    left = sheet.pools.get(pool, 0)
-    if points > left:
-        cure = f"Take some back with a negative number, as in {command('spend', hero.name, 'TARGET', -1)}."
-        if pool == BACKGROUND:
-            cure = f"A GM can give more: {command('adjust', hero.name, pool, f'+{points - left}', '-m', 'REASON')}"
-        raise Refusal(f"That takes {counted(points, pool + ' point')}, and {hero.name} has {left}.", cure)
-    return replace(sheet, pools=sheet.pools | {pool: left - points})
-
-
 class Spend(SpendForRanks, frozen=True, kw_only=True):
+    """Pays points into groups and skills. Negative points are taken back."""
+
     group: Annotated[Name, Flag("The group of a new skill, or `background`.", "G")] = ""
     weapon_of: Annotated[Name, Flag("The weapon class that a new weapon belongs to.", "CLASS")] = ""
 
-    def complete(self, world: World, character: Hero) -> Self:
+    def complete(self, world: World, character: ArgCharacter) -> Self:
         rules: Rules = world.rules
         sheet, spend = character.sheet, self
         if self.group and self.weapon_of:
-            raise Refusal("A weapon takes its class's group.", "Leave out --group.")
+            raise Refusal("A weapon takes its class's group.", leave_out("group"))
         if self.group:
-            spend = replace(self, group=names.match(self.group, {*rules.groups, *sheet.groups, BACKGROUND}, "group"))
+            spend = replace(self, group=match_group(rules, sheet, self.group))
         if self.weapon_of:
             spend = replace(self, weapon_of=names.match(self.weapon_of, rules.weapons.classes, "weapon class"))
-        return spend.priced(rules, character, spelled(self.points, lambda typed: self.target(rules, sheet, typed)))
+        points = spelled(self.points, lambda typed: self._match_target(rules, sheet, typed))
+        return spend.priced(rules, character, points)
 
-    def target(self, rules: Rules, sheet: Sheet, typed: str) -> str:
+    def _match_target(self, rules: Rules, sheet: Sheet, typed: str) -> str:
         if self.group or self.weapon_of:
-            return names.same(typed, skills(rules, sheet)) or names.new_name(typed, "skill")
-        return named(rules, sheet, typed, NEW_SKILL)
+            return existing_or_new_skill(rules, sheet, typed)
+        return match_skill(rules, sheet, typed, NEW_SKILL_CURE)
 
-    def pay(self, rules: Rules, hero: Hero) -> tuple[Hero, dict[str, int]]:
-        require_creating(hero)
-        sheet, gains = hero.sheet, {}
+    def pay(self, rules: Rules, character: ArgCharacter) -> tuple[ArgCharacter, dict[str, int]]:
+        require_creating(character)
+        sheet = character.sheet
+        gains = {}
         for name, points in self.points.items():
             if not points:
                 raise Refusal(f"0 points on {name} would buy nothing.", "Give the points to pay.")
             if is_group(rules, sheet, name) and not (self.group or self.weapon_of):
-                sheet = _raise_group(rules, hero, sheet, name, points)
+                sheet = _raise_group(rules, character.name, sheet, name, points)
             else:
-                sheet, gains[name] = _specialise(rules, hero, sheet, name, self.skill(rules, sheet, name), points)
-        return replace(hero, sheet=sheet), gains
+                skill = self._skill_to_raise(rules, sheet, name)
+                sheet, gains[name] = _raise_skill(rules, character.name, sheet, name, skill, points)
+        return replace(character, sheet=sheet), gains
 
-    def skill(self, rules: Rules, sheet: Sheet, name: str) -> Skill:
-        group = home(rules, sheet, self.weapon_of or name)
-        wanted = name if self.group == BACKGROUND else self.group
-        held = sheet.skills.get(name) or Skill(group or wanted, weapon_of=self.weapon_of)
-        misfiled = (wanted and wanted != held.group) or (self.weapon_of not in ("", held.weapon_of))
-        if misfiled or is_group(rules, sheet, name) or (self.weapon_of and name in rules.homes):
-            raise Refusal(f"{name} is already on the lists.", "Leave out --group and --weapon-of.")
-        if not held.group:
-            raise Refusal(f"{name} has no group.", NEW_SKILL)
-        return held
+    def _skill_to_raise(self, rules: Rules, sheet: Sheet, name: str) -> Skill:
+        """The skill from the sheet, or a new one. `group` and `weapon_of` may not move a skill that has a place."""
+        current_group = group_of(rules, sheet, self.weapon_of or name)
+        asked_group = name if self.group == BACKGROUND else self.group
+        skill = sheet.skills.get(name) or Skill(current_group or asked_group, weapon_of=self.weapon_of)
+        changes_group = asked_group and asked_group != skill.group
+        changes_class = self.weapon_of and (self.weapon_of != skill.weapon_of or name in rules.listed_skills)
+        if changes_group or changes_class or is_group(rules, sheet, name):
+            cure = ("Leave out ", Input("group"), " and ", Input("weapon-of"), ".")
+            raise Refusal(f"{name} is already on the lists.", cure)
+        if not skill.group:
+            raise Refusal(f"{name} has no group.", NEW_SKILL_CURE)
+        return skill
 
     def describe(self) -> str:
-        paid = (
-            f"{points} on {name}" + (f" for {gain:+}" if (gain := self.gains.get(name, points)) != points else "")
-            for name, points in self.points.items()
-        )
-        return f"{self.name} spent {names.listed(paid)}"
+        payments = []
+        for name, points in self.points.items():
+            gain = self.gains.get(name, points)
+            payments.append(f"{points} on {name}" if gain == points else f"{points} on {name} for {gain:+}")
+        return f"{self.name} spent {names.listed(payments)}"
 
 
-def _lacks(rules: Rules, hero: Hero, group: str) -> Refusal:
-    if group in rules.of_kind("optional"):
-        cure = f"Buy it for {rules.creation.optional_group_cost} extra points: {command('buy', hero.name, group)}"
-    else:
-        cure = "Spend on one of its skills instead."
-    return Refusal(f"{hero.name} does not have the {group} group.", cure)
-
-
-def _raise_group(rules: Rules, hero: Hero, sheet: Sheet, name: str, points: int) -> Sheet:
+def _raise_group(rules: Rules, buyer: str, sheet: Sheet, name: str, points: int) -> Sheet:
+    """The sheet with extra points paid into a group. `buyer` is the character's name, for refusals."""
     if name not in sheet.groups:
-        raise _lacks(rules, hero, name)
-    group = replace(sheet.groups[name], paid=sheet.groups[name].paid + points)
+        raise _missing_group(rules, buyer, name)
+    paid_before = sheet.groups[name].paid
+    group = replace(sheet.groups[name], paid=paid_before + points)
     if group.paid < 0:
-        raise Refusal(f"Only {group.paid - points} extra points went into {name}.", "Take back no more than that.")
+        raise Refusal(f"Only {paid_before} extra points went into {name}.", "Take back no more than that.")
     if group.unspent < 0:
         raise Refusal(f"{name}'s skills use those points.", f"Take {-group.unspent} back from its skills first.")
-    sheet = _drawn(hero, sheet, EXTRA, points)
+    sheet = _pay_from_pool(buyer, sheet, EXTRA, points)
     return replace(sheet, groups=sheet.groups | {name: group})
 
 
-def _specialise(rules: Rules, hero: Hero, sheet: Sheet, name: str, skill: Skill, points: int) -> tuple[Sheet, int]:
+def _raise_skill(rules: Rules, buyer: str, sheet: Sheet, name: str, skill: Skill, points: int) -> tuple[Sheet, int]:
+    """The sheet with points paid into a skill, and the ranks that they bought."""
     ranks = points
     if skill.group == name:
-        sheet = _drawn(hero, sheet, BACKGROUND, points)
-    elif (group := sheet.groups.get(skill.group)) and not sheet.foreign.get(skill.group):
-        if points > group.unspent:
-            raise Refusal(
-                f"{name} takes {counted(points, 'point')} from {skill.group}, which has {group.unspent} unspent.",
-                f"Put extra points into the group ({sheet.pools.get(EXTRA, 0)} left): "
-                + command("spend", hero.name, skill.group, "N"),
-            )
-        group = replace(group, specialised=group.specialised + points)
-        sheet = replace(sheet, groups=sheet.groups | {skill.group: group})
-    elif skill.group in rules.of_kind("profession"):
-        before, share = sheet.foreign.get(skill.group, 0), rules.creation.lost_share
-        ranks -= (before + points) // share - before // share if share else 0
-        if points > 0 and not ranks:
-            raise Refusal(
-                f"That point would buy nothing: one in every {share} paid into {skill.group} is lost.",
-                f"Pay 2 for a rank: {command('spend', hero.name, name, 2)}",
-            )
-        if before + points < 0:
-            raise Refusal(f"Only {before} points went into {skill.group}.", "Take back no more than that.")
-        sheet = replace(_drawn(hero, sheet, EXTRA, points), foreign=sheet.foreign | {skill.group: before + points})
+        sheet = _pay_from_pool(buyer, sheet, BACKGROUND, points)
+    elif skill.group in sheet.groups and not sheet.foreign.get(skill.group):
+        sheet = _pay_from_group(buyer, sheet, name, skill.group, points)
+    elif skill.group in rules.groups_of_kind("profession"):
+        sheet, ranks = _pay_into_other_profession(rules, buyer, sheet, name, skill.group, points)
     else:
-        raise _lacks(rules, hero, skill.group)
+        raise _missing_group(rules, buyer, skill.group)
     if skill.bought + ranks < 0 or (ranks < 0 and skill.ranks + ranks < 0):
         raise Refusal(f"{name} has only {counted(skill.bought, 'bought rank')}.", "Take back no more than that.")
-    return with_ranks(sheet, name, skill, ranks, ranks), ranks
+    return with_ranks(sheet, name, skill, ranks, bought=ranks), ranks
+
+
+def _pay_from_pool(buyer: str, sheet: Sheet, pool: str, points: int) -> Sheet:
+    left = sheet.pools.get(pool, 0)
+    if points > left:
+        cure: Message
+        if pool == BACKGROUND:
+            cure = ("A GM can give more: ", action("adjust", buyer, pool, f"+{points - left}", Input("note"), "REASON"))
+        else:
+            cure = ("Take some back with a negative number, as in ", action("spend", buyer, "TARGET", -1), ".")
+        raise Refusal(f"That takes {counted(points, pool + ' point')}, and {buyer} has {left}.", cure)
+    return replace(sheet, pools=sheet.pools | {pool: left - points})
+
+
+def _pay_from_group(buyer: str, sheet: Sheet, skill_name: str, group_name: str, points: int) -> Sheet:
+    group = sheet.groups[group_name]
+    if points > group.unspent:
+        extra = sheet.pools.get(EXTRA, 0)
+        raise Refusal(
+            f"{skill_name} takes {counted(points, 'point')} from {group_name}, which has {group.unspent} unspent.",
+            (f"Put extra points into the group ({extra} left): ", action("spend", buyer, group_name, "N")),
+        )
+    group = replace(group, specialised=group.specialised + points)
+    return replace(sheet, groups=sheet.groups | {group_name: group})
+
+
+def _pay_into_other_profession(
+    rules: Rules, buyer: str, sheet: Sheet, skill_name: str, profession: str, points: int
+) -> tuple[Sheet, int]:
+    """The sheet, and the ranks bought. The points that are lost are counted over the whole profession."""
+    paid_before = sheet.foreign.get(profession, 0)
+    paid = paid_before + points
+    share = rules.creation.lost_share
+    lost = paid // share - paid_before // share if share else 0
+    if points > 0 and lost == points:
+        raise Refusal(
+            f"That point would buy nothing: one in every {share} paid into {profession} is lost.",
+            ("Pay 2 for a rank: ", action("spend", buyer, skill_name, 2)),
+        )
+    if paid < 0:
+        raise Refusal(f"Only {paid_before} points went into {profession}.", "Take back no more than that.")
+    sheet = _pay_from_pool(buyer, sheet, EXTRA, points)
+    return replace(sheet, foreign=sheet.foreign | {profession: paid}), points - lost
+
+
+def _missing_group(rules: Rules, buyer: str, group: str) -> Refusal:
+    cause = f"{buyer} does not have the {group} group."
+    if group not in rules.groups_of_kind("optional"):
+        return Refusal(cause, "Spend on one of its skills instead.")
+    price = rules.creation.optional_group_cost
+    return Refusal(cause, (f"Buy it for {price} extra points: ", action("buy", buyer, group)))

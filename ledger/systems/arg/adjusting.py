@@ -1,0 +1,44 @@
+"""The GM's adjustment of an ARG attribute, group, skill or pool."""
+
+from msgspec.structs import replace
+
+from ledger.events import characters
+from ledger.events.changes import require_creating
+from ledger.refusal import Refusal
+from ledger.systems.arg.pack import BACKGROUND, EXTRA, Rules
+from ledger.systems.arg.sheet import (
+    ArgCharacter,
+    Skill,
+    attributes_of,
+    group_of,
+    is_group,
+    rating,
+    rollable_names,
+    with_group_bonus,
+    with_ranks,
+)
+
+
+class Adjust(characters.Adjust, frozen=True, kw_only=True):
+    def targets(self, rules: Rules, character: ArgCharacter) -> dict[str, str]:
+        sheet = character.sheet
+        kinds = {name: "group" if is_group(rules, sheet, name) else "skill" for name in rollable_names(rules, sheet)}
+        return kinds | dict.fromkeys(attributes_of(rules, sheet), "attribute") | {EXTRA: "pool", BACKGROUND: "pool"}
+
+    def change(self, rules: Rules, character: ArgCharacter) -> ArgCharacter:
+        sheet, name = character.sheet, self.target
+        if self.kind == "attribute":
+            value = self.at_least_zero(attributes_of(rules, sheet)[name])
+            return replace(character, sheet=replace(sheet, attributes=sheet.attributes | {name: value}))
+        if self.kind == "pool":
+            require_creating(character)
+            points = self.at_least_zero(sheet.pools.get(name, 0))
+            return replace(character, sheet=replace(sheet, pools=sheet.pools | {name: points}))
+        # It is the whole value that may not go below 0, so a skill's ranks may be negative.
+        self.at_least_zero(rating(rules, sheet, name) or 0)
+        if self.kind == "group":
+            return replace(character, sheet=with_group_bonus(sheet, name, self.amount))
+        group = group_of(rules, sheet, name)
+        if not group:
+            raise Refusal(f"{character.name} has no skill {name}.")
+        return replace(character, sheet=with_ranks(sheet, name, Skill(group), self.amount))

@@ -1,0 +1,134 @@
+"""Awards of experience points (EP), and the awards that a session's rolls suggest."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated, ClassVar, Self, TypeAlias
+
+from msgspec.structs import replace
+
+from ledger.events.changes import CharacterChange, evolved, require_finished
+from ledger.facts import LoggedEvent, World
+from ledger.limits import Count, Name, Number
+from ledger.refusal import Action, Input, Refusal, action, leave_out
+from ledger.state import TALLY
+from ledger.systems.arg.pack import Rules
+from ledger.systems.arg.sheet import ArgCharacter, group_of, match_skill
+from ledger.systems.protocol import Flag, SkillUse
+
+# The EP that each skill of one character has had in one session. It has a cell of its own, "tally:ID:SESSION".
+Tally: TypeAlias = dict[str, int]
+
+# How many rolls of a skill in one session suggest frequency 1, 2 and 3.
+_ROLLS_FOR_FREQUENCY = (1, 4, 8)
+
+
+class Award(CharacterChange, frozen=True, kw_only=True):
+    """EP on one skill, given as an `amount` or as factors that add up to it."""
+
+    type: ClassVar[str] = "award"
+    several: ClassVar[bool] = True
+
+    skill: Name = ""
+    amount: Number | None = None
+    session: Annotated[Count | None, Flag("The earlier session that a late award is for.", "N")] = None
+    frequency: Annotated[Count | None, Flag("How often the skill was used, 0 to 3.", "N")] = None
+    relevance: Annotated[Count | None, Flag("How much it mattered, 0 to 3.", "N")] = None
+    roleplay: Annotated[Count | None, Flag("How well it was played, 0 to 3.", "N")] = None
+    highlight: Annotated[bool, Flag("It was the highlight of the game.")] = False
+
+    def needs_gm(self) -> str:
+        return "award experience"
+
+    def complete(self, world: World, character: ArgCharacter) -> Self:
+        rules: Rules = world.rules
+        if not self.skill:
+            raise Refusal("An award goes on a skill.", ("Name it: ", action("award", character.name, "SKILL", "EP")))
+        skill = match_skill(rules, character.sheet, self.skill)
+        amount = self._total_ep(rules)
+        largest = rules.advancement.largest_award
+        if not 1 <= amount <= largest:
+            raise Refusal(f"An award is 1 to {largest} EP, not {amount}.", "Give a number in that range.")
+        latest = world.table.session
+        session = latest if self.session is None else self.session
+        if session > latest:
+            raise Refusal(f"Session {session} has not happened; the last is {latest}.", leave_out("session"))
+        return replace(self, skill=skill, amount=amount, session=session)
+
+    def _total_ep(self, rules: Rules) -> int:
+        if self.frequency is None and self.relevance is None and self.roleplay is None and not self.highlight:
+            if self.amount is None:
+                inputs = (Input("frequency"), ", ", Input("relevance"), " and ", Input("roleplay"))
+                raise Refusal("The award has no size.", ("Give the EP, or ", *inputs, "."))
+            return self.amount
+        factors = [self.frequency or 0, self.relevance or 0, self.roleplay or 0]
+        largest = rules.advancement.largest_factor
+        if max(factors) > largest:
+            raise Refusal(f"Each factor is 0 to {largest}, not {max(factors)}.", "Give a number in that range.")
+        total = sum(factors)
+        if self.highlight:
+            total += rules.advancement.highlight
+        if self.amount not in (None, total):
+            raise Refusal(f"The factors add up to {total}, not {self.amount}.", "Give the EP or the factors alone.")
+        return total
+
+    def cells(self, id: str) -> tuple[str, ...]:
+        return (*self.who, *[f"{TALLY}{who}:{self.session}" for who in self.who])
+
+    def evolve(
+        self, cell: str, value: ArgCharacter | Tally | None, rules: Rules, event: LoggedEvent
+    ) -> ArgCharacter | Tally:
+        """A character's cell gains the EP. A tally's cell counts them, and refuses any over the session's cap."""
+        if isinstance(value, dict):
+            tally = value
+        elif cell in self.who:
+            return self.change(rules, value or evolved(cell, value))
+        else:
+            tally = {}
+        awarded = tally.get(self.skill, 0)
+        total = awarded + (self.amount or 0)
+        if total > rules.advancement.session_cap:
+            raise self._over_cap(cell, awarded, rules.advancement.session_cap)
+        return tally | {self.skill: total}
+
+    def _over_cap(self, tally_cell: str, awarded: int, cap: int) -> Refusal:
+        who, _, _ = tally_cell.removeprefix(TALLY).partition(":")
+        when = f"session {self.session}" if self.session else "the time before any session"
+        cause = f"{self.who[who]}'s {self.skill} already has {awarded} EP for {when}, and the cap is {cap}."
+        if awarded < cap:
+            return Refusal(cause, f"Award at most {cap - awarded}.")
+        return Refusal(cause, ("For more, start the next: ", action("session start")))
+
+    def change(self, rules: Rules, character: ArgCharacter) -> ArgCharacter:
+        require_finished(character)
+        group = group_of(rules, character.sheet, self.skill)
+        if group is None:
+            cause = f"{self.skill} is not a skill of {character.name}'s."
+            raise Refusal(cause, "EP go on single skills, not on groups.")
+        by_skill = character.earned.get(group, {})
+        by_skill = by_skill | {self.skill: by_skill.get(self.skill, 0) + (self.amount or 0)}
+        return replace(character, earned=character.earned | {group: by_skill})
+
+    def skills_named(self) -> Iterable[str]:
+        return (self.skill,)
+
+    def experience(self) -> tuple[str, int, int | None]:
+        return self.skill, self.amount or 0, self.session
+
+    def describe(self) -> str:
+        factors = {"frequency": self.frequency, "relevance": self.relevance, "role-play": self.roleplay}
+        reasons = [f"{name} {value}" for name, value in factors.items() if value]
+        if self.highlight:
+            reasons.append("highlight")
+        return f"{self.name}: {self.amount} EP in {self.skill}" + (f" ({', '.join(reasons)})" if reasons else "")
+
+
+def suggest(rules: Rules, character: ArgCharacter, used: list[SkillUse]) -> Iterator[tuple[SkillUse, Action | None]]:
+    """Frequency comes from the count of rolls, and any success earns relevance 1. The GM judges the rest."""
+    largest = rules.advancement.largest_factor
+    for use in used:
+        if use.awarded or not character.finished or group_of(rules, character.sheet, use.skill) is None:
+            yield use, None
+            continue
+        frequency = min(sum(use.rolls >= least for least in _ROLLS_FOR_FREQUENCY), largest)
+        relevance = min(use.successes, 1, largest)
+        factors = (Input("frequency"), frequency, Input("relevance"), relevance, Input("roleplay"), 0)
+        yield use, action("award", character.name, use.skill, *factors)
