@@ -1,6 +1,6 @@
 """FANGS, the Fantasy Adventure Networked Gaming System."""
 
-from ledger.systems.fangs import advancement, checks, creation, damage, pack, paper, pool, sheet
+from ledger.systems.fangs import adjusting, advancement, checks, creation, damage, figures, pack, paper, sheet, spending
 from ledger.systems.protocol import System
 
 SYSTEM = System(
@@ -15,24 +15,24 @@ SYSTEM = System(
         creation.New,
         creation.TakeTrait,
         creation.Finish,
-        creation.Adjust,
-        pool.Spend,
+        adjusting.Adjust,
+        spending.Spend,
         advancement.Mark,
         advancement.Improve,
         advancement.Train,
     ),
     check_pack=pack.check_pack,
-    figures=sheet.figures,
-    measure=sheet.measure,
-    explain=sheet.explain,
-    details=sheet.details,
-    headline=sheet.headline,
-    variables=sheet.variables,
-    skills=sheet.skills,
+    figures=figures.figures,
+    measure=figures.measure,
+    explain=figures.explain,
+    details=figures.details,
+    headline=figures.headline,
+    variables=sheet.characteristics_of,
+    skills=sheet.rollable_names,
     progress=advancement.progress,
     suggest=advancement.suggest,
     to_paper=paper.to_paper,
     questions=creation.questions,
-    health=sheet.health,
+    health=figures.health,
     aliases=sheet.aliases,
 )

@@ -1,7 +1,7 @@
-"""Skill Marks, experience checks and training."""
+"""How a FANGS skill rises in play: Skill Marks, experience checks and training."""
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 from msgspec.structs import replace
 
@@ -12,16 +12,24 @@ from ledger.events.changes import CharacterChange, evolved, in_play, require_fin
 from ledger.events.rolls import Mod, Outcome, Side
 from ledger.facts import LoggedEvent, World
 from ledger.limits import Count, Name
-from ledger.refusal import Action, Input, Refusal, Unanswered, action, command, counted
+from ledger.refusal import Action, Input, Refusal, Unanswered, action, counted, leave_out
 from ledger.rights import gm
 from ledger.systems.fangs.pack import DIE, IMPROVED, NO_GAIN, Rules
-from ledger.systems.fangs.sheet import Hero, held, named, own, trained, with_skill
+from ledger.systems.fangs.sheet import (
+    FangsCharacter,
+    Skill,
+    match_skill,
+    require_skill,
+    skill_names,
+    skill_of,
+    with_skill,
+)
 from ledger.systems.protocol import Flag, Prospect, SkillUse
-
-MARK = "Mark"
 
 
 class Mark(CharacterChange, frozen=True, kw_only=True):
+    """Grants a Skill Mark, which helps the skill's next experience check."""
+
     type: ClassVar[str] = "mark"
 
     skill: Name
@@ -29,16 +37,16 @@ class Mark(CharacterChange, frozen=True, kw_only=True):
     def needs_gm(self) -> str:
         return "grant a Skill Mark"
 
-    def complete(self, world: World, character: Hero) -> Self:
-        return replace(self, skill=named(world.rules, character, self.skill))
+    def complete(self, world: World, character: FangsCharacter) -> Self:
+        return replace(self, skill=match_skill(world.rules, character, self.skill))
 
-    def change(self, rules: Rules, hero: Hero) -> Hero:
-        require_finished(hero)
-        skill = own(rules, hero, self.skill)
+    def change(self, rules: Rules, character: FangsCharacter) -> FangsCharacter:
+        require_finished(character)
+        skill = require_skill(rules, character, self.skill)
         if skill.marked:
-            cure = f"Use it first: {command('improve', hero.name, self.skill)}"
-            raise Refusal(f"{hero.name}'s {self.skill} already holds a Skill Mark.", cure)
-        return with_skill(hero, self.skill, replace(skill, marked=True))
+            cure = ("Use it first: ", action("improve", character.name, self.skill))
+            raise Refusal(f"{character.name}'s {self.skill} already holds a Skill Mark.", cure)
+        return with_skill(character, self.skill, replace(skill, marked=True))
 
     def skills_named(self) -> Iterable[str]:
         return (self.skill,)
@@ -51,92 +59,102 @@ class Mark(CharacterChange, frozen=True, kw_only=True):
 
 
 class Improve(checks.Check, frozen=True, kw_only=True):
-    """An experience check, which teaches something only when the roll falls short."""
+    """An experience check. The skill gains a rank only if the total falls short, and any Skill Mark is used up."""
 
     type: ClassVar[str] = "improve"
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return gm(world.table, by, "modify an experience check").grants[-1:] if self.mods else super().permit(world, by)
+        if self.mods:
+            return gm(world.table, by, "modify an experience check").grants[-1:]
+        return super().permit(world, by)
 
-    def stance(self, rules: Rules, hero: Hero, skill: str, against: Side | None) -> Side:
+    def stance(self, rules: Rules, character: FangsCharacter, skill: str, against: Side | None) -> Side:
         if self.vs or len(self.sides) != 1:
-            raise Refusal("An experience check is one character's, with no difficulty.", "Leave out --vs.")
-        require_finished(hero)
-        name = named(rules, hero, skill)
-        known = own(rules, hero, name)
-        mods = (Mod(-rules.advancement.mark_bonus, MARK),) if known.marked else ()
-        return Side(hero.id, hero.name, name, known.value, mods, rules.check.target)
+            raise Refusal("An experience check is one character's, with no difficulty.", leave_out("vs"))
+        require_finished(character)
+        name = match_skill(rules, character, skill)
+        on_sheet = require_skill(rules, character, name)
+        mods = (Mod(-rules.advancement.mark_bonus, "Mark"),) if on_sheet.marked else ()
+        return Side(character.id, character.name, name, on_sheet.value, mods, rules.check.target)
 
     def throw(self, rules: Rules, side: Side, bonus: int, dice: Dice) -> Outcome:
-        total, target = dice.roll(DIE) + side.value + bonus, rules.check.target
-        gain = total < target
-        result = IMPROVED if gain else NO_GAIN
-        return Outcome(*dice.take(), total, target, total - target, result, gain, {"gain": int(gain)})
+        total = dice.roll(DIE) + side.value + bonus
+        target = rules.check.target
+        improved = total < target
+        result = IMPROVED if improved else NO_GAIN
+        return Outcome(*dice.take(), total, target, total - target, result, improved, {"gain": int(improved)})
 
     def cells(self, id: str) -> tuple[str, ...]:
         return (self.sides[0].who,)
 
-    def evolve(self, cell: str, value: Any, rules: Rules, event: LoggedEvent) -> Hero:
-        hero: Hero = evolved(cell, value)
-        require_finished(hero)
+    def evolve(self, cell: str, value: FangsCharacter | None, rules: Rules, event: LoggedEvent) -> FangsCharacter:
+        character: FangsCharacter = evolved(cell, value)
+        require_finished(character)
         side = self.sides[0]
-        skill = own(rules, hero, side.skill)
+        skill = require_skill(rules, character, side.skill)
         if skill.value != side.value:
             raise Refusal(f"The check used {side.skill} {side.value}, which would have been {skill.value}.")
+        # A Skill Mark is the only modifier that `stance` puts on the side.
         if side.mods and not skill.marked:
             raise Refusal(f"The check used a Skill Mark that {side.skill} would not have held.")
         gained = skill.gained + self.rolled[0].effects["gain"]
-        return with_skill(hero, side.skill, replace(skill, gained=gained, marked=skill.marked and not side.mods))
+        return with_skill(character, side.skill, replace(skill, gained=gained, marked=skill.marked and not side.mods))
 
 
-def lesson(rules: Rules, value: int) -> tuple[int, int]:
-    """The least skill that a teacher needs, and the days that it takes."""
-    rule = rules.advancement
-    return evaluate(rule.teacher, {"SKILL": value}), evaluate(rule.days, {"SKILL": value})
+def _lesson_terms(rules: Rules, pupil_skill: int) -> tuple[int, int]:
+    """The least skill that a teacher needs, and the days that training takes."""
+    variables = {"SKILL": pupil_skill}
+    return evaluate(rules.advancement.teacher, variables), evaluate(rules.advancement.days, variables)
 
 
 class Train(CharacterChange, frozen=True, kw_only=True):
-    """`tutor` is the teacher's id, where the teacher is a character here."""
+    """Raises `target` by 1, under a teacher whose own skill is high enough."""
 
     type: ClassVar[str] = "train"
 
     target: Name
     teacher: Annotated[Name, Flag("Who teaches it.", "TEXT")] = ""
     teacher_skill: Annotated[Count | None, Flag("The teacher's skill, unless they have a sheet here.", "N")] = None
+    # The teacher's id, if the teacher is a character in the campaign.
     tutor: Name = ""
     days: Count = 0
 
-    def complete(self, world: World, character: Hero) -> Self:
+    def complete(self, world: World, character: FangsCharacter) -> Self:
         rules: Rules = world.rules
-        target, skill = named(rules, character, self.target), self.teacher_skill
+        target = match_skill(rules, character, self.target)
         if not self.teacher.strip():
-            raise Unanswered(
-                "Training needs a teacher.", "Name one: --teacher Olga --teacher-skill 17", "Teacher", Input("teacher")
-            )
-        if self.tutor:
-            tutor: Hero = in_play(world, self.tutor)
-            known = held(rules, tutor.sheet, target) if tutor.sheet and tutor.id != character.id else None
-            if known is None:
-                raise Refusal(f"{tutor.name} cannot teach {character.name} {target}.", "Find someone else who has it.")
-            if skill not in (None, known.value):
-                raise Refusal(f"{tutor.name}'s {target} is {known.value}, not {skill}.", "Leave out --teacher-skill.")
-            skill = known.value
-        if skill is None:
-            cure = f"Give their {target}: --teacher-skill N"
-            raise Unanswered(f"{self.teacher} has no sheet here.", cure, f"Their {target}", Input("teacher-skill"))
-        days = max(0, lesson(rules, own(rules, character, target).value)[1])
-        return replace(self, target=target, teacher_skill=skill, days=days)
+            cure = ("Name one: ", Input("teacher"), " Olga ", Input("teacher-skill"), " 17")
+            raise Unanswered("Training needs a teacher.", cure, "Teacher", Input("teacher"))
+        teacher_skill = self._tutor_skill(world, character, target) if self.tutor else self.teacher_skill
+        if teacher_skill is None:
+            missing = Input("teacher-skill")
+            cause = f"{self.teacher} has no sheet here."
+            raise Unanswered(cause, (f"Give their {target}: ", missing, " N"), f"Their {target}", missing)
+        _, days = _lesson_terms(rules, require_skill(rules, character, target).value)
+        return replace(self, target=target, teacher_skill=teacher_skill, days=max(0, days))
 
-    def change(self, rules: Rules, hero: Hero) -> Hero:
-        require_finished(hero)
-        skill = own(rules, hero, self.target)
-        if (self.teacher_skill or 0) < (least := lesson(rules, skill.value)[0]):
+    def _tutor_skill(self, world: World, pupil: FangsCharacter, target: str) -> int:
+        """The teacher's skill as their sheet has it."""
+        tutor: FangsCharacter = in_play(world, self.tutor)
+        skill = skill_of(world.rules, tutor.sheet, target) if tutor.sheet and tutor.id != pupil.id else None
+        if skill is None:
+            raise Refusal(f"{tutor.name} cannot teach {pupil.name} {target}.", "Find someone else who has it.")
+        if self.teacher_skill not in (None, skill.value):
+            cause = f"{tutor.name}'s {target} is {skill.value}, not {self.teacher_skill}."
+            raise Refusal(cause, leave_out("teacher-skill"))
+        return skill.value
+
+    def change(self, rules: Rules, character: FangsCharacter) -> FangsCharacter:
+        require_finished(character)
+        skill = require_skill(rules, character, self.target)
+        needed, _ = _lesson_terms(rules, skill.value)
+        if (self.teacher_skill or 0) < needed:
             raise Refusal(
                 f"{self.teacher}'s skill is {self.teacher_skill}, "
-                f"and teaching {self.target} {skill.value} takes {least}.",
-                f"Find a teacher with {least} or more.",
+                f"and teaching {self.target} {skill.value} takes {needed}.",
+                f"Find a teacher with {needed} or more.",
             )
-        return with_skill(hero, self.target, replace(skill, gained=skill.gained + 1))
+        return with_skill(character, self.target, replace(skill, gained=skill.gained + 1))
 
     def skills_named(self) -> Iterable[str]:
         return (self.target,)
@@ -146,20 +164,30 @@ class Train(CharacterChange, frozen=True, kw_only=True):
         return f"{self.name} trained {self.target} under {teacher} for {counted(self.days, 'day')}"
 
 
-def progress(rules: Rules, hero: Hero) -> Iterator[Prospect]:
-    skills = {name: own(rules, hero, name) for name in trained(rules, hero.sheet)}
-    for name, skill in sorted(skills.items(), key=lambda item: not item[1].marked):
-        least, days = lesson(rules, skill.value)
-        highest = min(DIE, rules.check.target - 1 - skill.value + skill.marked * rules.advancement.mark_bonus)
-        check = f"a check gains on {highest} or less" if highest > 0 else "no check can gain"
-        text = f"{'marked; ' * skill.marked}{check}; teacher {least}+, {counted(days, 'day')}"
-        typed = action("improve", hero.name, name) if skill.marked else None
-        yield Prospect(name, text, skill.marked, skill.value, action=typed)
+def progress(rules: Rules, character: FangsCharacter) -> Iterator[Prospect]:
+    """What it would take for each skill to rise. The marked skills come first."""
+    skills = {name: require_skill(rules, character, name) for name in skill_names(rules, character.sheet)}
+    for name in sorted(skills, key=lambda name: not skills[name].marked):
+        skill = skills[name]
+        improve = action("improve", character.name, name) if skill.marked else None
+        yield Prospect(name, _ways_to_rise(rules, skill), ready=skill.marked, have=skill.value, action=improve)
 
 
-def suggest(rules: Rules, hero: Hero, used: list[SkillUse]) -> Iterator[tuple[SkillUse, Action | None]]:
-    for usage in used:
-        skill = held(rules, hero.sheet, usage.skill)
-        shone = usage.results.get("special") or usage.results.get("critical")
-        due = shone and skill and not skill.marked and not usage.awarded and hero.finished
-        yield usage, action("mark", hero.name, usage.skill) if due else None
+def _ways_to_rise(rules: Rules, skill: Skill) -> str:
+    teacher_skill, days = _lesson_terms(rules, skill.value)
+    mark_bonus = rules.advancement.mark_bonus if skill.marked else 0
+    highest_face = min(DIE, rules.check.target - 1 - skill.value + mark_bonus)
+    check = f"a check gains on {highest_face} or less" if highest_face > 0 else "no check can gain"
+    text = f"{check}; teacher {teacher_skill}+, {counted(days, 'day')}"
+    return f"marked; {text}" if skill.marked else text
+
+
+def suggest(rules: Rules, character: FangsCharacter, used: list[SkillUse]) -> Iterator[tuple[SkillUse, Action | None]]:
+    """A Skill Mark for each skill that rolled a special or a critical, unless it has had one."""
+    for use in used:
+        skill = skill_of(rules, character.sheet, use.skill)
+        excelled = use.results.get("special") or use.results.get("critical")
+        if excelled and skill and not skill.marked and not use.awarded and character.finished:
+            yield use, action("mark", character.name, use.skill)
+        else:
+            yield use, None

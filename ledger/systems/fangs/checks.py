@@ -1,7 +1,7 @@
-"""The FANGS check: specials, criticals and fumbles, movement, and contests."""
+"""The FANGS check: specials, criticals and fumbles, movement, contests and races."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 from msgspec.structs import replace
 
@@ -15,43 +15,56 @@ from ledger.events.counters import moved
 from ledger.events.rolls import Mod, Outcome, Side
 from ledger.facts import LoggedEvent
 from ledger.limits import Count, Name
-from ledger.refusal import Refusal
+from ledger.refusal import Input, Message, Refusal, leave_out
 from ledger.systems.fangs.pack import DIE, Rules
-from ledger.systems.fangs.sheet import Hero, named, rating, variables
+from ledger.systems.fangs.sheet import FangsCharacter, characteristics_of, match_skill, rating
 from ledger.systems.protocol import Flag
 
+# The counter that a race moves, and the effect of a roll that covers ground.
 LEAD = "lead"
 PACES = "paces"
 
+_JUMP_INPUTS = (Input("gap"), ", ", Input("standing"), " or ", Input("fall"))
 
-def grade(rules: Rules, skill: int, bonus: int, dice: Dice, confirm: bool = True) -> tuple[int, str]:
-    """The total and the result. `skill` is unmodified, and only it decides criticals and fumbles."""
-    target, expert = rules.check.target, skill >= rules.check.expert
+
+def _roll_and_grade(rules: Rules, skill: int, bonus: int, dice: Dice, try_critical: bool) -> tuple[int, str]:
+    """The total and the result. Criticals and fumbles depend on `skill` alone, without the modifiers in `bonus`."""
+    target = rules.check.target
+    if skill >= rules.check.expert:
+        lowest_special, highest_fumble = DIE - 1, 1
+    else:
+        lowest_special, highest_fumble = DIE, 2
     first = dice.roll(DIE)
     total = first + skill + bonus
-    result = "success" if total >= target else "failure"
-    if first >= DIE - expert and total >= target:
-        second = dice.roll(DIE) if confirm else None
-        critical = second is not None and (second + skill >= target or first == second == DIE)
-        return total, "critical" if critical else "special"
+    if first >= lowest_special and total >= target:
+        if try_critical:
+            second = dice.roll(DIE)
+            if second + skill >= target or first == second == DIE:
+                return total, "critical"
+        return total, "special"
+    # Two 20s succeed, however far short the total falls.
     if first == DIE and dice.roll(DIE) == DIE:
         return total, "success"
-    if first <= 2 - expert:
+    if first <= highest_fumble:
         second = dice.roll(DIE)
         if second + skill < target or first == second == 1:
             return total, "fumble"
-    return total, result
+    return total, "success" if total >= target else "failure"
+
+
+def _outcome(rules: Rules, dice: Dice, total: int, result: str) -> Outcome:
+    target = rules.check.target
+    return Outcome(*dice.take(), total, target, total - target, result, result not in ("failure", "fumble"))
 
 
 class Graded(checks.Check, frozen=True, kw_only=True):
+    """The dice that a check and a race share."""
+
     no_critical: Annotated[bool, Flag("Waive the second die after a special.")] = False
 
-    def outcome(self, rules: Rules, dice: Dice, total: int, result: str) -> Outcome:
-        target = rules.check.target
-        return Outcome(*dice.take(), total, target, total - target, result, result not in ("failure", "fumble"))
-
     def throw(self, rules: Rules, side: Side, bonus: int, dice: Dice) -> Outcome:
-        return self.outcome(rules, dice, *grade(rules, side.value, bonus, dice, not self.no_critical))
+        total, result = _roll_and_grade(rules, side.value, bonus, dice, not self.no_critical)
+        return _outcome(rules, dice, total, result)
 
     def dice_text(self, index: int) -> str:
         first, *second = self.rolled[index].dice
@@ -66,86 +79,103 @@ class Check(Graded, frozen=True, kw_only=True):
     armour: Annotated[Count, Flag("Armour to shed while swimming.", "N", ("armour", "armor"))] = 0
     take: Annotated[Count | None, Flag("Take 10 or 20 in place of the die.", "10|20")] = None
 
-    def stance(self, rules: Rules, hero: Hero, skill: str, against: Side | None) -> Side:
-        skill = named(rules, hero, skill)
-        value, mods, basis = rating(rules, hero.sheet, skill), condition_mods(hero, skill), ""
+    def stance(self, rules: Rules, character: FangsCharacter, skill: str, against: Side | None) -> Side:
+        skill = match_skill(rules, character, skill)
+        value = rating(rules, character.sheet, skill)
+        mods = condition_mods(character, skill)
+        basis = ""
         if self.vs or (against and not against.rolls):
-            mods += (self.advantage(rules, skill, value, against),)
+            mods += (self._resistance_mod(rules, skill, value, against),)
         if self.gap is not None or self.standing or self.fall is not None:
-            extra, basis = self.jump(rules, hero, skill)
-            mods += extra
+            jump_mods, basis = self._jump_terms(rules, character, skill)
+            mods += jump_mods
         if self.armour:
-            _require(skill, rules.movement.swim, "--armour")
+            _require_goes_with((Input("armour"),), rules.movement.swim, skill)
             mods += (Mod(-self.armour, "armour"),)
         if self.moving:
-            limit = self.movement(rules, hero)
-            if (lower := rating(rules, hero.sheet, limit)) < value:
-                value, basis = lower, f"{skill} {value} is held to {limit} {lower}"
+            movement = self._movement_skill(rules, character)
+            limit = rating(rules, character.sheet, movement)
+            if limit < value:
+                basis = f"{skill} {value} is held to {movement} {limit}"
+                value = limit
         if self.take is not None:
-            self.require_takeable(rules, skill)
+            self._require_may_take(rules, skill)
         measures = PACES if skill == rules.movement.run else ""
-        return Side(hero.id, hero.name, skill, value, mods, rules.check.target, basis, measures=measures)
+        return Side(character.id, character.name, skill, value, mods, rules.check.target, basis, measures=measures)
 
     def with_skill(self, skill: str) -> Self:
-        """The options that belong to one skill go with it."""
+        """The check with another skill, and without the options that only Jump or Swim can take."""
         return replace(super().with_skill(skill), gap=None, standing=False, fall=None, armour=0)
 
-    def advantage(self, rules: Rules, skill: str, value: int, against: Side | None) -> Mod:
+    def _resistance_mod(self, rules: Rules, skill: str, value: int, against: Side | None) -> Mod:
+        """A characteristic that is set against a number, or another characteristic, adds the difference."""
         if skill not in rules.characteristics:
             raise Refusal(
                 f"{skill} is a skill, and only a characteristic is set against a number or a characteristic.",
-                "Use --mod for a harder task, or --vs NAME:SKILL for an opponent.",
+                ("Use ", Input("mod"), " for a harder task, or ", Input("vs"), " NAME:SKILL for an opponent."),
             )
-        passive = limits.whole_number(self.vs, "--vs") if against is None else against.resistance()
+        try:
+            passive = limits.whole_number(self.vs, "") if against is None else against.resistance()
+        except Refusal as refusal:
+            raise Refusal((Input("vs"), *refusal.cause), refusal.cure) from None
         return Mod(value - passive, f"against {passive}")
 
-    def jump(self, rules: Rules, hero: Hero, skill: str) -> tuple[tuple[Mod, ...], str]:
-        _require(skill, rules.movement.jump, "--gap, --standing or --fall")
+    def _jump_terms(self, rules: Rules, character: FangsCharacter, skill: str) -> tuple[tuple[Mod, ...], str]:
+        """The penalty for each pace of the gap that the character cannot clear, and the reason to show."""
+        _require_goes_with(_JUMP_INPUTS, rules.movement.jump, skill)
         if self.gap is None:
             if self.standing:
-                raise Refusal("--standing halves the distance for a --gap.", "Add --gap PACES.")
+                cause = (Input("standing"), " halves the distance for a ", Input("gap"), ".")
+                raise Refusal(cause, ("Add ", Input("gap"), " PACES."))
             return (), ""
-        clear = evaluate(rules.movement.jump_distance, variables(rules, hero.sheet))
-        clear = max(0, -(-clear // rules.movement.standing_share) if self.standing else clear)
-        if self.gap <= clear:
-            return (), f"clears {clear} paces, so no roll is needed unless surprised"
-        return (Mod(clear - self.gap, "gap"),), f"clears {clear} paces of {self.gap}"
+        clears = max(0, evaluate(rules.movement.jump_distance, characteristics_of(rules, character.sheet)))
+        if self.standing:
+            clears = -(-clears // rules.movement.standing_share)  # Rounded up.
+        if self.gap <= clears:
+            return (), f"clears {clears} paces, so no roll is needed unless surprised"
+        return (Mod(clears - self.gap, "gap"),), f"clears {clears} paces of {self.gap}"
 
-    def movement(self, rules: Rules, hero: Hero) -> str:
-        skill = named(rules, hero, self.moving)
-        held = hero.sheet.skills.get(skill)
-        if ((held and held.slot) or skill) not in rules.movement.fight_while:
+    def _movement_skill(self, rules: Rules, character: FangsCharacter) -> str:
+        """The skill that `moving` names. A substitute, such as another mount, counts as the skill of its slot."""
+        name = match_skill(rules, character, self.moving)
+        skill = character.sheet.skills.get(name)
+        counts_as = skill.slot if skill and skill.slot else name
+        if counts_as not in rules.movement.fight_while:
             cure = f"Use {names.listed(rules.movement.fight_while, 'or')}."
-            raise Refusal(f"{skill} is not a way of moving that limits a fight.", cure)
-        return skill
+            raise Refusal(f"{name} is not a way of moving that limits a fight.", cure)
+        return name
 
-    def require_takeable(self, rules: Rules, skill: str) -> None:
-        allowed = [one for one in rules.check.takes if one not in rules.check.never_take.get(skill, ())]
+    def _require_may_take(self, rules: Rules, skill: str) -> None:
+        allowed = [number for number in rules.check.takes if number not in rules.check.never_take.get(skill, ())]
         if self.take not in allowed:
             cure = f"Take {names.listed(map(str, allowed), 'or')}, or roll." if allowed else "It is always rolled."
             raise Refusal(f"{skill} cannot take {self.take}.", cure)
 
-    def opposition(self, rules: Rules, hero: Hero, skill: str) -> Side:
-        skill = named(rules, hero, skill)
-        value, mods = rating(rules, hero.sheet, skill), condition_mods(hero, skill)
+    def opposition(self, rules: Rules, character: FangsCharacter, skill: str) -> Side:
+        """An opponent rolls a skill, but resists with a characteristic without rolling."""
+        skill = match_skill(rules, character, skill)
+        value = rating(rules, character.sheet, skill)
+        mods = condition_mods(character, skill)
         if skill in rules.characteristics:
-            return Side(hero.id, hero.name, skill, value, mods)
-        return Side(hero.id, hero.name, skill, value, mods, rules.check.target, rolls=True)
+            return Side(character.id, character.name, skill, value, mods)
+        return Side(character.id, character.name, skill, value, mods, rules.check.target, rolls=True)
 
     def throw(self, rules: Rules, side: Side, bonus: int, dice: Dice) -> Outcome:
+        # Only an opponent's side has `rolls` set, and taking, falling and running are the actor's alone.
         if side.rolls:
             return super().throw(rules, side, bonus, dice)
         if self.take is None:
             outcome = super().throw(rules, side, bonus, dice)
         else:
             total = self.take + side.value + bonus
-            outcome = self.outcome(rules, dice, total, "success" if total >= rules.check.target else "failure")
+            outcome = _outcome(rules, dice, total, "success" if total >= rules.check.target else "failure")
+        if self.fall is None and side.measures != PACES:
+            return outcome
         made_by = max(0, outcome.total - rules.check.target + 1) if outcome.success else 0
         if self.fall is not None:
             return replace(outcome, effects={"damage": max(0, self.fall - made_by)})
-        if side.measures == PACES:
-            return replace(outcome, effects={PACES: -(-made_by // rules.movement.points_a_pace)})
-        return outcome
+        paces = -(-made_by // rules.movement.points_a_pace)  # Rounded up.
+        return replace(outcome, effects={PACES: paces})
 
     def contest(self, rules: Rules, mine: Outcome, theirs: Outcome) -> Outcome:
         """The actor wins only with a success, and only if the other failed or has a lower total."""
@@ -155,13 +185,16 @@ class Check(Graded, frozen=True, kw_only=True):
         return super().dice_text(index) if self.rolled[index].dice else f"take {self.take}"
 
     def remarks(self, rules: Rules) -> Iterable[str]:
-        used = dict.fromkeys([side.skill for side in self.sides] + [names.same(self.moving, rules.reminders) or ""])
+        movement = names.same(self.moving, rules.reminders) or ""
+        used = dict.fromkeys([*(side.skill for side in self.sides), movement])
         return [f"{skill}: {rules.reminders[skill]}" for skill in used if skill in rules.reminders]
 
 
-def _require(skill: str, wanted: str, option: str) -> None:
-    if skill != wanted:
-        raise Refusal(f"{option} goes with {wanted}, not {skill}.", "Leave it out, or use --mod.")
+def _require_goes_with(inputs: Message, their_skill: str, rolled_skill: str) -> None:
+    """Refuse inputs that belong to one skill on a roll of another."""
+    if rolled_skill != their_skill:
+        cause = (*inputs, f" goes with {their_skill}, not {rolled_skill}.")
+        raise Refusal(cause, ("Leave it out, or use ", Input("mod"), "."))
 
 
 class Race(Graded, frozen=True, kw_only=True):
@@ -169,12 +202,12 @@ class Race(Graded, frozen=True, kw_only=True):
 
     type: ClassVar[str] = "race"
 
-    def stance(self, rules: Rules, hero: Hero, skill: str, against: Side | None) -> Side:
+    def stance(self, rules: Rules, character: FangsCharacter, skill: str, against: Side | None) -> Side:
         if self.vs:
-            raise Refusal("A race has no difficulty.", "Leave out --vs.")
-        skill = named(rules, hero, skill or rules.movement.run)
-        value = rating(rules, hero.sheet, skill)
-        return Side(hero.id, hero.name, skill, value, condition_mods(hero, skill), rules.check.target)
+            raise Refusal("A race has no difficulty.", leave_out("vs"))
+        skill = match_skill(rules, character, skill or rules.movement.run)
+        value = rating(rules, character.sheet, skill)
+        return Side(character.id, character.name, skill, value, condition_mods(character, skill), rules.check.target)
 
     def throw(self, rules: Rules, side: Side, bonus: int, dice: Dice) -> Outcome:
         outcome = super().throw(rules, side, bonus, dice)
@@ -183,5 +216,7 @@ class Race(Graded, frozen=True, kw_only=True):
     def cells(self, id: str) -> tuple[str, ...]:
         return tuple(self.actors())
 
-    def evolve(self, cell: str, value: Any, rules: Rules, event: LoggedEvent) -> Hero:
-        return moved(rules, evolved(cell, value), LEAD, self.rolled[self.cells("").index(cell)].effects[PACES])
+    def evolve(self, cell: str, value: FangsCharacter | None, rules: Rules, event: LoggedEvent) -> FangsCharacter:
+        runner = evolved(cell, value)
+        outcome = self.rolled[tuple(self.actors()).index(cell)]
+        return moved(rules, runner, LEAD, outcome.effects[PACES])

@@ -1,7 +1,7 @@
 """Damage through armour."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 from msgspec.structs import replace
 
@@ -14,26 +14,26 @@ from ledger.events.counters import moved, reading
 from ledger.events.rolls import Mod, Outcome, Roll, Side, plus, shown
 from ledger.facts import LoggedEvent, World
 from ledger.limits import Count, Formula, Name
-from ledger.refusal import Refusal, command
+from ledger.refusal import Input, Refusal, action
 from ledger.systems.fangs.pack import Rules
-from ledger.systems.fangs.sheet import DAMAGE_MODIFIER, Hero, variables
+from ledger.systems.fangs.sheet import DAMAGE_MODIFIER, FangsCharacter, characteristics_of
 from ledger.systems.protocol import Flag
+
+_ARMOUR_FLAG = Flag("Armour; by default the counter of that name.", "N", ("armour", "armor"))
 
 
 class Damage(Roll, frozen=True, kw_only=True):
-    """One blow, of `amount` or of an `attack`, on each of `who` through what they are `wearing`.
-
-    The outcome's effects are the losses, as "ID COUNTER".
-    """
+    """One blow, which strikes each of `who`. Its outcome's effects are their losses, under keys like "ID COUNTER"."""
 
     type: ClassVar[str] = "damage"
 
     who: dict[str, Name]
+    # A number or dice. For an attack it is worked out from the attacker's sheet.
     amount: Formula = "0"
+    # The attacker, and an attack whose damage the pack sets, such as Kick.
     attack: Side | None = None
-    armour: Annotated[Count | None, Flag("Armour; by default the counter of that name.", "N", ("armour", "armor"))] = (
-        None
-    )
+    armour: Annotated[Count | None, _ARMOUR_FLAG] = None
+    # The armour that counted for each of `who`, in the same order.
     wearing: tuple[int, ...] = ()
 
     def is_roll(self) -> bool:
@@ -43,6 +43,7 @@ class Damage(Roll, frozen=True, kw_only=True):
         return self.who
 
     def rollers(self) -> tuple[str]:
+        """The dice of a blow belong to no character."""
         return ("",)
 
     def hands(self) -> int:
@@ -51,51 +52,45 @@ class Damage(Roll, frozen=True, kw_only=True):
     def decide(self, world: World) -> Self:
         rules: Rules = world.rules
         struck = [in_play(world, who) for who in self.who]
-        for hero in struck:
-            require_person(hero)
-        wearing = tuple(_armour(rules, hero) if self.armour is None else self.armour for hero in struck)
-        damage = replace(self, who=labelled(world, self.who), wearing=wearing)
+        for character in struck:
+            require_person(character)
+        wearing = tuple([_armour_of(rules, character) if self.armour is None else self.armour for character in struck])
+        who = labelled(world, self.who)
         if self.attack is None:
             rehearse(self.amount)
-            return damage
-        attacker = in_play(world, self.attack.who)
-        require_person(attacker)
-        skill = names.match(
-            self.attack.skill, rules.damage.attacks, "attack with set damage called", "Give dice instead."
-        )
-        if attacker.sheet.damage_modifier is None:
-            cure = f"A GM enters it: {command('adjust', attacker.name, DAMAGE_MODIFIER, '+2', '-m', 'REASON')}"
-            raise Refusal(f"{attacker.name} has no {DAMAGE_MODIFIER} yet.", cure)
-        scores = variables(rules, attacker.sheet) | {"DM": attacker.sheet.damage_modifier}
-        amount = max(0, evaluate(rules.damage.attacks[skill], scores))
-        return replace(damage, amount=str(amount), attack=Side(attacker.id, attacker.name, skill, amount))
+            return replace(self, who=who, wearing=wearing)
+        attack = _decide_attack(world, self.attack)
+        return replace(self, who=who, wearing=wearing, amount=str(attack.value), attack=attack)
 
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
         return replace(self, amount=plus(self.amount, mods, clear), attack=None)
 
     def resolve(self, rules: Rules, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
-        total = evaluate(self.amount, dice=hands[0])
+        dice = hands[0]
+        total = evaluate(self.amount, dice=dice)
         if total < 0 and not self.is_roll():
-            raise Refusal(f"Damage cannot be {total}.", "To heal, use: rollbook track NAME HP +N")
+            raise Refusal(f"Damage cannot be {total}.", ("To heal, use: ", action("track", "NAME", "HP", "+N")))
         losses = {
             f"{who} {counter}": max(0, evaluate(formula, {"D": total, "A": armour}))
             for who, armour in zip(self.who, self.wearing, strict=True)
             for counter, formula in rules.damage.losses.items()
         }
-        return (Outcome(*hands[0].take(), total, effects=losses),)
+        return (Outcome(*dice.take(), total, effects=losses),)
 
     def losses(self, who: str) -> dict[str, int]:
+        """What one character loses from each counter."""
+        prefix = f"{who} "
         effects = self.rolled[0].effects
-        return {key.partition(" ")[2]: loss for key, loss in effects.items() if key.startswith(who)}
+        return {key.removeprefix(prefix): loss for key, loss in effects.items() if key.startswith(prefix)}
 
     def cells(self, id: str) -> tuple[str, ...]:
         return tuple(self.who)
 
-    def evolve(self, cell: str, value: Any, rules: Rules, event: LoggedEvent) -> Hero:
-        hero = evolved(cell, value)
+    def evolve(self, cell: str, value: FangsCharacter | None, rules: Rules, event: LoggedEvent) -> FangsCharacter:
+        character = evolved(cell, value)
         for counter, loss in self.losses(cell).items():
-            hero = moved(rules, hero, counter, -loss)
-        return hero
+            character = moved(rules, character, counter, -loss)
+        return character
 
     def facts_of_hand(self, index: int) -> dict[str, object]:
         return {"losses": {name: self.losses(who) for who, name in self.who.items()}}
@@ -108,16 +103,30 @@ class Damage(Roll, frozen=True, kw_only=True):
         return f"{self.amount} {shown(outcome.dice)} = {outcome.total}" if outcome.dice else str(outcome.total)
 
     def verdict(self, index: int) -> str:
-        return "; ".join(
-            f"{name}{f' (armour {armour})' if armour else ''} loses "
-            + names.listed(f"{loss} {counter}" for counter, loss in self.losses(who).items())
-            for (who, name), armour in zip(self.who.items(), self.wearing, strict=False)
-        )
+        clauses = []
+        for (who, name), armour in zip(self.who.items(), self.wearing, strict=False):
+            subject = f"{name} (armour {armour})" if armour else name
+            losses = names.listed(f"{loss} {counter}" for counter, loss in self.losses(who).items())
+            clauses.append(f"{subject} loses {losses}")
+        return "; ".join(clauses)
 
     def intent(self) -> str:
         return f"{self.amount} damage to {names.listed(self.who.values())}"
 
 
-def _armour(rules: Rules, hero: Hero) -> int:
-    counter = names.same("armour", hero.tracks) or names.same("armor", hero.tracks)
-    return max(0, reading(rules, hero, counter)) if counter else 0
+def _decide_attack(world: World, requested: Side) -> Side:
+    """An attack with its names filled in, and its damage as its value."""
+    rules: Rules = world.rules
+    attacker: FangsCharacter = in_play(world, requested.who)
+    require_person(attacker)
+    skill = names.match(requested.skill, rules.damage.attacks, "attack with set damage called", "Give dice instead.")
+    if attacker.sheet.damage_modifier is None:
+        enter = action("adjust", attacker.name, DAMAGE_MODIFIER, "+2", Input("note"), "REASON")
+        raise Refusal(f"{attacker.name} has no {DAMAGE_MODIFIER} yet.", ("A GM enters it: ", enter))
+    scores = characteristics_of(rules, attacker.sheet) | {"DM": attacker.sheet.damage_modifier}
+    return Side(attacker.id, attacker.name, skill, max(0, evaluate(rules.damage.attacks[skill], scores)))
+
+
+def _armour_of(rules: Rules, character: FangsCharacter) -> int:
+    counter = names.same("armour", character.tracks) or names.same("armor", character.tracks)
+    return max(0, reading(rules, character, counter)) if counter else 0

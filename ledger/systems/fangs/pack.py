@@ -1,94 +1,133 @@
-"""The shape of a FANGS pack."""
+"""The shape of a FANGS pack, and what makes one valid."""
 
 from ledger.limits import Count, Formula, Name, Number, Positive, Text
 from ledger.packs import schema
 from ledger.packs.schema import Pack, Section
 from ledger.refusal import Refusal
 
+# The results of a check, from worst to best, and those of an experience check.
 RESULTS = ("fumble", "failure", "success", "special", "critical")
 IMPROVED, NO_GAIN = "improved", "no gain"
 DIE = 20
 
 
 class Creation(Section, frozen=True):
+    # Character points buy scores and traits, and what is left of them is the Skill Pool.
     points: Count
+    # The score and the culture of a character who is given none.
     start: Count
     culture: Name
+    # The limit on advantages and disadvantages together. Quirks are counted apart.
     most_traits: Count
     most_quirks: Count
     quirk_refund: Count
+    # What each score costs. The keys are numbers written as text, as TOML requires.
     scores: dict[Name, Number]
 
 
 class Culture(Section, frozen=True):
+    # A culture with a higher era comes later in history.
     era: Number
+    # Its skills, each with the formula for its starting value. Each is a slot, which a substitute may fill.
     skills: dict[Name, Formula]
+    # The further skills of a character whom the GM makes literate.
     educated: dict[Name, Formula] = {}
 
 
 class Substitute(Section, frozen=True):
+    """What a player may put in a cultural slot in place of the culture's own skill."""
+
+    # Whether a skill of any name will do. If not, it must be one of `free`, or with the GM's leave of `consent`.
     any: bool = False
     free: tuple[Name, ...] = ()
     consent: tuple[Name, ...] = ()
+    # The slot that it fills, if that is not the one with its own name.
     instead_of: Name = ""
+    # For a two-handed weapon: the slot that must then hold the same weapon's parry.
     parried_in: Name = ""
 
 
 class Lore(Section, frozen=True):
     formula: Formula
+    # Whether its name takes a subject, as in "Special Lore (Herbs)".
     subject: bool = False
 
 
 class Costs(Section, frozen=True):
+    """The points that one rank costs. `Skill.cost` holds the name of one of these fields."""
+
+    # A basic skill, or one of the character's own culture.
     known: Positive
+    # Another era's skill, by the GM's leave.
     out_of_period: Positive
     earlier_era: Positive
+    # A lore, or a skill like one that the character has, such as a second weapon.
     parallel: Positive
     non_standard: Positive
 
 
 class CheckRule(Section, frozen=True):
+    # The total that succeeds.
     target: Number
+    # From this skill up, a 19 can be special and a 2 cannot fumble.
     expert: Number
+    # The numbers that may be taken in place of the die, and those that particular skills may not take.
     takes: tuple[Count, ...]
     never_take: dict[Name, tuple[Count, ...]]
 
 
 class Movement(Section, frozen=True):
+    """`jump`, `run`, `swim` and `throw` name the skills that the rules for those acts apply to."""
+
     jump: Name
+    # The paces that a jump clears with no roll. A standing jump divides them by `standing_share`.
     jump_distance: Formula
     standing_share: Positive
     run: Name
+    # A successful run gains one pace for this many points of its margin.
     points_a_pace: Positive
     swim: Name
     throw: Name
+    # The ways of moving that limit a fighting skill to their own value.
     fight_while: tuple[Name, ...]
+    # The paces that each result gains in a round of a race.
     race: dict[Name, Number]
 
 
 class State(Section, frozen=True):
+    """A state of health, such as dying, which holds while `counter` is at `level` or below."""
+
     name: Name
     counter: Name
     level: Formula
 
 
 class DamageRule(Section, frozen=True):
+    # What a blow of D through armour A takes from each counter.
     losses: dict[Name, Formula]
+    # The damage of each attack that rolls no dice. DM is the attacker's Damage Modifier.
     attacks: dict[Name, Formula]
+    # The worst state comes first.
     states: tuple[State, ...]
 
 
 class Advancement(Section, frozen=True):
+    # What a Skill Mark takes off the total of an experience check.
     mark_bonus: Count
+    # The least skill that a teacher needs, and the days that training takes. SKILL is the pupil's.
     teacher: Formula
     days: Formula
 
 
 class Rules(Pack, frozen=True, kw_only=True):
+    # Each characteristic's short name, and its full one.
     characteristics: dict[Name, Name]
+    # Other spellings of characteristics and skills.
     aliases: dict[Name, Name]
     creation: Creation
+    # Values that are rolled like skills, but never bought.
     derived: dict[Name, Formula]
+    # The skills that everyone has, each with the formula for its starting value.
     basic: dict[Name, Formula]
     cultures: dict[Name, Culture]
     substitutes: dict[Name, Substitute]
@@ -98,6 +137,7 @@ class Rules(Pack, frozen=True, kw_only=True):
     movement: Movement
     damage: DamageRule
     advancement: Advancement
+    # What the GM is told each time that a skill is rolled.
     reminders: dict[Name, Text]
 
     def results(self) -> list[str]:
@@ -105,44 +145,65 @@ class Rules(Pack, frozen=True, kw_only=True):
 
 
 def check_pack(rules: Rules) -> None:
-    sample = dict.fromkeys(rules.characteristics, rules.creation.start)
+    """Refuse a pack whose sections do not agree with each other, or whose formulas cannot be worked out."""
+    scores = dict.fromkeys(rules.characteristics, rules.creation.start)
+    known_names = _check_skills(rules, scores)
+    _check_creation(rules)
+    _check_skill_references(rules, known_names)
+    _check_movement_and_damage(rules, scores)
+    training = {"teacher": rules.advancement.teacher, "days": rules.advancement.days}
+    schema.require_formulas("advancement", training, {"SKILL": 1})
+
+
+def _check_skills(rules: Rules, scores: dict[str, int]) -> set[str]:
+    """Check the names and the formulas of the skills, and return every name that the pack lets a character roll."""
     common = [*rules.characteristics, *rules.derived, *rules.basic, *rules.lore]
     schema.require_distinct("basic", common, "skill")
-    for key, formulas in (("counters", rules.counters), ("derived", rules.derived), ("basic", rules.basic)):
-        schema.require_formulas(key, formulas, sample)
-    schema.require_formulas("lore", {name: lore.formula for name, lore in rules.lore.items()}, sample)
-    known = set(common)
+    schema.require_formulas("counters", rules.counters, scores)
+    schema.require_formulas("derived", rules.derived, scores)
+    schema.require_formulas("basic", rules.basic, scores)
+    schema.require_formulas("lore", {name: lore.formula for name, lore in rules.lore.items()}, scores)
+    known_names = set(common)
     for name, culture in rules.cultures.items():
         schema.require_distinct(f"cultures.{name}.skills", [*common, *culture.skills, *culture.educated], "skill")
-        schema.require_formulas(f"cultures.{name}.skills", culture.skills | culture.educated, sample)
-        known |= {*culture.skills, *culture.educated}
+        schema.require_formulas(f"cultures.{name}.skills", culture.skills | culture.educated, scores)
+        known_names |= {*culture.skills, *culture.educated}
+    return known_names
+
+
+def _check_creation(rules: Rules) -> None:
     schema.require_name("creation.culture", rules.creation.culture, rules.cultures, "culture")
     for score in rules.creation.scores:
         if not (score.isascii() and score.isdigit()) or str(int(score)) != score:
             raise Refusal(f"creation.scores.{score}: a score is a whole number.", "Write it like `11 = 5`.")
     schema.require_name("creation.start", str(rules.creation.start), rules.creation.scores, "score")
-    slots = (one.instead_of or name for name, one in rules.substitutes.items())
-    named = {
+
+
+def _check_skill_references(rules: Rules, known_names: set[str]) -> None:
+    slots = [substitute.instead_of or name for name, substitute in rules.substitutes.items()]
+    parry_slots = [substitute.parried_in for substitute in rules.substitutes.values()]
+    references = {
         "aliases": rules.aliases.values(),
-        "substitutes": [*slots, *filter(None, (one.parried_in for one in rules.substitutes.values()))],
+        "substitutes": slots + parry_slots,
         "check.never_take": rules.check.never_take,
         "movement": [rules.movement.jump, rules.movement.run, rules.movement.swim, rules.movement.throw],
         "movement.fight_while": rules.movement.fight_while,
         "damage.attacks": rules.damage.attacks,
         "reminders": rules.reminders,
     }
-    for key, skills in named.items():
+    for key, skills in references.items():
         for skill in filter(None, skills):
-            schema.require_name(key, skill, known, "skill")
+            schema.require_name(key, skill, known_names, "skill")
+
+
+def _check_movement_and_damage(rules: Rules, scores: dict[str, int]) -> None:
     for result in RESULTS:
         schema.require_name("movement.race", result, rules.movement.race, "distance for the result")
     for result in rules.movement.race:
         schema.require_name("movement.race", result, RESULTS, "result")
     for counter in (*rules.damage.losses, *(state.counter for state in rules.damage.states)):
         schema.require_name("damage", counter, rules.counters, "counter")
-    schema.require_formula("movement.jump_distance", rules.movement.jump_distance, sample)
+    schema.require_formula("movement.jump_distance", rules.movement.jump_distance, scores)
     schema.require_formulas("damage.losses", rules.damage.losses, {"D": 1, "A": 1})
-    schema.require_formulas("damage.attacks", rules.damage.attacks, sample | {"DM": 1})
-    schema.require_formulas("damage.states", {state.name: state.level for state in rules.damage.states}, sample)
-    rule = rules.advancement
-    schema.require_formulas("advancement", {"teacher": rule.teacher, "days": rule.days}, {"SKILL": 1})
+    schema.require_formulas("damage.attacks", rules.damage.attacks, scores | {"DM": 1})
+    schema.require_formulas("damage.states", {state.name: state.level for state in rules.damage.states}, scores)

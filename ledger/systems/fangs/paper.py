@@ -1,5 +1,8 @@
 """A FANGS character on paper: values as they stand, with no history."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from msgspec.structs import replace
 
 from ledger import names
@@ -9,90 +12,124 @@ from ledger.limits import Count, Name, Number
 from ledger.packs.schema import at_key
 from ledger.refusal import Refusal
 from ledger.systems.fangs.pack import Rules
-from ledger.systems.fangs.sheet import Hero, Sheet, Skill, Trait, aliases, own, starting, trained, variables
+from ledger.systems.fangs.sheet import (
+    FangsCharacter,
+    Sheet,
+    Skill,
+    Trait,
+    aliases,
+    characteristics_of,
+    cultural_skills,
+    require_skill,
+    skill_names,
+    starting_skill,
+)
 
 
 class Paper(characters.Paper, frozen=True, kw_only=True):
-    """`slots` says which skill stands in for which cultural one."""
-
     culture: Name = ""
     pool: Number = 0
     damage_modifier: Number | None = None
+    # The skills that hold a Skill Mark.
     marked: tuple[Name, ...] = ()
     quirks: tuple[Name, ...] = ()
     attributes: dict[Name, Count] = {}
     skills: dict[Name, Count] = {}
+    # Each substitute, and the cultural skill that it replaces.
     slots: dict[Name, Name] = {}
+    # Each advantage or disadvantage, and its points.
     traits: dict[Name, Number] = {}
 
 
-def other_skills(rules: Rules) -> dict[str, str]:
-    """Every culture's skills, with their formulas."""
-    return {name: formula for one in rules.cultures.values() for name, formula in (one.skills | one.educated).items()}
-
-
-def at_values(rules: Rules, sheet: Sheet, values: dict[str, int]) -> Sheet:
-    found = dict(sheet.skills)
+def with_values(rules: Rules, sheet: Sheet, values: dict[str, int]) -> Sheet:
+    """The sheet with skills brought to the given values. One that it lacked is added at the non-standard price."""
+    skills = dict(sheet.skills)
+    scores, cultural = characteristics_of(rules, sheet), cultural_skills(rules)
     for name, value in values.items():
-        if name in variables(rules, sheet) or name in rules.derived or value < 0:
-            raise Refusal(
-                f"{name} cannot be set to {value} as a skill.", "A skill is 0 or more, with a name of its own."
-            )
-        skill = found.get(name) or Skill(value, cost="non_standard", slot=name * (name in other_skills(rules)))
-        found[name] = replace(skill, gained=value - skill.start)
-    return replace(sheet, skills=found)
+        if name in scores or name in rules.derived or value < 0:
+            cure = "A skill is 0 or more, with a name of its own."
+            raise Refusal(f"{name} cannot be set to {value} as a skill.", cure)
+        skill = skills.get(name) or Skill(value, cost="non_standard", slot=name if name in cultural else "")
+        skills[name] = replace(skill, gained=value - skill.start)
+    return replace(sheet, skills=skills)
 
 
-def open_balance(rules: Rules, paper: Paper) -> Sheet:
-    also = aliases(rules)
-
-    def plainly(typed: dict[str, int]) -> dict[str, int]:
-        return {also.get(names.same(name, also) or "", name): value for name, value in typed.items()}
-
+def from_paper(rules: Rules, paper: Paper) -> Sheet:
     scores = dict.fromkeys(rules.characteristics, rules.creation.start)
-    scores |= keyed("attributes", plainly(paper.attributes), scores, "characteristic")
-    key = "culture"
-    try:
+    scores |= keyed("attributes", _without_aliases(rules, paper.attributes), scores, "characteristic")
+    with _refusing_at("culture"):
         culture = names.match(paper.culture or rules.creation.culture, rules.cultures, "culture")
-        key, slots = "slots", rules.cultures[culture].skills
-        chosen = {names.match(slot, slots, "cultural slot"): name for name, slot in paper.slots.items()}
-        skills = {name: starting(formula, scores) for name, formula in rules.basic.items()}
-        for slot, formula in slots.items():
-            skills[names.new_name(chosen.get(slot, slot), "skill")] = starting(formula, scores, slot=slot)
-        known, values = [*skills, *other_skills(rules), *rules.lore], dict[str, int]()
-        for typed, value in plainly(paper.skills).items():
-            key = f"skills.{typed}"
-            name = names.same(typed, known) or own_skill(typed, (one for one in known if "(" not in typed))
-            require_once(name, values)
-            values[name] = value
-        sheet = at_values(rules, Sheet(scores, culture, skills), values)
-        key = "marked"
+    with _refusing_at("slots"):
+        sheet = Sheet(scores, culture, _starting_skills(rules, paper, scores, culture))
+    sheet = _with_paper_skills(rules, sheet, _without_aliases(rules, paper.skills))
+    with _refusing_at("marked"):
         marked = {names.match(typed, sheet.skills, "skill") for typed in paper.marked}
-    except Refusal as refusal:
-        raise at_key(key, refusal) from None
     if paper.pool and paper.finished:
         raise Refusal("pool: a finished character has no points to spend.", "Add `finished = false` at the top.")
-    quirks = (Trait(text, -rules.creation.quirk_refund, True) for text in paper.quirks)
+    traits = [Trait(text, points) for text, points in paper.traits.items()]
+    quirks = [Trait(text, -rules.creation.quirk_refund, quirk=True) for text in paper.quirks]
     return replace(
         sheet,
         skills={name: replace(skill, marked=name in marked) for name, skill in sheet.skills.items()},
         pool=paper.pool,
-        traits=(*(Trait(text, points) for text, points in paper.traits.items()), *quirks),
+        traits=(*traits, *quirks),
         damage_modifier=paper.damage_modifier,
     )
 
 
-def to_paper(rules: Rules, hero: Hero) -> Paper:
-    sheet = hero.sheet
-    skills = {name: own(rules, hero, name) for name in trained(rules, sheet)}
+@contextmanager
+def _refusing_at(key: str) -> Iterator[None]:
+    """Put the paper's key in front of any refusal."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise at_key(key, refusal) from None
+
+
+def _without_aliases(rules: Rules, values: dict[str, int]) -> dict[str, int]:
+    by_alias = aliases(rules)
+    return {by_alias.get(names.same(name, by_alias) or "", name): value for name, value in values.items()}
+
+
+def _starting_skills(rules: Rules, paper: Paper, scores: dict[str, int], culture: str) -> dict[str, Skill]:
+    """The basic skills and the culture's, with the paper's substitutes in their slots."""
+    slots = rules.cultures[culture].skills
+    substitutes = {names.match(slot, slots, "cultural slot"): name for name, slot in paper.slots.items()}
+    skills = {name: starting_skill(formula, scores) for name, formula in rules.basic.items()}
+    for slot, formula in slots.items():
+        skills[names.new_name(substitutes.get(slot, slot), "skill")] = starting_skill(formula, scores, slot=slot)
+    return skills
+
+
+def _with_paper_skills(rules: Rules, sheet: Sheet, typed_values: dict[str, int]) -> Sheet:
+    known = [*sheet.skills, *cultural_skills(rules), *rules.lore]
+    values: dict[str, int] = {}
+    key = "skills"
+    for typed, value in typed_values.items():
+        key = f"skills.{typed}"
+        with _refusing_at(key):
+            # A name with a subject, such as "Special Lore (Herbs)", is never taken for a misspelling.
+            name = names.same(typed, known) or own_skill(typed, () if "(" in typed else known)
+            require_once(name, values)
+        values[name] = value
+    with _refusing_at(key):
+        return with_values(rules, sheet, values)
+
+
+def to_paper(rules: Rules, character: FangsCharacter) -> Paper:
+    sheet = character.sheet
+    skills = {name: require_skill(rules, character, name) for name in skill_names(rules, sheet)}
+    slots = {
+        name: skill.slot for name, skill in skills.items() if skill.cost == "known" and skill.slot not in ("", name)
+    }
     return Paper(
         culture=sheet.culture,
         pool=sheet.pool,
         damage_modifier=sheet.damage_modifier,
         marked=tuple(name for name, skill in skills.items() if skill.marked),
         quirks=tuple(trait.text for trait in sheet.traits if trait.quirk),
-        attributes=variables(rules, sheet),
+        attributes=characteristics_of(rules, sheet),
         skills={name: skill.value for name, skill in skills.items()},
-        slots={name: one.slot for name, one in skills.items() if one.cost == "known" and one.slot not in ("", name)},
+        slots=slots,
         traits={trait.text: trait.points for trait in sheet.traits if not trait.quirk},
     )
