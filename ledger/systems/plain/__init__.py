@@ -1,32 +1,43 @@
 """Plain: any other game, described by a pack."""
 
-from ledger.systems.plain import advancement, checks, creation, pack, sheet
+from ledger.systems.plain import (
+    adjusting,
+    advancement,
+    checks,
+    creation,
+    figures,
+    pack,
+    pack_validation,
+    paper,
+    sheet,
+    values,
+)
 from ledger.systems.protocol import System
 
 SYSTEM = System(
     title="Plain",
     pack=pack.Rules,
     sheet=sheet.Sheet,
-    paper=creation.Paper,
+    paper=paper.Paper,
     events=(
         checks.Check,
         creation.New,
         creation.Spend,
         creation.Finish,
-        creation.Adjust,
+        adjusting.Adjust,
         advancement.Award,
         advancement.Train,
     ),
-    check_pack=pack.check_pack,
-    figures=sheet.figures,
-    measure=sheet.measure,
-    explain=sheet.explain,
-    details=sheet.details,
-    headline=sheet.headline,
-    variables=sheet.values_of,
-    skills=sheet.values_of,
+    check_pack=pack_validation.check_pack,
+    figures=figures.figures,
+    measure=figures.measure,
+    explain=figures.explain,
+    details=figures.details,
+    headline=figures.headline,
+    variables=values.values_of,
+    skills=values.values_of,
     progress=advancement.progress,
     suggest=advancement.suggest,
-    to_paper=creation.to_paper,
+    to_paper=paper.to_paper,
     questions=creation.questions,
 )

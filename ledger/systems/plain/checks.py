@@ -1,7 +1,7 @@
-"""A plain check: roll the value, or the pack's dice with it, and read the result from the bands."""
+"""A plain check: roll a value's own dice or else the pack's, and read the result from the bands."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec.structs import replace
 
@@ -14,105 +14,146 @@ from ledger.events.checks import condition_mods
 from ledger.events.rolls import Mod, Outcome, Side, added
 from ledger.limits import Name
 from ledger.packs.schema import band_of
-from ledger.refusal import Refusal
+from ledger.refusal import Input, Refusal, leave_out
 from ledger.systems.plain.pack import Rules
-from ledger.systems.plain.sheet import Hero, count_of, named, value_of, values_of, with_bonus
+from ledger.systems.plain.sheet import PlainCharacter
+from ledger.systems.plain.values import counted_pool, match_value, rating, values_of, with_bonus
 from ledger.systems.protocol import Flag
 
-# How a side's `formula` and `value` make its total. A value with its own dice is whole already.
-OWN, ADDED, UNDER = "own", "", "under"
+if TYPE_CHECKING:
+    from fractions import Fraction
 
-
-def graded(rules: Rules, outcome: Outcome, target: int | None, under: bool) -> Outcome:
-    total = outcome.total
-    known = {"total": total}
-    if target is not None:
-        known |= {"target": target, "margin": target - total if under else total - target}
-        outcome = replace(outcome, target=target, margin=known["margin"])
-    if rules.bands and rules.scored_by <= known.keys():
-        result = band_of(rules.bands, evaluate(rules.check.score, known))
-        return replace(outcome, result=result, success=rules.bands[result].success)
-    return outcome if target is None else reached(outcome, known["margin"])
-
-
-def reached(outcome: Outcome, margin: int) -> Outcome:
-    return replace(outcome, result="success" if margin >= 0 else "failure", success=margin >= 0)
+# A side's `measures` says what its `value` has to do with the dice in its `formula`.
+OWN_DICE = "own"  # The dice are the value's own, and already include it.
+ADD_VALUE = ""  # The value is added to the dice.
+ROLL_UNDER = "under"  # The dice must come to the value or less.
 
 
 class Check(checks.Check, frozen=True, kw_only=True):
     mode: Annotated[Name, Flag("Other dice that the pack names, such as advantage.", "MODE", ("with",))] = ""
 
-    def side(self, rules: Rules, hero: Hero, typed: str, mode: str) -> Side:
-        skill = named(rules, hero, typed)
-        used = rules.check.uses.get(skill, skill)
-        dice, basis = values_of(rules, hero.sheet).dice(used), f"uses {used}" * (used != skill)
-        if dice and mode:
-            raise Refusal(f"{skill} has dice of its own.", "Leave out --with.")
-        measures = OWN if dice else UNDER if rules.check.under else ADDED
-        dice = dice or rules.check.dice
-        if mode:
-            mode = names.match(mode, rules.check.modes, "mode")
-            dice, basis = rules.check.modes[mode], f"{basis} with {mode}".strip()
-        value = value_of(rules, hero.sheet, used)
-        return Side(hero.id, hero.name, skill, value, condition_mods(hero, skill), None, basis, dice, measures)
-
-    def stance(self, rules: Rules, hero: Hero, skill: str, against: Side | None) -> Side:
-        side = self.side(rules, hero, skill, self.mode)
-        level = self.vs or ("" if against or count_of(parse(side.formula)) else rules.check.difficulty)
-        if not level:
+    def stance(self, rules: Rules, character: PlainCharacter, skill: str, against: Side | None) -> Side:
+        side = _side(rules, character, skill, self.mode)
+        if against and not self.vs:
             return side
-        if level.lstrip("+-")[:1].isdigit() or not rules.difficulties:
-            number = limits.whole_number(level, "--vs")
+        pool = counted_pool(parse(side.formula))
+        difficulty = self.vs or ("" if pool else rules.check.difficulty)
+        if not difficulty:
+            return side
+        if difficulty.lstrip("+-")[:1].isdigit() or not rules.difficulties:
+            try:
+                number = limits.whole_number(difficulty, "")
+            except Refusal as refusal:
+                raise Refusal((Input("vs"), *refusal.cause), refusal.cure) from None
         else:
-            number = rules.difficulties[names.match(level, rules.difficulties, "difficulty")]
-        pool = count_of(parse(side.formula))
-        if pool and not pool.explode and number > (most := kept(pool, Evaluation(side.formula).size(pool)[0])[0]):
-            cause = f"{side.skill} counts dice, and --vs {number} asks for more than its {most}."
-            raise Refusal(cause, "Use --mod to move the number that they are counted against.")
-        if side.measures == UNDER:
+            number = rules.difficulties[names.match(difficulty, rules.difficulties, "difficulty")]
+        if pool and not pool.explode:
+            dice_rolled, _ = Evaluation(side.formula).size(pool)
+            dice_kept, _ = kept(pool, dice_rolled)
+            if number > dice_kept:
+                raise _beyond_the_dice(side.skill, number, dice_kept)
+        if side.measures == ROLL_UNDER:
             return replace(side, mods=(*side.mods, Mod(-number, "difficulty")))
-        if rules.bands and rules.scored_by <= {"total"}:
-            raise Refusal("These rules read the total against fixed bands.", "Use --mod in place of --vs.")
+        if rules.bands and rules.score_variables <= {"total"}:
+            cure = ("Use ", Input("mod"), " in place of ", Input("vs"), ".")
+            raise Refusal("These rules read the total against fixed bands.", cure)
         return replace(side, target=number)
 
-    def opposition(self, rules: Rules, hero: Hero, skill: str) -> Side:
-        return replace(self.side(rules, hero, skill, ""), rolls=True)
-
-    def dice_of(self, side: Side, bonus: int) -> str:
-        if side.measures == UNDER:
-            return side.formula
-        return with_bonus(side.formula, bonus + (side.value if side.measures == ADDED else 0))
-
-    def result(self, rules: Rules, side: Side, bonus: int, outcome: Outcome) -> Outcome:
-        if count_of(parse(side.formula)):
-            target = 1 if side.target is None else side.target
-            return reached(replace(outcome, target=target, margin=outcome.total - target), outcome.total - target)
-        under = side.measures == UNDER
-        return graded(rules, outcome, side.value + bonus if under else side.target, under)
+    def opposition(self, rules: Rules, character: PlainCharacter, skill: str) -> Side:
+        return replace(_side(rules, character, skill, mode=""), rolls=True)
 
     def throw(self, rules: Rules, side: Side, bonus: int, dice: Dice) -> Outcome:
-        total = evaluate(self.dice_of(side, bonus), dice=dice)
-        return self.result(rules, side, bonus, Outcome(*dice.take(), total))
+        total = evaluate(_expression(side, bonus), dice=dice)
+        return _with_result(rules, side, bonus, Outcome(*dice.take(), total))
 
-    def spread(self, rules: Rules, side: Side, bonus: int) -> Iterator[tuple[Outcome, Any]]:
+    def spread(self, rules: Rules, side: Side, bonus: int) -> Iterator[tuple[Outcome, "Fraction"]]:
         from ledger.dice.distribution import distribution
 
-        for total, chance in distribution(self.dice_of(side, bonus)).items():
-            yield self.result(rules, side, bonus, Outcome((), (), total)), chance
+        for total, chance in distribution(_expression(side, bonus)).items():
+            yield _with_result(rules, side, bonus, Outcome((), (), total)), chance
 
     def contest(self, rules: Rules, mine: Outcome, theirs: Outcome) -> Outcome:
-        """With nothing else to reach, the opponent's total is the target. Otherwise the better margin wins."""
+        """A roll that has no result by itself takes the opponent's total as its target.
+
+        Any other must succeed, and the opponent must fail or have no better a margin.
+        """
         if mine.success is None:
-            return graded(rules, mine, theirs.total, under=False)
-        better = (mine.total if mine.margin is None else mine.margin) >= (
-            theirs.total if theirs.margin is None else theirs.margin
-        )
-        return replace(mine, success=mine.success and (not theirs.success or better))
+            return _graded(rules, mine, theirs.total, under=False)
+        my_score = mine.total if mine.margin is None else mine.margin
+        their_score = theirs.total if theirs.margin is None else theirs.margin
+        return replace(mine, success=mine.success and (not theirs.success or my_score >= their_score))
 
     def working(self, index: int) -> str:
         side, outcome = self.everyone()[index], self.rolled[index]
-        dice, mods = f"{side.formula} {self.dice_text(index)}", self.modifiers(index)
-        if side.measures == UNDER:
+        dice = f"{side.formula} {self.dice_text(index)}"
+        mods = self.modifiers(index)
+        if side.measures == ROLL_UNDER:
             return f"{dice} = {outcome.total} under {side.value}{added(mods)}"
-        mods = (Mod(side.value, "skill"), *mods) if side.measures == ADDED else mods
+        if side.measures == ADD_VALUE:
+            mods = (Mod(side.value, "skill"), *mods)
         return f"{dice}{added(mods)} = {outcome.total}" + ("" if outcome.target is None else f" vs {outcome.target}")
+
+
+def _side(rules: Rules, character: PlainCharacter, typed: str, mode: str) -> Side:
+    """A character's dice and value, before any difficulty."""
+    skill = match_value(rules, character, typed)
+    used = rules.check.uses.get(skill, skill)
+    basis = "" if used == skill else f"uses {used}"
+    if dice := values_of(rules, character.sheet).dice(used):
+        if mode:
+            raise Refusal(f"{skill} has dice of its own.", leave_out("with"))
+        measures = OWN_DICE
+    else:
+        dice = rules.check.dice
+        measures = ROLL_UNDER if rules.check.under else ADD_VALUE
+    if mode:
+        mode = names.match(mode, rules.check.modes, "mode")
+        dice = rules.check.modes[mode]
+        basis = f"{basis} with {mode}".strip()
+    value = rating(rules, character.sheet, used)
+    mods = condition_mods(character, skill)
+    return Side(character.id, character.name, skill, value, mods, basis=basis, formula=dice, measures=measures)
+
+
+def _beyond_the_dice(skill: str, successes: int, dice_kept: int) -> Refusal:
+    return Refusal(
+        (f"{skill} counts dice, and ", Input("vs"), f" {successes} asks for more than its {dice_kept}."),
+        ("Use ", Input("mod"), " to move the number that they are counted against."),
+    )
+
+
+def _expression(side: Side, bonus: int) -> str:
+    """What is rolled for a side's total. When rolling under, the bonus moves the target instead."""
+    if side.measures == ROLL_UNDER:
+        return side.formula
+    return with_bonus(side.formula, bonus + side.value if side.measures == ADD_VALUE else bonus)
+
+
+def _with_result(rules: Rules, side: Side, bonus: int, outcome: Outcome) -> Outcome:
+    # Counted dice ignore the bands, and need one success unless a difficulty asks for more.
+    if counted_pool(parse(side.formula)):
+        needed = 1 if side.target is None else side.target
+        return _pass_or_fail(outcome, needed, outcome.total - needed)
+    if side.measures == ROLL_UNDER:
+        return _graded(rules, outcome, side.value + bonus, under=True)
+    return _graded(rules, outcome, side.target, under=False)
+
+
+def _graded(rules: Rules, outcome: Outcome, target: int | None, under: bool) -> Outcome:
+    """The outcome with its band. Without bands it passes or fails, and without a target it may have no result."""
+    variables = {"total": outcome.total}
+    margin = None
+    if target is not None:
+        margin = target - outcome.total if under else outcome.total - target
+        variables |= {"target": target, "margin": margin}
+    if rules.bands and rules.score_variables <= variables.keys():
+        result = band_of(rules.bands, evaluate(rules.check.score, variables))
+        return replace(outcome, target=target, margin=margin, result=result, success=rules.bands[result].success)
+    if target is None or margin is None:
+        return outcome
+    return _pass_or_fail(outcome, target, margin)
+
+
+def _pass_or_fail(outcome: Outcome, target: int, margin: int) -> Outcome:
+    success = margin >= 0
+    return replace(outcome, target=target, margin=margin, result="success" if success else "failure", success=success)

@@ -3,95 +3,79 @@
 from functools import cached_property
 
 from ledger import names
-from ledger.dice.notation import names_in, rolls_dice
+from ledger.dice.notation import names_in
 from ledger.limits import Count, Formula, Name, Number
-from ledger.packs import schema
-from ledger.packs.schema import Band, Pack, Section, at_key
-from ledger.refusal import Refusal
-
-SCORE = ("total", "target", "margin")
-PRICE = ("value", "ranks")
+from ledger.packs.schema import Band, Pack, Section
 
 
 class Creation(Section, frozen=True):
-    """`own_values` lets a character have values that the pack does not list."""
-
+    # The points that a new character has to spend. With None, values are free.
     budget: Count | None = None
+    # Whether a character may have values that the pack does not list.
     own_values: bool = True
 
 
-class Rated(Section, frozen=True):
-    """A number that is bought. A skill's `base` is added to it."""
+class ValueRule(Section, frozen=True):
+    """An attribute or a skill. Its value is `base` plus a number, which begins at `start` and is bought in ranks."""
 
     start: Number = 0
+    # The limits are on the number, without the base. Only a value with a `lowest` can be sold below its start.
     lowest: Number | None = None
     highest: Number | None = None
+    # The creation points for one rank.
     cost: Count = 1
     base: Formula = "0"
 
+    def clamp(self, number: int) -> int:
+        """The nearest number that is within the limits."""
+        if self.lowest is not None:
+            number = max(self.lowest, number)
+        return number if self.highest is None else min(self.highest, number)
+
 
 class CheckRule(Section, frozen=True):
+    # What is rolled for a value that has no dice of its own.
     dice: Formula = "d20"
+    # Whether the dice must come to the value or less. Otherwise the value is added to them.
     under: bool = False
+    # The difficulty of a check that names none.
     difficulty: Name = ""
+    # The number that is looked up in the bands: a formula of `total`, `target` and `margin`.
     score: Formula = "margin"
+    # Other dice that a roll can ask for by name, such as advantage.
     modes: dict[Name, Formula] = {}
+    # Rolling one of these keys uses another value, as an attribute may use its modifier.
     uses: dict[Name, Name] = {}
 
 
 class Training(Section, frozen=True):
+    # The XP for one more rank: a formula of `value` and `ranks`. With None, each training states its own price.
     cost: Formula | None = None
 
 
 class Rules(Pack, frozen=True, kw_only=True, dict=True):
     creation: Creation = Creation()
-    attributes: dict[Name, Rated] = {}
+    attributes: dict[Name, ValueRule] = {}
+    # Values that follow from others, and are never bought.
     derived: dict[Name, Formula] = {}
-    skills: dict[Name, Rated] = {}
+    skills: dict[Name, ValueRule] = {}
     check: CheckRule = CheckRule()
     difficulties: dict[Name, Number] = {}
+    # Each result of a check, and the scores that give it.
     bands: dict[Name, Band] = {}
     training: Training = Training()
 
     @cached_property
-    def scored_by(self) -> set[str]:
+    def score_variables(self) -> set[str]:
         """Which of the total, the target and the margin the score uses."""
         return set(map(names.fold, names_in(self.check.score)))
 
     def results(self) -> list[str]:
         return [*self.bands, "success", "failure"]
 
+    def listed_values(self) -> list[str]:
+        return [*self.attributes, *self.derived, *self.skills]
 
-def check_pack(rules: Rules) -> None:
-    from ledger.systems.plain.sheet import Sheet, values_of
-
-    named = [*rules.attributes, *rules.derived, *rules.skills]
-    schema.require_distinct("attributes, derived and skills", named, "value")
-    values = values_of(rules, Sheet())
-    for section in ("attributes", "derived", "skills"):
-        for name, rule in getattr(rules, section).items():
-            try:
-                values.require_sound(name)
-            except Refusal as refusal:
-                raise at_key(f"{section}.{name}", refusal) from None
-            if isinstance(rule, Rated) and clamp(rule, rule.start) != rule.start:
-                raise Refusal(f"{section}.{name}: it starts outside its limits.", "Set `start` between them.")
-    schema.require_formulas("counters", rules.counters, values)
-    for key, dice in {"dice": rules.check.dice, **{f"modes.{k}": v for k, v in rules.check.modes.items()}}.items():
-        schema.require_formula(f"check.{key}", dice, {}, dice=True)
-        if not rolls_dice(dice):
-            raise Refusal(f"check.{key}: '{dice}' has no dice.", "Write something like d20 or 2d6.")
-    for name in (*rules.check.uses, *rules.check.uses.values()):
-        schema.require_name("check.uses", name, named, "value")
-    if rules.check.difficulty:
-        schema.require_name("check.difficulty", rules.check.difficulty, rules.difficulties, "difficulty")
-    schema.require_formula("check.score", rules.check.score, dict.fromkeys(SCORE, 1))
-    if rules.bands:
-        schema.require_whole_range(rules.bands)
-    if rules.training.cost:
-        schema.require_formula("training.cost", rules.training.cost, dict.fromkeys(PRICE, 1))
-
-
-def clamp(rule: Rated, number: int) -> int:
-    number = number if rule.lowest is None else max(rule.lowest, number)
-    return number if rule.highest is None else min(rule.highest, number)
+    def rule_for(self, name: str) -> ValueRule | None:
+        """The rule of a listed attribute or skill. A derived value, or a character's own, has none."""
+        return self.attributes.get(name) or self.skills.get(name)
