@@ -19,7 +19,7 @@ lint: .venv/dev
 
 # Rewrites the output of the manual's examples, and the command reference.
 docs: .venv/dev
-	REWRITE_DOCS=1 $(BIN)/python -m pytest --quiet tests/test_manual.py
+	REWRITE_DOCS=1 $(BIN)/python -m pytest --quiet tests/end_to_end/test_manual.py
 
 pictures: .venv/dev
 	$(BIN)/python -m tests.support.pictures
@@ -33,7 +33,7 @@ bench: .venv/dev .venv/bench
 # The seeded tests, at length.
 soak: .venv/dev
 	HISTORIES=20 SIMULATIONS=200 KILLS=1000 FUZZ=20 $(BIN)/python -m pytest --numprocesses auto \
-	  tests/projections/test_histories.py tests/cli/test_simulation.py tests/cli/test_kills.py tests/test_fuzz.py
+	  $(patsubst %,tests/end_to_end/test_%.py,histories simulation kills fuzz)
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

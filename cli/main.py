@@ -4,16 +4,25 @@ import gc
 import os
 import sys
 from contextlib import suppress
+from io import TextIOWrapper
+
+# The exit codes of a program that a shell ended with Ctrl-C, or whose reader went away.
+INTERRUPTED, BROKEN_PIPE = 130, 141
 
 
 def run(words: list[str]) -> int:
+    """Take the options that come before the command, then run it. Returns the exit code."""
     from pathlib import Path
 
-    from cli.shell import Shell
+    from cli import dispatch
+    from cli.environment import Environment
 
     directory = None
-    while words and words[0].startswith("-C") and (len(words) > 1 or words[0] != "-C"):
-        typed, words = (words[1], words[2:]) if words[0] == "-C" else (words[0][2:], words[1:])
+    while words and words[0].startswith("-C") and words != ["-C"]:
+        if words[0] == "-C":
+            typed, words = words[1], words[2:]
+        else:
+            typed, words = words[0].removeprefix("-C"), words[1:]
         directory = (directory or Path()) / typed
     if words[:1] == ["--version"]:
         from importlib.metadata import version
@@ -21,23 +30,24 @@ def run(words: list[str]) -> int:
         print(f"rollbook {version('rollbook')}")
         return 0
     if words[:1] == ["--json"]:
-        words = [*words[1:], words[0]]
-    return Shell(directory).run(words)
+        words = [*words[1:], "--json"]
+    return dispatch.run(Environment(directory), words)
 
 
 def main() -> None:
     # Replay makes many objects and no cycles, so a collector would only look through them in vain.
     gc.disable()
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # type: ignore[union-attr]
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     from typer import Abort
 
     try:
         code = run(sys.argv[1:])
     except (KeyboardInterrupt, Abort):
-        code = 130
+        code = INTERRUPTED
     except BrokenPipeError:
-        code = 141
+        code = BROKEN_PIPE
     except OSError as error:
         code = 1
         with suppress(OSError):

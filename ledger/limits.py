@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from ledger.refusal import Refusal
+from ledger.refusal import Message, Refusal, as_message
 
 # The largest number, positive or negative, that an event or a formula may hold.
 NUMBER = 1_000_000_000
@@ -36,18 +36,19 @@ Text = Annotated[str, Meta(max_length=TEXT)]
 Formula = Annotated[str, Meta(min_length=1, max_length=EXPRESSION)]
 
 
-def bounded(number: int, what: str) -> int:
+def bounded(number: int, what: str | Message) -> int:
     """The number itself, unless it is past the limit. `what` names it in the refusal."""
     if abs(number) > NUMBER:
-        raise Refusal(f"{what} is past the limit of {NUMBER:,} either way.", "Use a smaller number.")
+        raise Refusal((*as_message(what), f" is past the limit of {NUMBER:,} either way."), "Use a smaller number.")
     return number
 
 
-def whole_number(typed: str, what: str) -> int:
+def whole_number(typed: str, what: str | Message) -> int:
     """Read text such as 3, +2 or -1. `what` names the number in a refusal."""
     signed = typed.strip().removeprefix("+")
     digits = signed.removeprefix("-")
     if "+-" in typed or not (digits.isascii() and digits.isdigit()):
-        raise Refusal(f"{what} must be a whole number, not '{typed[:NAME]}'.", "Write it like 3, +2 or -1.")
+        cause = (*as_message(what), f" must be a whole number, not '{typed[:NAME]}'.")
+        raise Refusal(cause, "Write it like 3, +2 or -1.")
     # Python refuses to convert very long text, so that is taken to be past the limit without being read.
     return bounded(int(signed) if len(signed) < NAME else NUMBER + 1, what)

@@ -68,11 +68,3 @@ class Unanswered(Refusal):
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if abs(number) == 1 else plural or noun + 's'}"
-
-
-def command(*words: object) -> str:
-    """A command for a cure, quoted so that pasting it into a shell runs nothing else."""
-    import shlex
-
-    plain = [str(word) for word in words]
-    return " ".join(["rollbook", *(word if word.isalnum() else shlex.quote(word) for word in plain)])

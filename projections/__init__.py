@@ -1,1 +1,1 @@
-"""What follows from the log: replay, sheets, the audit trail, statistics and the cache."""
+"""What follows from the log: `replay` works out the state, `cache` saves it, and `reports` answers questions."""

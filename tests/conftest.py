@@ -31,7 +31,7 @@ def draw(seed, monkeypatch):
             return datetime.fromisoformat(self.isoformat())
 
     monkeypatch.setattr("os.urandom", random.Random(f"bytes {seed}").randbytes)
-    monkeypatch.setattr("cli.campaign.datetime", Stopped)
+    monkeypatch.setattr("cli.app.campaign.datetime", Stopped)
     return random.Random(seed)
 
 

@@ -1,1 +1,1 @@
-"""One module for each family of commands. `cli.catalogue` lists them."""
+"""The commands. Each parses its words, calls a use case in `cli.app`, and renders what that returns."""

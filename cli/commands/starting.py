@@ -1,31 +1,24 @@
 """Starting a campaign."""
 
 import os
-import sys
+from collections.abc import Iterator
 from importlib.resources import files
-from pathlib import Path
+from itertools import count
 from typing import Annotated
 
-import msgspec
-
-from cli import history, home
-from cli.call import Call, require_in_bounds
-from cli.campaign import is_campaign
-from cli.declare import argument, command, option
-from cli.git import Git
-from cli.reply import BLANK, Block, Line, Reply, heading, line, prose
-from cli.roots import Roots
-from cli.script import commands_in
-from cli.shell import Shell
-from cli.writing import Writer, compose
+from cli import dispatch
+from cli.app.starting import start_campaign
+from cli.context import CommandContext
+from cli.environment import Environment
+from cli.parsing.declare import argument, command, option
+from cli.parsing.script import commands_in
+from cli.render.reply import BLANK, Block, Json, Line, Reply, heading, hint, line, prose
+from cli.render.wording import quoted
 from ledger import names
-from ledger.events.campaign import Begin, member_name, require_sound
-from ledger.log import files as log
-from ledger.log.envelope import id_of
 from ledger.packs.loading import built_in, load_pack
 from ledger.refusal import Input, Refusal, Unanswered
-from ledger.refusal import command as typed
 
+# In a demo's script, these end a line whose reply is shown, and start a line that is suggested at the end.
 SHOW, TRY = "# show", "# try: "
 
 
@@ -33,7 +26,7 @@ SHOW, TRY = "# show", "# try: "
     "init", "writes", "init --system arg --me Morgan", "init saga --system house.toml", locked=False, in_scripts=False
 )
 def init(
-    call: Call,
+    context: CommandContext,
     folder: Annotated[str, argument("Where to keep it. By default, here.", "[DIR]")] = ".",
     system: Annotated[
         str, option("arg, fangs, plain, d20, percentile, 2d6, or a pack.", "--system", value="S|FILE")
@@ -42,77 +35,52 @@ def init(
     me: Annotated[str, option("Your name. By default, the one that git has.", "--me", value="NAME")] = "",
 ) -> Reply:
     """Start a campaign, with you as its GM."""
-    shell = call.shell
-    path = shell.path(folder).resolve()
+    environment = context.environment
     if not system:
         choices = names.listed(built_in(), "or")
-        raise Unanswered(
-            "A campaign needs its rules.", f"Add --system {choices}, or a file.", f"System ({choices})", Input("system")
-        )
-    pack = load_pack(system, shell.path(system))
-    git = Git(next(one for one in (path, *path.parents) if one.is_dir()))
-    facts = Begin(
-        format=1,
-        name=names.new_name(name or path.name[:80].lstrip("-") or "Campaign", "campaign", ""),
-        gm=member_name(me or git.ask("config", "user.name") or "GM"),
-        pack=msgspec.Raw(msgspec.json.encode(pack)),
+        cure = f"Add --system {choices}, or a file."
+        raise Unanswered("A campaign needs its rules.", cure, f"System ({choices})", Input("system"))
+    path, pack = environment.path(folder).resolve(), load_pack(system, environment.path(system))
+    started = start_campaign(
+        path, environment.home, pack, environment.clock(), name=name, gm=me, note=context.note, dry_run=context.dry_run
     )
-    require_in_bounds(facts)
-    require_sound(facts.pack)
-    home.require_outside(shell.home, path)
-    private = home.campaign_folder(shell.home, path)
-    with home.lock(shell.home, private.name):
-        _require_vacant(path)
-        text = compose(home.own_key(shell.home), facts, call.note, shell.clock(), 1, [], "")
-        if not call.dry_run:
-            (path / log.FOLDER).mkdir(parents=True, exist_ok=True)
-            Writer(private, path / log.FOLDER).write(log.file_name(facts.gm), 0, [text])
-            Roots(shell.home, path).remember(id_of(text))
-            log.declare_attributes(path)
-            if Git(path).ask("rev-parse", "--git-dir") is None:
-                Git(path).call("init", "--quiet")
-    data = {"id": id_of(text), "folder": str(path), "name": facts.name, "system": pack.system}
-    return call.answer(
-        data,
-        [
-            prose((facts.name, "strong"), f" has begun, under the {pack.name} rules, and you run it as {facts.gm}."),
-            prose((f"Next: {'' if folder == '.' else f'cd {folder}, then '}rollbook new NAME", "dim")),
-        ],
-    )
-
-
-def _require_vacant(path: Path) -> None:
-    folder = path / log.FOLDER
-    if folder.is_symlink() or (folder.exists() and log.listing(folder)):
-        what = "a campaign" if is_campaign(path) else f"a {log.FOLDER} folder in use"
-        raise Refusal(f"{path} already has {what}.", "Name another folder: rollbook init DIR --system S")
-    if path.is_dir() and history.had_a_campaign(path):
-        cure = "Bring it back with `rollbook repair`, or name another folder."
-        raise Refusal(f"Git's history already has a campaign at {path}.", cure)
+    data: Json = {"id": started.id, "folder": str(path), "name": started.name, "system": pack.system}
+    news = prose((started.name, "strong"), f" has begun, under the {pack.name} rules, and you run it as {started.gm}.")
+    next_step = "Next: rollbook new NAME" if folder == "." else f"Next: cd {quoted(folder)}, then rollbook new NAME"
+    return context.written(data, [news, hint(next_step, indent=0)])
 
 
 @command("demo", "other", "demo", "demo gru --system fangs", locked=False, in_scripts=False)
 def demo(
-    call: Call,
+    context: CommandContext,
     folder: Annotated[str, argument("A new folder. By default, rollbook-demo.", "[DIR]")] = "",
     system: Annotated[str, option("arg, fangs, plain, d20, percentile or 2d6.", "--system", value="S")] = "arg",
 ) -> Reply:
     """Play a short campaign into a new folder, and show it."""
     system = names.match(system, built_in(), "built-in pack")
-    script = (files("fixtures") / "stories" / f"{system}.rollbook").read_text("utf-8")
-    numbered = (f"rollbook-demo{f'-{number}' if number > 1 else ''}" for number in range(1, sys.maxsize))
-    folder = folder or next(name for name in numbered if not os.path.lexists(call.shell.path(name)))
-    path = call.shell.path(folder)
+    script = (files("cli.commands") / "stories" / f"{system}.rollbook").read_text("utf-8")
+    folder = folder or _unused_folder(context.environment)
+    path = context.environment.path(folder)
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise Refusal(f"{folder} is not an empty folder.", "Name a new one, or leave it out.")
     path.mkdir(parents=True, exist_ok=True)
-    shell, blocks, lines = Shell(path, call.shell.clock), list[Block](), script.split("\n")
-    shell.interactive = False
-    for number, words in commands_in(script):
-        shown = shell.perform(words, lambda reply, _: list(reply.blocks))
-        if lines[number - 1].endswith(SHOW):
-            prompt = f"$ rollbook {lines[number - 1].removesuffix(SHOW).strip()}"
-            blocks += [Line([(prompt, "dim")], 4), *shown, BLANK]
-    tries = [f"cd {typed(folder).partition(' ')[2]}", *(one.removeprefix(TRY) for one in lines if one.startswith(TRY))]
-    blocks += [heading("Now try:"), *(line(f"  {one}") for one in tries)]
+    stage = Environment(path, context.environment.clock)
+    stage.interactive = False
+    tries = [f"cd {quoted(folder)}"] + [text.removeprefix(TRY) for text in script.split("\n") if text.startswith(TRY)]
+    blocks = [*_played(stage, script), heading("Now try:"), *(line(f"  {text}") for text in tries)]
     return Reply({"folder": str(path.resolve()), "system": system, "next": tries}, blocks)
+
+
+def _unused_folder(environment: Environment) -> str:
+    candidates = ("rollbook-demo" if number == 1 else f"rollbook-demo-{number}" for number in count(1))
+    return next(name for name in candidates if not os.path.lexists(environment.path(name)))
+
+
+def _played(environment: Environment, script: str) -> Iterator[Block]:
+    """Run each line of a demo's script, and give those that are marked, with their replies."""
+    lines = script.split("\n")
+    for number, words in commands_in(script):
+        blocks = dispatch.perform(environment, words, lambda reply, _: list(reply.blocks))
+        if lines[number - 1].endswith(SHOW):
+            typed = lines[number - 1].removesuffix(SHOW).strip()
+            yield from (Line([(f"$ rollbook {typed}", "dim")], 4), *blocks, BLANK)

@@ -1,100 +1,102 @@
-"""The bookkeeping of an evening: counters, conditions and notes."""
+"""The bookkeeping of an evening: counters, conditions, notes and tags."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from cli.call import Call
-from cli.declare import argument, command, option
-from cli.reply import Reply, prose
-from cli.typed import Several
+from cli.app import table
+from cli.app.table import CounterChange
+from cli.context import CommandContext
+from cli.parsing import completers
+from cli.parsing.declare import argument, command, option
+from cli.parsing.parameters import Characters
+from cli.render.reply import Reply, prose
 from ledger import limits, names
-from ledger.events.campaign import Note
-from ledger.events.conditions import SetCondition
-from ledger.events.counters import Give, Track
 from ledger.refusal import Refusal, Unanswered
-from projections import cast
 
 
 @command("track", "writes", "track Gru gold +10", "track Ann,Bo HP -3", "track party HP full", "track Ragnar HP=11/11")
 def track(
-    call: Call,
-    name: Several,
-    words: Annotated[list[str], argument("The counter, and what happens to it.", "THING +N|-N|full | THING=N[/MAX]")],
+    context: CommandContext,
+    name: Annotated[str, argument("The character, several as Ann,Bo, or party.", "NAME", completers.people_or_purse)],
+    words: Annotated[
+        list[str],
+        argument("The counter, and what happens to it.", "THING +N|-N|full | THING=N[/MAX]", completers.counters),
+    ],
     new: Annotated[bool, option("It is a new counter, however like an old one.", "--new")] = False,
 ) -> Reply:
     """Change a counter, such as HP, gold or arrows."""
+    thing, change = _parse_change(words)
+    tracked = table.track(context.writer, name, thing.strip(), change, new)
+    warnings = []
+    if names.fold(tracked.thing).startswith(f"{names.fold(thing)} "):
+        warnings.append(f"'{thing}' was taken for {tracked.thing}. For a counter of its own, undo and add --new.")
+    elif tracked.is_new:
+        warnings.append(f"{tracked.thing} is a new counter.")
+    more = [prose((warning, "warn"), indent=2) for warning in warnings]
+    return context.reply_to(tracked.recorded, {"new": tracked.is_new}, more)
+
+
+def _parse_change(words: list[str]) -> tuple[str, CounterChange]:
+    """The name of a counter, and what happens to it."""
     thing, equals, level = " ".join(words).partition("=")
-    fields: dict[str, Any]
     if equals:
-        value, slash, most = level.partition("/")
-        fields = {
-            "to": limits.whole_number(value, "The value"),
-            "of": limits.whole_number(most, "The maximum") if slash else None,
-        }
-    elif len(words) == 1:
-        raise Unanswered(
-            f"That does not say what happens to {thing}.", "Add +N, -N or full.", "Change (+N, -N or full)"
-        )
-    else:
-        thing, change = " ".join(words[:-1]), words[-1]
-        if change[:1].isdigit():
-            raise Refusal(
-                f"'{change}' could be a change or a new value.", f"Write +{change}, -{change} or {thing}={change}."
-            )
-        fields = {"full": True} if change.lower() == "full" else {"amount": limits.whole_number(change, "The change")}
-    facts = call.decide(Track(who=call.who(name), thing=thing.strip(), new=new, **fields))
-    reply = call.write(facts)
-    announced = [prose((f"{facts.thing} is a new counter.", "warn"), indent=2)] * facts.new
-    if names.fold(facts.thing).startswith(f"{names.fold(thing)} "):
-        announced = [
-            prose(
-                (f"'{thing}' was taken for {facts.thing}. For a counter of its own, undo and add --new.", "warn"),
-                indent=2,
-            )
-        ]
-    return Reply(reply.data | {"new": facts.new}, [*reply.blocks, *announced])
+        value, slash, maximum = level.partition("/")
+        to = limits.whole_number(value, "The value")
+        return thing, CounterChange(to=to, of=limits.whole_number(maximum, "The maximum") if slash else None)
+    if len(words) == 1:
+        cause = f"That does not say what happens to {thing}."
+        raise Unanswered(cause, "Add +N, -N or full.", "Change (+N, -N or full)")
+    thing, change = " ".join(words[:-1]), words[-1]
+    if change[:1].isdigit():
+        cure = f"Write +{change}, -{change} or {thing}={change}."
+        raise Refusal(f"'{change}' could be a change or a new value.", cure)
+    if change.lower() == "full":
+        return thing, CounterChange(full=True)
+    return thing, CounterChange(amount=limits.whole_number(change, "The change"))
 
 
 @command("give", "writes", "give Saul Gru gold 5", "give Gru purse gold 20")
 def give(
-    call: Call,
-    giver: Annotated[str, argument("Who gives, or purse.", "FROM")],
-    taker: Annotated[str, argument("Who takes, or purse.", "TO")],
-    thing: Annotated[str, argument("The counter.", "THING")],
+    context: CommandContext,
+    giver: Annotated[str, argument("Who gives, or purse.", "FROM", completers.people_or_purse)],
+    taker: Annotated[str, argument("Who takes, or purse.", "TO", completers.people_or_purse)],
+    thing: Annotated[str, argument("The counter.", "THING", completers.counters)],
     amount: Annotated[str, argument("How many.", "N")],
 ) -> Reply:
     """Move some of a counter from one character to another."""
-    both = [cast.one(call.view, name) for name in (giver, taker)]
-    who = {one.id: one.name for one in both}
-    return call.write(Give(who=who, giver=both[0].id, thing=thing, amount=limits.whole_number(amount, "The amount")))
+    return context.reply_to(table.give(context.writer, giver, taker, thing, limits.whole_number(amount, "The amount")))
 
 
 @command("condition", "writes", "condition Gru Limping --mod -2 --skill Run", "condition Gru Limping --clear")
 def condition(
-    call: Call,
-    name: Several,
-    text: Annotated[list[str], argument("The condition.", "TEXT")],
+    context: CommandContext,
+    name: Characters,
+    text: Annotated[list[str], argument("The condition.", "TEXT", completers.conditions)],
     mod: Annotated[str, option("What it adds to checks.", "--mod", value="N")] = "0",
-    skills: Annotated[list[str] | None, option("Only on this skill. Repeat it for more.", "--skill", value="S")] = None,
+    skills: Annotated[
+        list[str] | None,
+        option("Only on this skill. Repeat it for more.", "--skill", value="S", complete=completers.skills),
+    ] = None,
     clear: Annotated[bool, option("End the condition.", "--clear")] = False,
 ) -> Reply:
     """Set or clear a standing modifier, which rolls apply and itemise."""
-    amount = limits.whole_number(mod, "--mod")
-    return call.write(
-        SetCondition(who=call.who(name), text=" ".join(text), mod=amount, skills=tuple(skills or ()), clear=clear)
-    )
+    amount, only_on = limits.whole_number(mod, "--mod"), tuple(skills or ())
+    return context.reply_to(table.set_condition(context.writer, name, " ".join(text), amount, only_on, clear))
 
 
 @command("note", "writes", 'note "The bridge is out"', 'note "Owes Olga a life" --about Gru --hidden')
 def note(
-    call: Call,
+    context: CommandContext,
     text: Annotated[list[str], argument("The note.", "TEXT")],
-    about: Annotated[str | None, option("The characters that it concerns.", "--about", value="NAME")] = None,
+    about: Annotated[
+        str | None, option("The characters that it concerns.", "--about", value="NAME", complete=completers.people)
+    ] = None,
     hidden: Annotated[bool, option("Only you can read it until you reveal it.", "--hidden")] = False,
 ) -> Reply:
     """Put a note in the log."""
-    request = Note(text=" ".join(text), who=call.who(about) if about else {})
-    if not hidden:
-        return call.write(request)
-    from cli.secrecy import write_hidden
+    return context.reply_to(table.note(context.writer, " ".join(text), about, hidden))
 
-    return write_hidden(call, call.decide(request))
+
+@command("tag", "writes", "tag before-the-dragon")
+def tag(context: CommandContext, label: Annotated[str, argument("A name for this point.", "LABEL")]) -> Reply:
+    """Name this point, for --at and diff."""
+    return context.reply_to(table.tag(context.writer, label))

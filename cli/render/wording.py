@@ -1,6 +1,7 @@
 """Messages in the terms of the command line: an action is a command, and an input is an option."""
 
 import shlex
+from collections.abc import Sequence
 
 from ledger.refusal import Action, ActionName, Input, Message, Part
 
@@ -24,7 +25,17 @@ def spelled(option: Input) -> str:
 def command_line(action: Action) -> str:
     """An action as it is typed in `play` or a script."""
     words = [spelled(one) if isinstance(one, Input) else quoted(str(one)) for one in action.arguments]
-    return " ".join([action.name, *words])
+    return " ".join(["--help" if action.name == "help" else action.name, *words])
+
+
+def typed_as(name: str, *arguments: str) -> str:
+    """A command to offer."""
+    return worded((Action(name, arguments),))
+
+
+def any_one_of(actions: Sequence[Action]) -> str:
+    """Actions that take the same arguments, on one line."""
+    return worded((Action("|".join(action.name for action in actions), actions[0].arguments),))
 
 
 def quoted(word: str) -> str:

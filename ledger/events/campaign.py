@@ -1,7 +1,7 @@
 """Events about the campaign itself: its start, its rules, sessions, notes and repairs."""
 
 from collections.abc import Iterable
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import msgspec
 from msgspec import Raw
@@ -29,12 +29,6 @@ class _LogFormat(msgspec.Struct):
     """The one fact of a first event that every format version has."""
 
     format: int
-
-
-class Adoption(msgspec.Struct):
-    """The field that `Begin` and `Adopt` share, for reading a pack without knowing which of them holds it."""
-
-    pack: Raw
 
 
 def unpack(recorded: bytes | Raw) -> Pack:
@@ -245,6 +239,7 @@ class Repair(Facts, frozen=True, kw_only=True):
         return f"Repair: {counted(len(self.aside), 'line')} set aside, {counted(len(self.lost), 'event')} lost"
 
 
-def pack_of(facts: Any) -> Pack:
+def pack_of(facts: Facts | None) -> Pack:
     """The pack that a `Begin` or an `Adopt` recorded."""
+    assert isinstance(facts, Begin | Adopt)
     return unpack(facts.pack)

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from ledger.events.rolls import Outcome, Roll
 from ledger.facts import SHARED_EVENTS, Facts
-from ledger.log.envelope import Envelope
 from ledger.refusal import Input, Refusal, action
 from ledger.systems.protocol import system_named
 
@@ -49,12 +48,12 @@ def decoder(system: str, type: str) -> Callable[[bytes | Raw], Facts]:
     return msgspec.json.Decoder(event_class(system, type)).decode
 
 
-def facts_of(system: str, line: Envelope) -> Facts:
+def facts_of(system: str, type: str, recorded: bytes | Raw, rolled: bytes | Raw) -> Facts:
     """A line's facts. A roll's come with its outcomes, which the line holds apart."""
-    facts = decoder(system, line.type)(line.facts)
+    facts = decoder(system, type)(recorded)
     if isinstance(facts, Roll):
-        return replace(facts, rolled=decode_outcomes(line.rolled))
-    if line.rolled:
+        return replace(facts, rolled=decode_outcomes(rolled))
+    if rolled:
         raise Refusal("Only a roll has dice.")
     return facts
 

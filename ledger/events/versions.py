@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from ledger.events.rolls import Roll
+from ledger.events.secrets import Reveal
 from ledger.facts import Facts, World, short_id
 from ledger.refusal import Input, Refusal, action
 
@@ -13,6 +14,11 @@ class Version(Struct, frozen=True):
     facts: Facts
     source: Facts
     source_id: str
+
+    @property
+    def revealed_note(self) -> str | None:
+        """The note that was hidden with these facts, if they were hidden."""
+        return self.source.secret.note if isinstance(self.source, Reveal) else None
 
 
 def version_history(world: World, id: str) -> list[Version]:

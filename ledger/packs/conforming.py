@@ -138,5 +138,5 @@ def _require_shape(node: object, shape: object, key: str) -> None:
         msgspec.convert(node, shape)
     except msgspec.ValidationError as error:
         problem = str(error).replace("`int`", "a whole number").replace("`str`", "text").replace("`object`", "a table")
-        cure = ("Compare it with `", action("rules export"), "` or `sheet ", Input("toml"), "`.")
+        cure = ("Compare it with `", action("rules export"), "` or `", action("sheet", "NAME", Input("toml")), "`.")
         raise Refusal(f"{key}: {problem}.", cure) from None

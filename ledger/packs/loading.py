@@ -13,7 +13,7 @@ from ledger.packs.extending import extend
 from ledger.packs.schema import Pack, at_key
 from ledger.refusal import Refusal
 from ledger.systems.protocol import NAMES, system_named
-from ledger.textfiles import read_text
+from ledger.text import read_text
 
 T = TypeVar("T")
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from cli import home
-from cli.writing import clock_after, compose
+from cli.app import home, identity
+from cli.app.appender import clock_after, compose
 from ledger.dice.sources import Given, Seeded
 from ledger.events.campaign import Begin
 from ledger.events.registry import enclose, event_class
@@ -21,11 +21,12 @@ from ledger.log.keys import Key
 from ledger.packs.loading import load_pack
 from ledger.refusal import Refusal
 from ledger.systems.protocol import system_of
-from projections import ancestry
-from projections.records import Shelf, Status
-from projections.replay import Replay
-from projections.sources import Sources
-from projections.view import View
+from projections.replay.fast.switch import new_replay
+from projections.replay.graph import EventGraph
+from projections.replay.lines import line_of
+from projections.replay.log_index import LogIndex
+from projections.replay.records import FAULT
+from projections.replay.store import ReplayStore
 
 PACKS = {"arg": "arg", "fangs": "fangs", "plain": "d20"}
 NAMES = ("Ragnar", "Sigrun", "Gru", "Saul", "Mira")
@@ -35,10 +36,24 @@ COMMITS = 500
 SYNC_EVERY = 12
 
 
-class Writer:
-    def __init__(self, name, key):
+class Clone:
+    """One writer, and their own replay of the lines that they have."""
+
+    def __init__(self, name, key, index):
         self.name, self.key = name, key
-        self.heads, self.prev, self.file = [], "", None
+        self.replay = new_replay(EventGraph(index, ReplayStore()))
+        self.view, self.events = self.replay.present, self.replay.graph.ancestry
+        self.prev, self.file = "", None
+        # The lines that the remote lacks, and how many of the remote's this clone has.
+        self.unshared, self.fetched = [], 0
+
+    def take(self, lines):
+        for line in lines:
+            if line.parents:
+                self.replay.add(line)
+            else:
+                self.replay.begin(line)
+        self.replay.settle()
 
 
 class Table:
@@ -48,9 +63,10 @@ class Table:
         self.folder, self.system = Path(folder), system
         self.random = random.Random(seed)
         self.dice = Seeded(str(seed).encode())
-        self.writers = [Writer(f"Player{n}" if n else "GM", Key(self.random.randbytes(32))) for n in range(writers)]
+        self.index = LogIndex(self.folder / "log", [])
+        names = ["GM", *(f"Player{number}" for number in range(1, writers))]
+        self.writers = [Clone(name, Key(self.random.randbytes(32)), self.index) for name in names]
         self.gm = self.writers[0]
-        self.replay = Replay(Sources(self.folder / "log", []), Shelf())
         self.files, self.snapshots, self.remote = {}, [], []
         self.count, self.time = 0, datetime(2020, 1, 4, 19, tzinfo=UTC)
         self.party, self.foes, self.favourites, self.checks = [], [], {}, []
@@ -65,38 +81,34 @@ class Table:
 
     def write(self, writer, facts):
         self.time += timedelta(seconds=self.random.randrange(20, 120))
-        text = compose(
-            writer.key, facts, "", self.time, clock_after(writer.heads), [one.id for one in writer.heads], writer.prev
-        )
+        heads = writer.events.heads()
+        text = compose(writer.key, facts, "", self.time, clock_after(heads), [head.id for head in heads], writer.prev)
         if writer.file is None or len(self.files[writer.file]) >= log.FILE_SIZE:
             writer.file = f"{writer.name.lower()}-{self.random.randbytes(6).hex()}.jsonl"
             self.files[writer.file] = bytearray()
-        place = self.replay.sources.place(writer.file, len(self.files[writer.file]))
-        self.replay.sources.unwritten[place] = text
+        place = self.index.place(writer.file, len(self.files[writer.file]))
+        self.index.unwritten[place] = text
         self.files[writer.file] += text + b"\n"
-        line = read(text)
-        self.replay.add(line, place) if line.parents else self.replay.begin(line, place)
-        record = self.replay.ancestry.records[line.id]
-        assert record.status is not Status.FAULT, record.problem
-        writer.heads, writer.prev = [record], record.id
+        line = line_of(read(text), place)
+        writer.take([line])
+        writer.unshared.append(line)
+        record = writer.events.records[line.id]
+        assert record.status is not FAULT, record.problem
+        writer.prev = record.id
         self.count += 1
         return record
 
     def sync(self, writer):
-        known = {*writer.heads, *self.remote}
-        below = [ancestry.before(one) for one in known]
-        latest = [one for one in known if not any(ancestry.sees(cut, one) for cut in below)]
-        writer.heads = self.remote = sorted(latest, key=lambda one: one.id)
+        writer.take(self.remote[writer.fetched :])
+        self.remote += writer.unshared
+        writer.unshared, writer.fetched = [], len(self.remote)
 
     def sync_all(self):
         for writer in self.writers * 2:
             self.sync(writer)
 
-    def view(self, writer):
-        return self.replay.present if len(self.writers) == 1 else View(self.replay, ancestry.through(writer.heads))
-
     def act(self, writer, type, **fields):
-        view = self.view(writer)
+        view = writer.view
         if "who" in fields:
             fields["who"] = {who: view.character(who).name for who in fields["who"]}
         facts = event_class(self.system, type)(**fields)
@@ -106,7 +118,7 @@ class Table:
             facts = facts.with_dice(view.rules, [self.dice] * facts.hands())
             facts = replace(facts, entered=self.random.random() < 0.2)
         for cell in facts.cells("") if type not in ("new", "join", "amend") else ():
-            facts.evolve(cell, view.values[cell], view.rules, self.gm.heads[0])
+            facts.evolve(cell, view.cells[cell].value, view.rules, writer.events.heads()[0])
         return self.write(writer, facts)
 
     def player(self, seat):
@@ -122,12 +134,12 @@ class Table:
         else:
             values = {one: between(9, 13) for one in ("STR", "DEX", "CON", "INT", "WIS")}
         self.sync_all()
-        view = self.view(self.gm)
+        view = self.gm.view
         people = [view.table.members[one.key.public].id for one in (self.gm, self.player(seat))]
         values = {key: str(value) for key, value in values.items()}
         made = self.act(self.gm, "new", names=(name,), owner=people[0], values=values, **options)
         (who,) = made.facts.cells(made.id)
-        hero = self.replay.present.character(who)
+        hero = self.gm.view.character(who)
         figures = system_of(view.rules).figures(view.rules, hero)
         skills = [figure.path[1] for figure in figures if figure.path[0] == "skills"]
         self.favourites[who] = self.random.sample(skills, min(len(skills), 14))
@@ -165,7 +177,7 @@ class Table:
     def advance(self, writer, who):
         skill = self.skill(who)
         if self.system == "arg":
-            hero, rules = self.view(writer).character(who), self.replay.present.rules
+            hero, rules = writer.view.character(who), self.gm.view.rules
             for prospect in system_of(rules).progress(rules, hero):
                 if prospect.ready:
                     whole = prospect.need == rules.advancement.group_step
@@ -181,13 +193,10 @@ class Table:
         return self.act(self.gm, "award", who=[who], amount=self.random.randint(1, 6))
 
     def rule(self):
-        view, roll = self.view(self.gm), self.random.choice(self.checks)
+        view, roll = self.gm.view, self.random.choice(self.checks)
         if self.random.random() < 0.6:
-            return (
-                self.act(self.gm, "undo", strikes=(self.gm.prev,))
-                if not view.event(self.gm.prev).basis.weight
-                else None
-            )
+            is_change = view.event(self.gm.prev).metadata.impact
+            return None if is_change else self.act(self.gm, "undo", strikes=(self.gm.prev,))
         self.act(self.gm, "dispute", about=roll.id, text="There was a rope")
         then = view.before(roll.id)
         amended = view.facts(roll.id).modified((Mod(2, "rope"),), False).decide(then)
@@ -208,7 +217,7 @@ class Table:
         elif draw < 0.977:
             self.act(writer, "give", who=[who, self.party[seat - 1]], giver=who, thing="gold", amount=between(1, 4))
         elif draw < 0.985:
-            held = bool(self.view(writer).character(who).conditions)
+            held = bool(writer.view.character(who).conditions)
             self.act(writer, "condition", who=[who], text="Weary", mod=0 if held else -1, clear=held)
         elif draw < 0.995:
             self.act(writer, "note", text=f"The road forks at milestone {between(1, 9999)}")
@@ -219,9 +228,10 @@ class Table:
                 self.sync(one)
 
     def session(self, size):
+        self.snapshots.append({name: len(data) for name, data in self.files.items()})
         self.time += timedelta(days=1)
         self.act(self.gm, "session-start")
-        owner = self.replay.present.table.members[self.gm.key.public].id
+        owner = self.gm.view.table.members[self.gm.key.public].id
         values = {"Spear": str(self.random.randint(3, 9)), "HP": "7"}
         made = self.act(self.gm, "new", names=("Gob1", "Gob2", "Gob3"), owner=owner, npc=True, values=values)
         self.foes = made.facts.cells(made.id)
@@ -244,7 +254,6 @@ class Table:
             while self.count < size:
                 with suppress(Refusal):
                     self.turn()
-        self.snapshots.append({name: len(data) for name, data in self.files.items()})
 
     def commit(self):
         """A git history with a commit for each session, or for every few in a very long campaign."""
@@ -266,18 +275,22 @@ class Table:
                 last = sizes
         subprocess.run(["git", "reset", "-q"], cwd=self.folder, check=True)
 
+    def save(self, home_folder):
+        """Write the log with its git history, and put the GM's key in a Rollbook home."""
+        (self.folder / "log").mkdir(parents=True)
+        for name, data in self.files.items():
+            (self.folder / "log" / name).write_bytes(data)
+        log.declare_attributes(self.folder)
+        self.snapshots.append({name: len(data) for name, data in self.files.items()})
+        self.commit()
+        path = identity.key_path(Path(home_folder))
+        home.private_folder(path.parent)
+        identity.store_key(path, self.gm.key)
+
 
 def generate(folder, home_folder, system="arg", size=1000, writers=1, seed=1):
-    """Write a campaign with its git history, and put its GM's key in a Rollbook home."""
     table = Table(folder, system, writers, seed)
     while table.count < size:
         table.session(size)
-    (table.folder / "log").mkdir(parents=True)
-    for name, data in table.files.items():
-        (table.folder / "log" / name).write_bytes(data)
-    log.declare_attributes(table.folder)
-    table.commit()
-    path = home.key_path(Path(home_folder))
-    home.private_folder(path.parent)
-    home.store_key(path, table.gm.key)
+    table.save(home_folder)
     return table

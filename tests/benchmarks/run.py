@@ -10,7 +10,7 @@ import re
 import time
 from pathlib import Path
 
-from tests.benchmarks import peers
+from tests.benchmarks import peers, scaling
 from tests.benchmarks.cases import SKILL, cases
 from tests.benchmarks.subject import Campaign
 from tests.benchmarks.timing import in_turn, median, timed, weighed
@@ -35,6 +35,8 @@ def measure(campaign, options):
     if re.search(options.only, "extras"):
         extras = {"roll in play": campaign.prompt_answer(names), "run, commands a second": campaign.script_rate(names)}
         extras |= campaign.after_sync(names)
+    if campaign.size >= 100_000 and re.search(options.only, "shortcuts"):
+        extras |= scaling.shortcuts(campaign, options.runs)
     return {"rows": rows, "extras": extras}
 
 
@@ -51,7 +53,7 @@ def show(title, found):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1000, 100_000, 1_000_000])
+    parser.add_argument("--sizes", type=int, nargs="*", default=[100, 1000, 100_000, 1_000_000])
     parser.add_argument("--systems", nargs="+", default=list(SKILL))
     parser.add_argument("--writers", type=int, nargs="+", default=[1, 5])
     parser.add_argument("--seed", type=int, default=random.randrange(10**6), help="a fresh one unless given")
@@ -72,6 +74,8 @@ def main():
         for key, value in (("NAME", "GM"), ("EMAIL", "gm@example.org"))
     }
     print(f"# Seed {options.seed}, Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}")
+    if re.search(options.only, "scaling"):
+        scaling.show_scaling(work, options.seed, options.runs)
     results = {}
     for size in options.sizes:
         others = peers.peers(work, size, options.seed, timed) if size >= 1000 else {}

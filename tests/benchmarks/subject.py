@@ -11,8 +11,9 @@ from pathlib import Path
 
 import pexpect
 
-from cli.home import key_text
-from cli.shell import Shell
+from cli import dispatch
+from cli.app.identity import key_text
+from cli.environment import Environment
 from ledger.log.keys import Key
 from tests.benchmarks.cases import SKILL
 from tests.benchmarks.timing import median, timed, weighed
@@ -38,8 +39,8 @@ class Campaign:
         shutil.copytree(made, self.scratch)
         self.folder, self.system, self.size = self.scratch / "table", system, size
         os.environ["ROLLBOOK_HOME"] = str(self.scratch / "home")
-        self.shell = Shell(self.folder)
-        self.shell.interactive = False
+        self.environment = Environment(self.folder)
+        self.environment.interactive = False
 
     def command(self, line):
         return [ROLLBOOK, "-C", str(self.folder), *shlex.split(line)]
@@ -52,7 +53,7 @@ class Campaign:
         start = time.perf_counter()
         with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
             for line in filter(None, lines.split("; ")):
-                if self.shell.run(shlex.split(line)):
+                if dispatch.run(self.environment, shlex.split(line)):
                     raise SystemExit(f"`{line}` was refused")
         return (time.perf_counter() - start) * 1000, 0
 
@@ -62,14 +63,15 @@ class Campaign:
 
     def fill_ins(self):
         def ids(line):
-            return self.shell.perform(
+            return dispatch.perform(
+                self.environment,
                 shlex.split(line),
                 lambda reply, _: [
                     one["id"] for one in reply.data["events"] if not one["undone"] and "original" not in one
                 ],
             )
 
-        sessions = self.shell.perform(["session", "list"], lambda reply, _: len(reply.data["sessions"]))
+        sessions = dispatch.perform(self.environment, ["session", "list"], lambda reply, _: len(reply.data["sessions"]))
         (self.scratch / "house.toml").write_text(
             f'extends = "{"d20" if self.system == "plain" else self.system}"\nname = "House"\n'
         )

@@ -1,6 +1,6 @@
 """The benchmark leaves no command out."""
 
-from cli.catalogue import MODULES
+from cli.parsing.registry import MODULES
 from tests.benchmarks.cases import SKILL, cases
 
 

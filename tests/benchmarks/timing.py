@@ -43,10 +43,12 @@ def in_turn(samplers, runs):
 def weighed(command):
     """Peak MiB of a process and all that it starts, with shared libraries counted once. It is not timed."""
     process, peak = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL), 0
+    children = set()
     while process.poll() is None:
         with suppress(psutil.Error):
-            # A child that has not yet become another program shares its parent's memory.
-            children = [one for one in process.children(recursive=True) if one.cmdline() != process.cmdline()]
-            peak = max(peak, process.memory_info().rss + sum(one.memory_full_info().uss for one in children))
+            # A child that has only just started may still be borrowing its parent's memory, so it waits a turn.
+            earlier, children = children, set(process.children(recursive=True))
+            own = sum(child.memory_full_info().uss for child in children & earlier)
+            peak = max(peak, process.memory_info().rss + own)
         time.sleep(0.01)
     return round(peak / 2**20)

@@ -7,12 +7,7 @@ import sys
 import pytest
 
 from ledger.log import files as log
-from projections.whole import read_whole
-
-
-def reading(person):
-    folder = person.folder / "log"
-    return read_whole(folder, log.listing(folder), min, lambda done, total: None)
+from tests.support.replays import reader_of
 
 
 @pytest.fixture
@@ -30,8 +25,8 @@ def test_an_append_cut_at_every_byte_loses_no_acknowledged_event(small):
         path.write_bytes(whole[:size])
         small("track Mira gold +1")
         assert small.json("sheet Mira")["tracks"]["gold"] == 3
-        found = reading(small)
-        assert (found.damage(), len(found.replay.ancestry.records)) == ([], 5 + (size >= len(whole) - 1))
+        found = reader_of(small)
+        assert (found.damage(), len(found.graph.ancestry.records)) == ([], 5 + (size >= len(whole) - 1))
         assert path.read_bytes().startswith(whole[:size])
         for other in small.files():
             if other != path:
@@ -44,7 +39,7 @@ def test_any_flipped_bit_is_caught(small):
     for index in range(len(whole)):
         for bit in range(8):
             path.write_bytes(whole[:index] + bytes([whole[index] ^ 1 << bit]) + whole[index + 1 :])
-            assert reading(small).damage(), (index, bit)
+            assert reader_of(small).damage(), (index, bit)
 
 
 def test_damage_stops_every_command_with_the_file_and_line(small):

@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
-from cli import home
+from cli.app import identity
 from cli.main import run
 from ledger.log.envelope import read, seal
 
 ROLLBOOK = str(Path(sys.executable).with_name("rollbook"))
 RAGNAR = "new Ragnar PHY=4 VIT=3 MEN=2 PER=3 SPI=2 --profession warrior"
 GRU = 'new Gru ST=15 AG=12 IN=7 SZ=11 --choose "1H Melee Weapon=Mace"'
+EVIL = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 
 
 class Answer(NamedTuple):
@@ -127,7 +128,7 @@ class Person:
 
     @property
     def key(self):
-        return home.own_key(self.home)
+        return identity.own_key(self.home)
 
     def forge(self, type, facts, parents=None, key=None, **fields):
         """Sign any line at all, as someone with a text editor and a key could, and put it in the log."""

@@ -114,10 +114,7 @@ class Check(Graded, frozen=True, kw_only=True):
                 f"{skill} is a skill, and only a characteristic is set against a number or a characteristic.",
                 ("Use ", Input("mod"), " for a harder task, or ", Input("vs"), " NAME:SKILL for an opponent."),
             )
-        try:
-            passive = limits.whole_number(self.vs, "") if against is None else against.resistance()
-        except Refusal as refusal:
-            raise Refusal((Input("vs"), *refusal.cause), refusal.cure) from None
+        passive = limits.whole_number(self.vs, (Input("vs"),)) if against is None else against.resistance()
         return Mod(value - passive, f"against {passive}")
 
     def _jump_terms(self, rules: Rules, character: FangsCharacter, skill: str) -> tuple[tuple[Mod, ...], str]:

@@ -41,10 +41,7 @@ class Check(checks.Check, frozen=True, kw_only=True):
         if not difficulty:
             return side
         if difficulty.lstrip("+-")[:1].isdigit() or not rules.difficulties:
-            try:
-                number = limits.whole_number(difficulty, "")
-            except Refusal as refusal:
-                raise Refusal((Input("vs"), *refusal.cause), refusal.cure) from None
+            number = limits.whole_number(difficulty, (Input("vs"),))
         else:
             number = rules.difficulties[names.match(difficulty, rules.difficulties, "difficulty")]
         if pool and not pool.explode:

@@ -9,7 +9,7 @@ from ledger.dice.evaluate import evaluate, rehearse
 from ledger.dice.sources import Given, Seeded
 from ledger.events.rolls import Outcome
 from ledger.refusal import Refusal
-from projections.odds import every_fall
+from projections.reports.odds import every_fall
 
 
 def random_expression(draw, depth=2):

@@ -93,7 +93,7 @@ def test_a_request_makes_exactly_one_kind_of_change(game, change):
 def test_a_counter_stays_within_the_limit_on_numbers(game):
     track(game, "Tam", "gold", to=limits.NUMBER)
     refusal = game.refusal("track", who=game.who("Tam"), thing="gold", amount=1)
-    assert refusal.cause == ("gold is past the limit of 1,000,000,000 either way.",)
+    assert "".join(refusal.cause) == "gold is past the limit of 1,000,000,000 either way."
 
 
 def test_a_change_to_several_characters_is_refused_if_one_cannot_afford_it(game):

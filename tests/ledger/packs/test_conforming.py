@@ -51,7 +51,9 @@ def test_a_mistake_is_refused_at_its_key(document, cause):
 
 
 def test_a_value_of_the_wrong_type_points_to_examples():
-    assert {action("rules export"), Input("toml")} <= set(refusal_of({"extra_points": "ten"}).cure)
+    assert {action("rules export"), action("sheet", "NAME", Input("toml"))} <= set(
+        refusal_of({"extra_points": "ten"}).cure
+    )
 
 
 def test_names_are_listed_where_they_are_declared_before_where_they_are_used():

@@ -1,0 +1,117 @@
+"""What a use case is given: a `Reader` of the campaign at some point, or a `Writer` to its present."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TypeVar
+
+from msgspec import Struct
+
+from cli.app.campaign import Campaign
+from cli.app.requests import Options, require_in_bounds, system_request
+from ledger.facts import Facts
+from ledger.packs.schema import Pack
+from ledger.state import TABLE, TALLY
+from projections.replay import ancestry
+from projections.replay.records import Record, VectorClock
+from projections.replay.view import View
+from projections.reports import characters
+from projections.reports.characters import AnyCharacter
+from projections.reports.event_view import EventView, event_view
+
+F = TypeVar("F", bound=Facts)
+
+
+class Recorded(Struct, frozen=True):
+    """An event that has just been written, or on a dry run only tried."""
+
+    event: EventView
+    is_dry_run: bool
+    rules: Pack
+    # Each character that it changed, before and after. Making a character is not a change to one.
+    changed: list[tuple[AnyCharacter | None, AnyCharacter]]
+
+
+class Reader:
+    def __init__(self, campaign: Campaign, at: str | None = None) -> None:
+        """`at` is a REF, for a reader of the past."""
+        self.campaign = campaign
+        self.at = at
+
+    @property
+    def view(self) -> View:
+        return self.campaign.present if self.at is None else self._past
+
+    @cached_property
+    def _past(self) -> View:
+        return self.view_at(self.at or "")
+
+    def view_at(self, ref: str) -> View:
+        return self.campaign.present.at(self.seen_at(ref))
+
+    def seen_at(self, ref: str) -> VectorClock:
+        """The events up to the point that a REF names."""
+        from projections.reports import refs
+
+        return ancestry.through(refs.resolve(self.campaign.present, ref, self._git_heads))
+
+    def event(self, ref: str) -> Record:
+        from projections.reports import refs
+
+        return refs.one_event(self.view, ref, self._git_heads)
+
+    def character(self, name: str) -> AnyCharacter:
+        return characters.named(self.view, name)
+
+    def who(self, names: str) -> dict[str, str]:
+        """The ids and names of one character, or several, or the party."""
+        return characters.several(self.view, names)
+
+    def request(self, type: str, base: type[F], options: Options, **fields: object) -> F:
+        """A request for an event that each game system defines in its own way."""
+        return system_request(self.view.graph.system, type, base, options, **fields)
+
+    def _git_heads(self, revision: str) -> list[str]:
+        from cli.app.git.history import heads_at
+
+        return [id for id in heads_at(self.campaign.folder, revision) if self.campaign.cache.graph.ancestry.find(id)]
+
+
+class Writer(Reader):
+    def __init__(self, campaign: Campaign, note: str = "", dry_run: bool = False) -> None:
+        """`note` is kept with each event. A dry run shows what would happen, and writes nothing."""
+        super().__init__(campaign)
+        self.note = note
+        self.dry_run = dry_run
+
+    @property
+    def author(self) -> str:
+        """The public key of whoever is writing."""
+        return self.campaign.key.public
+
+    def decide(self, request: F) -> F:
+        """Refuse a request that its author or the rules do not allow, or else fill in the rest of its facts."""
+        require_in_bounds(request)
+        request.permit(self.view, self.author)
+        return request.decide(self.view)
+
+    def record(self, request: Facts) -> Recorded:
+        with self.recording(self.decide(request)) as recorded:
+            return recorded
+
+    @contextmanager
+    def recording(self, facts: Facts, note: str | None = None) -> Iterator[Recorded]:
+        """Record decided facts. Inside the block the campaign shows their effect, even on a dry run."""
+        note = self.note if note is None else note
+        cells = () if facts.type == "new" else facts.cells("")
+        before = {who: self.view.find_character(who) for who in cells if who != TABLE and not who.startswith(TALLY)}
+        if self.dry_run:
+            with self.campaign.trial(facts, note) as record:
+                yield self._recorded(record, before)
+        else:
+            yield self._recorded(self.campaign.append(facts, note), before)
+
+    def _recorded(self, record: Record, before: dict[str, AnyCharacter | None]) -> Recorded:
+        view = self.view
+        changed = [(old, view.character(who)) for who, old in before.items()]
+        return Recorded(event_view(view, record), self.dry_run, view.rules, changed)

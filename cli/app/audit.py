@@ -1,0 +1,80 @@
+"""Reading the log."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from cli.app.access import Reader
+from ledger import names
+from ledger.events.registry import types_of
+from ledger.refusal import Input, Refusal
+from ledger.systems.protocol import unalias
+from projections.cache.filters import Filter
+from projections.reports import search
+from projections.reports.event_view import EventView, event_view, follow_ups
+
+# Words that stand for several types of event.
+_TYPE_FAMILIES = {"session": ("session-start", "session-end")}
+
+
+class Search(Struct, frozen=True, kw_only=True):
+    """What to look for, by name. A field that is left empty lets all through."""
+
+    name: str | None = None
+    skill: str = ""
+    types: tuple[str, ...] = ()
+    session: int | None = None
+    since: str | None = None  # a REF
+    result: str = ""
+    grep: str = ""
+    limit: int = 0  # only the last so many
+
+
+class Events(Struct, frozen=True):
+    """The events are read as they are asked for, which must be while the campaign is still locked."""
+
+    events: Iterator[EventView]
+    has_several_authors: bool
+
+
+class EventInFull(Struct, frozen=True):
+    event: EventView
+    follow_ups: list[EventView]
+    file: str
+    line: int
+
+
+def find_events(reader: Reader, wanted: Search) -> Events:
+    if wanted.limit < 0:
+        raise Refusal((Input("limit"), " cannot be negative."), "Give 0 for everything.")
+    view = reader.view
+    resolved = Filter(
+        who=reader.character(wanted.name).id if wanted.name else "",
+        skill=search.skill_named(view, unalias(view.rules, wanted.skill)) if wanted.skill else "",
+        types=tuple(type for typed in wanted.types for type in _types_named(view.graph.system, typed)),
+        session=wanted.session,
+        since=None if wanted.since is None else reader.seen_at(wanted.since),
+        result=names.match(wanted.result, view.rules.results(), "result") if wanted.result else "",
+        grep=wanted.grep,
+    )
+    found = search.search(view, resolved, wanted.limit, reader.campaign.progress)
+    events = (_as_its_reader_may_see(reader, event) for event in found)
+    return Events(events, has_several_authors=len(view.table.members) + len(view.table.former) > 1)
+
+
+def show_event(reader: Reader, ref: str) -> EventInFull:
+    view, record = reader.view, reader.event(ref)
+    event = _as_its_reader_may_see(reader, event_view(view, record))
+    return EventInFull(event, follow_ups(view, record), *view.graph.index.position(record.place))
+
+
+def _types_named(system: str, typed: str) -> tuple[str, ...]:
+    return _TYPE_FAMILIES.get(typed.lower()) or (names.match(typed, types_of(system), "event type"),)
+
+
+def _as_its_reader_may_see(reader: Reader, event: EventView) -> EventView:
+    if event.record.type != "hidden":
+        return event
+    from cli.app.secrets import opened_if_own
+
+    return opened_if_own(reader, event)

@@ -1,0 +1,247 @@
+"""A campaign on disk. One lock covers reading, deciding and appending."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec import Struct
+
+from cli.app import home, identity
+from cli.app.appender import LogAppender, clock_after, compose
+from ledger.facts import Facts
+from ledger.log import files as log_files
+from ledger.log.envelope import read
+from ledger.log.keys import Key
+from ledger.refusal import Message, Refusal, action
+from projections.cache.database import Cache
+from projections.cache.file import CACHE_ERRORS, CacheFile, require_undamaged
+from projections.cache.head import save_head
+from projections.cache.invalidation import look_at
+from projections.cache.writer import save
+from projections.replay.lines import line_of
+from projections.replay.log_index import LogIndex
+from projections.replay.records import CONFLICT, FAULT, Progress, Record, Status, by_key
+from projections.replay.view import View
+from projections.reports.event_view import author_name
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from cli.app.git.roots import Roots
+    from projections.replay.reader import LogReader
+
+T = TypeVar("T")
+
+
+def now() -> datetime:
+    return datetime.now().astimezone().replace(microsecond=0)
+
+
+class Displaces(Exception):
+    """An event would turn others into conflicts. `reasons` says why, by their ids."""
+
+    def __init__(self, reasons: dict[str, Message]) -> None:
+        self.reasons = reasons
+
+
+class _Unwritten(Struct):
+    """Lines that are replayed but not yet on disk, and the part of a file that they will fill."""
+
+    file: str
+    start: int
+    end: int
+    texts: list[bytes] = []
+
+
+class Campaign:
+    def __init__(
+        self, folder: Path, home_folder: Path, progress: Progress, clock: Callable[[], datetime] = now
+    ) -> None:
+        home.require_outside(home_folder, folder)
+        self.folder = folder
+        self.log_folder = folder / log_files.FOLDER
+        self.home = home_folder
+        self.private = home.campaign_folder(home_folder, folder)
+        self.progress = progress
+        self.clock = clock
+        self.cache_file = CacheFile(self.private, self.log_folder, self._replay_undamaged)
+        self.appender = LogAppender(self.private, self.log_folder)
+        self.is_batching = False
+        self._is_locked = False
+        self._has_written = False
+        self._cache: Cache | None = None
+        self._unwritten: _Unwritten | None = None
+
+    @cached_property
+    def key(self) -> Key:
+        return identity.own_key(self.home)
+
+    @cached_property
+    def roots(self) -> "Roots":
+        from cli.app.git.roots import Roots
+
+        return Roots(self.home, self.folder)
+
+    @property
+    def cache(self) -> Cache:
+        assert self._is_locked
+        if self._cache is None:
+            if not self.log_folder.exists():
+                raise Refusal(f"{self.log_folder} is missing.", ("Bring it back from git: ", action("repair")))
+            home.private_folder(self.private)
+            self._cache = self.cache_file.open(self.progress)
+            self._cache.db.execute("begin")
+        return self._cache
+
+    @property
+    def present(self) -> View:
+        return self.cache.replay.present
+
+    def run_locked(self, work: Callable[[], T]) -> T:
+        """Do some work under the lock. If the cache turns out to be bad, rebuild it and start again."""
+        if self._is_locked:
+            return work()
+        with self._lock():
+            try:
+                return work()
+            except CACHE_ERRORS:
+                self.close_cache()
+                self.cache_file.discard()
+                if self._has_written:
+                    cause = "The event was recorded, but it could not be shown."
+                    raise Refusal(cause, ("See it: ", action("log"))) from None
+            return work()
+
+    def replay_files(self, stamps: dict[str, log_files.Stamp], worker: "Executor | None") -> "LogReader":
+        """Replay some log files from their bytes, without the cache."""
+        from projections.replay.whole_log import read_whole_log
+
+        return read_whole_log(self.log_folder, stamps, self.roots.choose, self.progress, worker)
+
+    def append(self, facts: Facts, note: str = "") -> Record:
+        """Record decided facts. Replay judges them, exactly as it will on every other clone."""
+        unwritten = self._unwritten or self._next_place(facts)
+        try:
+            record, text, revised = self._replay_new(facts, note, unwritten)
+        except BaseException:
+            self.forget_unsaved()
+            raise
+        self._unwritten = unwritten
+        unwritten.texts.append(text)
+        unwritten.end += len(text) + 1
+        cache = self.cache
+        save(cache.db, cache.head, cache.replay, revised, cache.metadata_numbers)
+        if not self.is_batching:
+            self._write()
+        return record
+
+    @contextmanager
+    def trial(self, facts: Facts, note: str = "") -> Iterator[Record]:
+        """The campaign as it would be with this event, which is then dropped."""
+        try:
+            record, _, _ = self._replay_new(facts, note, self._unwritten or self._next_place(facts))
+            yield record
+        finally:
+            self.forget_unsaved()
+
+    @contextmanager
+    def batch(self, is_dry_run: bool = False) -> Iterator[None]:
+        """Hold back every event, then write them all as one new file, or none of them."""
+        self.is_batching = True
+        try:
+            yield
+            if not is_dry_run:
+                self._write()
+        finally:
+            self.close_cache()
+
+    def forget_unsaved(self) -> None:
+        """Let go of all that is in memory, which drops whatever was replayed but not saved to the cache."""
+        old = self.cache
+        index = LogIndex(self.log_folder, list(old.head.file_names))
+        if self._unwritten:
+            index.unwritten = old.graph.index.unwritten
+        old.graph.index.close()
+        self._cache = Cache(old.db, old.head, index)
+
+    def close_cache(self) -> None:
+        """Commit the cache, unless it holds events that the log does not. Its next use looks at the files again."""
+        cache, self._cache = self._cache, None
+        if cache:
+            cache.graph.index.close()
+            with suppress(*CACHE_ERRORS):
+                cache.db.execute("rollback" if self._unwritten else "commit")
+            cache.db.close()
+            self.cache_file.database.reseal()
+        self._unwritten, self.is_batching = None, False
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        with home.lock(self.home, self.private.name):
+            self._is_locked, self._has_written = True, False
+            try:
+                yield
+            finally:
+                self._is_locked = False
+                self.close_cache()
+
+    def _replay_undamaged(self, stamps: dict[str, log_files.Stamp]) -> "LogReader":
+        from projections.replay.fast import switch
+
+        with switch.worker_for(stamps) as worker:
+            reader = self.replay_files(stamps, worker)
+        require_undamaged(reader)
+        self.roots.remember(reader.root)
+        return reader
+
+    def _next_place(self, facts: Facts) -> _Unwritten:
+        """Where these facts will go. A file is named after its author, who may be joining with them."""
+        author = (
+            getattr(facts, "name", "") if facts.type == "join" else author_name(self.present.table, self.key.public)
+        )
+        file, offset = (log_files.file_name(author), 0) if self.is_batching else self.appender.next_place(author)
+        return _Unwritten(file, offset, offset)
+
+    def _replay_new(self, facts: Facts, note: str, at: _Unwritten) -> tuple[Record, bytes, dict[Record, Status]]:
+        """Sign and replay an event. Returns its record, its line, and the events whose status it changed."""
+        replay, graph = self.cache.replay, self.cache.graph
+        parents = graph.ancestry.heads()
+        _, prev = self.cache.head.latest.get(self.key.public, (0, ""))
+        text = compose(self.key, facts, note, self.clock(), clock_after(parents), [one.id for one in parents], prev)
+        envelope = read(text)
+        if isinstance(envelope, str):
+            raise Refusal(f"That cannot be recorded: {envelope}.", "Shorten it.")
+        place = graph.index.place(at.file, at.end)
+        graph.index.unwritten[place] = text
+        record = replay.add(line_of(envelope, place))
+        if record.status is FAULT:
+            raise replay.last_fault
+        revised = replay.settle()
+        if record.status is CONFLICT:
+            raise Refusal(record.problem, ("Undo what stands in its way first: ", action("log")))
+        displaced = [other for other, was in revised.items() if other.status is CONFLICT and was is not CONFLICT]
+        if displaced:
+            raise Displaces({other.id: other.problem for other in sorted(displaced, key=by_key)})
+        return record, text, revised
+
+    def _write(self) -> None:
+        """Put the unwritten lines in the log, and tell the cache that it is level with their file."""
+        if self._unwritten is None:
+            return
+        cache, lines = self.cache, self._unwritten
+        self.appender.write(lines.file, lines.start, lines.texts)
+        self._has_written = True
+        # The log has the events now. If the cache cannot take them, it catches up next time.
+        with suppress(OSError, *CACHE_ERRORS):
+            path = self.log_folder / lines.file
+            stamp = log_files.stamp(path)
+            if stamp.size == lines.end:
+                cache.head.recent_files[lines.file] = look_at(path, stamp)
+                save_head(cache.db, cache.head)
+                cache.graph.index.unwritten.clear()
+                self._unwritten = None
+        if self._unwritten:
+            self.close_cache()

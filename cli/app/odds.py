@@ -1,0 +1,34 @@
+"""The exact chances of a roll that is not made."""
+
+from fractions import Fraction
+
+from msgspec import Struct
+
+from cli.app.access import Reader
+from cli.app.rolls import CheckRequest, DiceRequest, as_roll
+from ledger.dice.distribution import distribution
+from ledger.events.checks import Check
+from ledger.events.rolls import FreeDice
+from projections.reports.odds import Odds, odds
+
+
+class DiceOdds(Struct, frozen=True):
+    expression: str
+    totals: dict[int, Fraction]
+    mean: float
+    tail: Fraction  # the chance of a chain of explosions longer than was followed
+
+
+class CheckOdds(Struct, frozen=True):
+    check: Check
+    by_side: list[Odds]
+
+
+def odds_of(reader: Reader, request: CheckRequest | DiceRequest) -> DiceOdds | CheckOdds:
+    roll = as_roll(reader, request).decide(reader.view)
+    if isinstance(roll, FreeDice):
+        totals = distribution(roll.expression)
+        mean = sum(total * float(chance) for total, chance in totals.items())
+        return DiceOdds(roll.expression, totals, mean, 1 - sum(totals.values(), Fraction()))
+    assert isinstance(roll, Check)
+    return CheckOdds(roll, [odds(reader.view.rules, roll, side) for side in roll.sides])

@@ -1,0 +1,82 @@
+"""The documented tables, and SQL over them."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from sqlite_utils import Database
+
+from cli.app.access import Reader
+from ledger.refusal import ActionName, Refusal
+from projections.cache import queries
+from projections.reports import tables
+
+QUERY_SECONDS = 10
+QUERY_ROWS = 1_000_000
+VALUE_BYTES = 1024 * 1024
+# What a query may do. sqlite-utils wraps each one in a savepoint.
+_READING = (
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_READ,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+    sqlite3.SQLITE_SAVEPOINT,
+)
+
+
+@contextmanager
+def open_tables(reader: Reader) -> Iterator[sqlite3.Connection]:
+    """The tables at the reader's point. Those of the present are kept beside the cache, and only extended."""
+    if reader.view.is_past or reader.campaign.is_batching:
+        # An empty name is a temporary file, which SQLite deletes on closing.
+        with closing(sqlite3.connect("", isolation_level=None)) as db:
+            tables.fill(db, reader.view, reader.campaign.progress)
+            yield db
+    else:
+        _bring_kept_tables_up(reader)
+        with closing(sqlite3.connect(f"{reader.campaign.cache_file.tables.path.as_uri()}?mode=ro", uri=True)) as db:
+            yield db
+
+
+def _bring_kept_tables_up(reader: Reader) -> None:
+    view, kept, progress = reader.view, reader.campaign.cache_file.tables, reader.campaign.progress
+    held = 0
+    if kept.is_intact():
+        with closing(sqlite3.connect(kept.path)) as db:
+            held = tables.events_held(db)
+    if held == queries.event_count(view):
+        return
+    can_extend = tables.can_extend(view, held)
+    if not can_extend:
+        kept.discard()
+    with closing(sqlite3.connect(kept.path, isolation_level=None)) as db:
+        if can_extend:
+            tables.extend(db, view, held, progress)
+        else:
+            tables.fill(db, view, progress)
+    kept.reseal()
+
+
+def select(reader: Reader, sql: str) -> Iterator[dict[str, object]]:
+    """The rows of one select. They are read as they are asked for, which must be while the campaign is locked."""
+    with open_tables(reader) as connection:
+        db, deadline = Database(connection, execute_plugins=False), time.monotonic() + QUERY_SECONDS
+        connection.set_authorizer(lambda action, *_: sqlite3.SQLITE_OK if action in _READING else sqlite3.SQLITE_DENY)
+        connection.set_progress_handler(lambda: time.monotonic() > deadline, 10_000)
+        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, VALUE_BYTES)
+        try:
+            for count, row in enumerate(db.query(sql)):
+                if count == QUERY_ROWS:
+                    raise Refusal(f"A query gives at most {QUERY_ROWS:,} rows.", "Add a `limit`.")
+                yield {name: value.hex() if isinstance(value, bytes) else value for name, value in row.items()}
+        except (sqlite3.Error, ValueError) as error:
+            raise _failure(error, is_late=time.monotonic() > deadline) from None
+
+
+def _failure(error: Exception, is_late: bool) -> Refusal:
+    if is_late:
+        cure = ("Narrow it, or use ", ActionName("export sqlite"), ".")
+        return Refusal(f"The query ran for over {QUERY_SECONDS} seconds.", cure)
+    cause = (ActionName("query"), " only reads.") if "authoriz" in str(error) else f"The query failed: {error}."
+    return Refusal(cause, f"Write one select over {', '.join([*tables.COLUMNS, *tables.VIEWS])}.")

@@ -1,0 +1,108 @@
+"""Getting a damaged log playing again."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from cli.app.access import Writer
+from cli.app.appender import clock_after, compose
+from cli.app.discovery import find_campaign
+from cli.app.git import history
+from cli.app.verify import Finding, examine
+from ledger.events.campaign import Repair
+from ledger.log import files as log_files
+from ledger.log.envelope import id_of
+from ledger.refusal import Refusal, action, counted
+from projections.replay.reader import LogReader
+from projections.replay.records import by_clock
+from projections.reports.event_view import author_name
+
+# How many hashes one repair event lists, to stay within the limit on a line.
+HASHES_PER_EVENT = 50_000
+
+
+class Repaired(Struct, frozen=True):
+    id: str | None  # of the last `repair` event, if any was written
+    restored: list[str]  # the events that came back from git
+    set_aside: list[Finding]
+    lost: list[str]
+
+
+def is_only_in_git(folder: Path) -> bool:
+    """Whether the folder is in no campaign, but git's history has one there."""
+    return find_campaign(folder) is None and history.had_a_campaign(folder)
+
+
+def repair(writer: Writer, root: str = "") -> Repaired:
+    """Bring lost lines back from git, and set aside the damage that is left.
+
+    `root` is the start of the id of this campaign's first event, for a log that holds more than one campaign.
+    """
+    campaign = writer.campaign
+    campaign.roots.chosen = root.lower()
+    if not writer.dry_run:
+        _make_real_folder(campaign.log_folder)
+    reader, restorable = examine(campaign)
+    if restorable and not writer.dry_run:
+        lines = b"".join(line.text + b"\n" for line in restorable.values())
+        log_files.create(campaign.log_folder / log_files.file_name("restored"), lines)
+        reader, _ = examine(campaign)
+    damage = reader.damage()
+    bad_lines = [flaw for flaw in damage if not flaw.is_missing]
+    set_aside = [Finding(*reader.graph.index.position(flaw.place), flaw.problem) for flaw in bad_lines]
+    lost = sorted({flaw.hash for flaw in damage if flaw.is_missing} - restorable.keys())
+    if writer.dry_run:
+        return Repaired(None, list(restorable), set_aside, lost)
+    if not reader.graph.system:
+        cause = "The campaign's first event is lost or damaged, and git has no copy."
+        raise Refusal(
+            cause, f"Copy the log from another clone or a backup into {campaign.log_folder}, and repair again."
+        )
+    campaign.roots.remember(reader.root)
+    if not (campaign.folder / ".gitattributes").is_symlink():
+        log_files.declare_attributes(campaign.folder)
+    if not damage:
+        return Repaired(None, list(restorable), [], [])
+    repairs = [Repair(aside=some) for some in _in_batches(sorted({flaw.hash for flaw in bad_lines}))]
+    repairs += (Repair(lost=some) for some in _in_batches(lost))
+    try:
+        repairs[-1].permit(reader.replay.present, writer.author)
+    except Refusal:
+        raise _only_a_gm(len(lost), len(restorable)) from None
+    return Repaired(_write(writer, reader, repairs), list(restorable), set_aside, lost)
+
+
+def _make_real_folder(folder: Path) -> None:
+    """Put a folder where the log should be. A link or a file that is in its place is moved aside."""
+    if folder.is_dir() and not folder.is_symlink():
+        return
+    if folder.is_symlink() or folder.exists():
+        folder.rename(folder.with_name(log_files.file_name("not-the-log").removesuffix(log_files.SUFFIX)))
+    folder.mkdir()
+
+
+def _in_batches(hashes: list[str]) -> list[tuple[str, ...]]:
+    return [tuple(hashes[start : start + HASHES_PER_EVENT]) for start in range(0, len(hashes), HASHES_PER_EVENT)]
+
+
+def _only_a_gm(lost: int, restored: int) -> Refusal:
+    cause = f"{counted(lost, 'event')} cannot be brought back from git, and only a GM may accept a loss."
+    if restored:
+        cause += f" {counted(restored, 'other')} came back."
+    cure = ("Ask a GM to run `", action("repair"), "` and sync, or copy the missing lines from another clone.")
+    return Refusal(cause, cure)
+
+
+def _write(writer: Writer, reader: LogReader, repairs: list[Repair]) -> str:
+    """Write repair events after all that could be read, and return the last one's id. A damaged log has no cache."""
+    campaign, ancestry = writer.campaign, reader.graph.ancestry
+    own = (record for record in ancestry.records.values() if record.by == writer.author)
+    last_own = max(own, key=by_clock, default=None)
+    heads = ancestry.heads()
+    parents, prev, texts = [head.id for head in heads], last_own.id if last_own else "", []
+    for clock, facts in enumerate(repairs, clock_after(heads)):
+        texts.append(compose(campaign.key, facts, writer.note, campaign.clock(), clock, parents, prev))
+        prev = id_of(texts[-1])
+        parents = [prev]
+    campaign.appender.write(log_files.file_name(author_name(reader.replay.present.table, writer.author)), 0, texts)
+    return prev

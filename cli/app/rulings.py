@@ -1,0 +1,203 @@
+"""Replaying old rolls, and ruling on them."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cli.app.access import Reader, Recorded, Writer
+from cli.app.requests import Options, option_fields, require_in_bounds
+from cli.app.rolls import GENERATED, NamedSkill, RealDice, difficulty_or_opponent
+from cli.app.undo import SomeEvents, some_events, strike
+from ledger.events.checks import Check
+from ledger.events.registry import enclose
+from ledger.events.rolls import Mod, Roll
+from ledger.events.rulings import Amend, Dispute, Uphold
+from ledger.events.validation import INVALID_EVENT_ERRORS, as_refusal
+from ledger.events.versions import rolls_in, version_history
+from ledger.refusal import Input, Refusal, action
+from projections.cache import queries
+from projections.replay.records import Record
+from projections.replay.view import View
+from projections.reports import characters, whatif
+from projections.reports.event_view import EventView, event_view, event_with_id
+from projections.reports.whatif import Faces, Source
+
+# Of the events behind one of a roll's numbers, this many of the latest are given in full.
+LATEST_SOURCES = 8
+
+
+class WhatIf(Struct, frozen=True):
+    """Other terms for an old roll. A field that is left empty keeps what the roll had."""
+
+    mods: tuple[Mod, ...] = ()
+    clear_mods: bool = False
+    versus: str | NamedSkill = ""
+    skill: str | None = None
+    without: tuple[str, ...] = ()  # REFs of changes that are supposed not to have happened
+    who: str | None = None
+    dice: RealDice = GENERATED  # faces for dice that the roll lacks, or to try in their place
+    options: Options = {}
+
+
+class Reasons(Struct, frozen=True):
+    """The events behind one of a roll's numbers. The latest, and any since undone, come in full."""
+
+    title: str
+    earlier: list[Source]
+    in_full: list[tuple[Source, EventView]]
+
+
+class Replayed(Struct, frozen=True):
+    event: EventView
+    recorded: Roll
+    replayed: Roll
+    rules_name: str  # of the pack that it was rolled under
+    rules_id: str
+    have_rules_changed: bool
+    reasons: list[Reasons]
+
+    @property
+    def rests_on_undone(self) -> list[str]:
+        return [event.id for reasons in self.reasons for source, event in reasons.in_full if source.since_undone]
+
+
+class Disputed(Struct, frozen=True):
+    recorded: Recorded
+    subject: EventView
+
+
+class Amended(Struct, frozen=True):
+    recorded: Recorded
+    roll_id: str
+    was: Roll
+    now: Roll
+    struck: SomeEvents  # the changes that rested on the old result
+    untouched: SomeEvents  # the other later changes to the same characters
+
+
+class _Reworked(Struct, frozen=True):
+    then: View  # what the roll's author could see, less the changes in `without`
+    without: tuple[str, ...]
+    recorded: Roll
+    replayed: Roll
+
+
+def replay(reader: Reader, ref: str, what_if: WhatIf) -> Replayed:
+    """Work an old roll out again as things then stood."""
+    view, record = reader.view, reader.event(ref)
+    reworked = _rework(reader, record, what_if, must_keep_dice=False)
+    then = reworked.then
+    sources = whatif.sources(view, then, reworked.replayed)
+    return Replayed(
+        event_view(view, record),
+        reworked.recorded,
+        reworked.replayed,
+        then.rules.name,
+        then.table.rules,
+        then.table.rules != view.table.rules,
+        [_reasons(then, title, behind) for title, behind in sources.items()],
+    )
+
+
+def dispute(writer: Writer, ref: str, text: str) -> Disputed:
+    subject = writer.event(ref).id
+    with writer.recording(writer.decide(Dispute(about=subject, text=text))) as recorded:
+        return Disputed(recorded, event_with_id(writer.view, subject))
+
+
+def uphold(writer: Writer, ref: str) -> Recorded:
+    """Rule that an event stands, given it or its dispute."""
+    named = writer.event(ref)
+    is_disputed = any(later.type == Dispute.type for later in writer.view.bearing_on(named))
+    return writer.record(Uphold(about=(named if is_disputed else _subject(writer.view, named)).id))
+
+
+def amend(writer: Writer, ref: str | None, what_if: WhatIf, cascade: bool = False) -> Amended:
+    """Correct a roll, or else the last one. It keeps its dice."""
+    record = _subject(writer.view, writer.event(ref)) if ref else _last_roll(writer.view)
+    reworked = _rework(writer, record, what_if, must_keep_dice=True)
+    was, now = reworked.recorded, reworked.replayed
+
+    def amended(recorded: Recorded, struck: SomeEvents) -> Amended:
+        later = queries.changes_after(writer.view, record, {*was.actors(), *now.actors()})
+        untouched = [change.id for change in later if change.id != recorded.event.id]
+        return Amended(recorded, record.id, was, now, struck, some_events(writer.view, untouched))
+
+    request = Amend(about=record.id, roll=enclose(writer.view.rules.system, now), without=reworked.without)
+    return strike(writer, request, cascade, ("repeat the command with",), amended)
+
+
+def _subject(view: View, record: Record) -> Record:
+    """The event that this one disputes, amends or discloses, or else this one."""
+    follows_another = record.type in ("dispute", "amend", "reveal", "opening")
+    return (view.graph.subject(record) if follows_another else None) or record
+
+
+def _last_roll(view: View) -> Record:
+    """The newest standing roll, even if its dice are hidden or yet to fall."""
+    for record in queries.newest_in_effect(view):
+        if view.graph.facts(record).is_roll():
+            return view.event(record.id)
+    raise Refusal("There is no roll to amend.", ("Make one: ", action("roll", "NAME", "SKILL")))
+
+
+def _reasons(then: View, title: str, sources: list[Source]) -> Reasons:
+    older, latest = sources[:-LATEST_SOURCES], sources[-LATEST_SOURCES:]
+    in_full = [*(source for source in older if source.since_undone), *latest]
+    earlier = [source for source in older if not source.since_undone]
+    return Reasons(title, earlier, [(source, event_view(then, source.record)) for source in in_full])
+
+
+def _rework(reader: Reader, record: Record, what_if: WhatIf, must_keep_dice: bool) -> _Reworked:
+    """A roll as it now stands, and as it comes out on other terms. It may be a fault, whose facts make no sense."""
+    try:
+        history = version_history(reader.view, record.id)
+        rolls = rolls_in(history, record.id)
+        last_source = history[-1].source
+        without = last_source.without if isinstance(last_source, Amend) else ()
+        without += tuple(reader.event(ref).id for ref in what_if.without)
+        then = reader.view.before(record.id, without)
+        request = _on_other_terms(then, rolls[-1], what_if)
+        # A recorded roll that cannot even be put into words is refused here, and not while it is being shown.
+        rolls[-1].describe()
+        replayed = whatif.reroll(then, request, _all_faces(rolls), _extra_faces(request, what_if.dice), must_keep_dice)
+    except INVALID_EVENT_ERRORS as error:
+        raise as_refusal(error) from None
+    return _Reworked(then, without, rolls[-1], replayed)
+
+
+def _on_other_terms(then: View, roll: Roll, what_if: WhatIf) -> Roll:
+    if what_if.mods or what_if.clear_mods:
+        roll = roll.modified(what_if.mods, what_if.clear_mods)
+    if what_if.who:
+        roll = roll.recast(characters.several(then, what_if.who))
+    if isinstance(roll, Check):
+        if what_if.skill:
+            roll = roll.with_skill(what_if.skill)
+        if what_if.versus:
+            difficulty, against = difficulty_or_opponent(then, what_if.versus)
+            roll = replace(roll, vs=difficulty, against=against)
+    elif what_if.skill or what_if.versus:
+        cure = ("Leave out ", Input("skill"), " and ", Input("vs"), ".")
+        raise Refusal("That roll was not a check, so it has no skill or difficulty.", cure)
+    roll = replace(roll, **option_fields(then.graph.system, roll.type, what_if.options))
+    require_in_bounds(roll)
+    return roll
+
+
+def _all_faces(versions: Sequence[Roll]) -> Faces:
+    """For each hand, the most faces that any version had. One amendment may not use a die that the next needs."""
+    hands = max(len(roll.rolled) for roll in versions)
+    return [
+        max((roll.rolled[hand].dice for roll in versions if hand < len(roll.rolled)), key=len) for hand in range(hands)
+    ]
+
+
+def _extra_faces(roll: Roll, dice: RealDice) -> Faces:
+    """The given faces by hand, with the opponent's last."""
+    faces = dice.hands or []
+    if not dice.opponent:
+        return faces
+    own = [faces[hand] if hand < len(faces) else () for hand in range(len(roll.actors()))]
+    return [*own, dice.opponent]

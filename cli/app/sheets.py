@@ -1,0 +1,81 @@
+"""Sheets, and the reasons for their numbers."""
+
+from msgspec import Struct
+
+from cli.app.access import Reader
+from ledger.events.changes import require_person
+from ledger.events.characters import Paper
+from ledger.state import PURSE
+from projections.replay.view import View
+from projections.reports import characters, sheet
+from projections.reports.changes import Difference, differences
+from projections.reports.event_view import EventView, event_view
+from projections.reports.sheet import Sheet, sheet_of
+from projections.reports.why import Step, why
+
+
+class Party(Struct, frozen=True):
+    sheets: list[Sheet]  # of everyone in play, with the NPCs last
+    labels: dict[str, str]  # by id, names that tell them apart
+    purse: Sheet
+
+
+class Explanation(Struct, frozen=True):
+    character: str
+    label: str
+    value: int
+    working: str  # how the rules arrive at the value
+    steps: list[Step]
+    latest: list[EventView]  # the events of the last few steps
+
+
+class SheetChanges(Struct, frozen=True):
+    character: str
+    differences: list[Difference]
+
+
+def character_sheet(reader: Reader, name: str) -> Sheet:
+    return sheet_of(reader.view, reader.character(name))
+
+
+def paper_sheet(reader: Reader, name: str) -> Paper:
+    character = reader.character(name)
+    require_person(character)
+    return sheet.to_paper(reader.view.rules, character)
+
+
+def party(reader: Reader) -> Party:
+    view = reader.view
+    playing = sorted(characters.in_play(view), key=lambda character: character.npc)
+    sheets = [sheet_of(view, character) for character in playing]
+    return Party(sheets, characters.labels(playing), sheet_of(view, view.character(PURSE)))
+
+
+def explain(reader: Reader, name: str, target: str, latest: int | None = None) -> Explanation:
+    """Why a number is what it is. The last `latest` steps, or else all, come with their events in full."""
+    view, character = reader.view, reader.character(name)
+    figure = sheet.figure_named(view.rules, character, target)
+    steps = why(view, character.id, [figure.path])[figure.path]
+    in_full = steps if latest is None else steps[max(0, len(steps) - latest) :]
+    return Explanation(
+        character.name,
+        figure.label,
+        sheet.measure(view.rules, character, figure.path),
+        sheet.explain(view.rules, character, figure.path),
+        steps,
+        [event_view(view, step.record) for step in in_full],
+    )
+
+
+def compare(reader: Reader, name: str, start: str, end: str | None = None) -> SheetChanges:
+    """How a sheet changed between two REFs. With no end, it is the point that the reader is at."""
+    earlier = reader.view_at(start)
+    later = reader.view_at(end) if end else reader.view
+    character = characters.lookup(later, name) or characters.lookup(earlier, name)
+    character = character or characters.named(reader.campaign.present, name)
+    return SheetChanges(character.name, differences(_sheet_in(earlier, character.id), _sheet_in(later, character.id)))
+
+
+def _sheet_in(view: View, who: str) -> Sheet | None:
+    character = view.find_character(who)
+    return sheet_of(view, character) if character else None

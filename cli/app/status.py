@@ -1,0 +1,88 @@
+"""Where the campaign stands, and what is waiting for someone."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from cli.app.access import Reader
+from ledger import names
+from ledger.events.members import is_carried, voters
+from ledger.events.witness import WitnessedRoll, turns_taken
+from ledger.packs.schema import Pack
+from ledger.refusal import Action, Message, action
+from ledger.state import Table
+from projections.cache import queries
+from projections.replay.records import CONFLICT, FAULT, Record
+from projections.replay.view import View
+from projections.reports import characters, pending
+from projections.reports.event_view import SHORT_ID, EventView, event_view, event_with_id
+
+
+class Waiting(Struct, frozen=True):
+    """An event that someone should act on."""
+
+    event: EventView
+    reason: Message
+    cures: tuple[Action, ...]  # any one of which will do
+
+
+class CampaignStatus(Struct, frozen=True):
+    table: Table
+    rules: Pack
+    party: list[str]
+    conflicts: list[Waiting]  # void events too
+    faults: list[Waiting]
+    disputes: list[Waiting]
+    pending: list[Waiting]  # witnessed rolls and claims
+
+
+def campaign_status(reader: Reader) -> CampaignStatus:
+    view = reader.view
+    troubles = explain_troubles(view, pending.troubles(view))
+    return CampaignStatus(
+        view.table,
+        view.rules,
+        list(characters.labels(characters.party(view)).values()),
+        conflicts=[trouble for trouble in troubles if trouble.event.status is not FAULT],
+        faults=[trouble for trouble in troubles if trouble.event.status is FAULT],
+        disputes=list(_disputes(view)),
+        pending=[*_witnessed_rolls(view), *_claims(view)],
+    )
+
+
+def explain_troubles(view: View, records: list[Record]) -> list[Waiting]:
+    """Why each of some events is not in effect. For a conflict, that includes what came first."""
+    rivals = pending.rivals(view, [record for record in records if view.status(record) is CONFLICT])
+    rival_events = {rival: event_view(view, rival) for rival in set(rivals.values())}
+    troubles = []
+    for record in records:
+        event = event_view(view, record)
+        reason = event.problem
+        if record in rivals:
+            first = rival_events[rivals[record]]
+            reason += (f" {first.author}'s {first.id[:SHORT_ID]} came first: {first.text}.",)
+        troubles.append(Waiting(event, reason, (action("undo", record.id[:SHORT_ID]),)))
+    return troubles
+
+
+def _disputes(view: View) -> Iterator[Waiting]:
+    for record in pending.disputes(view):
+        if subject := view.graph.subject(record):
+            cures = tuple(action(name, subject.id[:SHORT_ID]) for name in ("replay", "uphold", "amend", "undo"))
+            yield Waiting(event_view(view, record), (event_view(view, subject).text,), cures)
+
+
+def _witnessed_rolls(view: View) -> Iterator[Waiting]:
+    for record, call in queries.with_facts(pending.unopened(view), WitnessedRoll):
+        event = event_view(view, record)
+        whose_turn = event.author if "answer" in turns_taken(view, record.id) else call.name
+        yield Waiting(event, (f"It waits for {whose_turn}.",), (action("sync"),))
+
+
+def _claims(view: View) -> Iterator[Waiting]:
+    for claim in view.table.claims.values():
+        yet_to_vote = [voter.name for voter in voters(view.table, claim) or () if voter.id not in claim.votes]
+        reason = f"It waits for {names.listed(yet_to_vote, 'or') or 'a GM'}."
+        if is_carried(view.table, claim):
+            reason = "It has the votes: one voter repeats theirs."
+        yield Waiting(event_with_id(view, claim.id), (reason,), (action("admit", claim.name),))

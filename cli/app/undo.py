@@ -1,0 +1,120 @@
+"""Taking events back."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cli.app.access import Recorded, Writer
+from cli.app.campaign import Displaces
+from ledger.events.registry import event_class
+from ledger.events.undo import Redo, Striking, Undo
+from ledger.refusal import Input, Message, Refusal, action, counted
+from projections.cache import queries
+from projections.replay.records import STANDS, Record
+from projections.replay.view import View
+from projections.reports.event_view import SHORT_ID, EventView, event_with_id
+
+T = TypeVar("T")
+# How many of a long list of events are given in full.
+LISTED = 12
+
+
+class SomeEvents(Struct, frozen=True):
+    """The ids of any number of events, and the first few in full."""
+
+    ids: tuple[str, ...]
+    first: list[EventView]
+
+
+class Undone(Struct, frozen=True):
+    recorded: Recorded
+    struck: SomeEvents
+
+
+class Redone(Struct, frozen=True):
+    recorded: Recorded
+    restored: SomeEvents
+    struck: SomeEvents  # the later changes that could not stand beside those
+
+
+def some_events(view: View, ids: Sequence[str]) -> SomeEvents:
+    return SomeEvents(tuple(ids), [event_with_id(view, id) for id in ids[:LISTED]])
+
+
+def undo(writer: Writer, ref: str | None = None, cascade: bool = False) -> Undone:
+    """Strike an event, or else the writer's own last change."""
+    target = writer.event(ref) if ref else _last_own_change(writer)
+    again = (action("undo", target.id[:SHORT_ID]),)
+    return strike(writer, Undo(strikes=(target.id,)), cascade, again, Undone)
+
+
+def redo(writer: Writer, ref: str | None = None, cascade: bool = False) -> Redone:
+    """Take back an undo, given it or an event that it struck, or else the writer's own last one."""
+    target = _undo_to_take_back(writer, ref)
+    if target is None:
+        cure = ("See those there are: ", action("log", Input("type"), "undo"))
+        raise Refusal("There is no undo to take back.", cure)
+    request = Redo(undo=target.id)
+    restored = request.undone(writer.view)
+
+    def redone(recorded: Recorded, struck: SomeEvents) -> Redone:
+        return Redone(recorded, some_events(writer.view, restored), struck)
+
+    return strike(writer, request, cascade, (action("redo", target.id[:SHORT_ID]),), redone, restored)
+
+
+def strike(
+    writer: Writer,
+    request: Striking,
+    cascade: bool,
+    again: Message,
+    result: Callable[[Recorded, SomeEvents], T],
+    restores: Collection[str] = (),
+) -> T:
+    """Record an event that takes others out of effect.
+
+    Later changes that would then break are struck too if `cascade` is set. Otherwise it is refused, and the cure
+    starts with `again`. `result` is given what was recorded and what was struck, while the campaign shows it.
+    """
+    while True:
+        facts = writer.decide(request)
+        try:
+            with writer.recording(facts) as recorded:
+                return result(recorded, some_events(writer.view, facts.strikes))
+        except Displaces as displaces:
+            reasons = displaces.reasons
+        for id in restores:
+            if id in reasons:
+                raise Refusal((f"{id[:SHORT_ID]} cannot come back. ", *reasons[id]), "Redo the earlier undo first.")
+        if not cascade:
+            cure = ("To undo that as well: ", *again, " ", Input("cascade"))
+            raise Refusal(_what_would_break(writer.view, list(reasons)), cure)
+        request = replace(request, strikes=(*request.strikes, *reasons))
+
+
+def _what_would_break(view: View, ids: list[str]) -> str:
+    lines = [f"{counted(len(ids), 'later change')} would no longer hold:"]
+    lines += (f"  {id[:SHORT_ID]}  {view.facts(id).describe()}" for id in ids[:LISTED])
+    if len(ids) > LISTED:
+        lines.append(f"  and {len(ids) - LISTED:,} more")
+    return "\n".join(lines)
+
+
+def _last_own_change(writer: Writer) -> Record:
+    view = writer.view
+    for record in queries.last_by(view, writer.author, but=(Undo.type, Redo.type)):
+        if event_class(view.graph.system, record.type).typed:
+            return record
+    raise Refusal("You have no change to undo.", ("Name someone else's: ", action("undo", "ID")))
+
+
+def _undo_to_take_back(writer: Writer, ref: str | None) -> Record | None:
+    if ref is None:
+        return next(queries.last_by(writer.view, writer.author, only=Undo.type), None)
+    named = writer.event(ref)
+    if named.type == Undo.type:
+        return named
+    undos = [later for later in writer.view.bearing_on(named) if later.type == Undo.type and later.status is STANDS]
+    return undos[-1] if undos else None

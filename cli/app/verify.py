@@ -1,0 +1,103 @@
+"""Checking a log from its bytes, and against git's history."""
+
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from operator import attrgetter
+
+from msgspec import Struct
+
+from cli.app.campaign import Campaign
+from cli.app.git import history
+from cli.app.git.client import Git
+from cli.app.git.history import CommittedLine
+from ledger.events.members import replaced_keys
+from ledger.log import files as log_files
+from ledger.refusal import ActionName, Input, Message, Refusal, action
+from projections.replay.fast import switch
+from projections.replay.reader import LogReader
+from projections.replay.records import FAULT, TROUBLED, Record, by_clock
+from projections.reports.event_view import SHORT_ID, author_name
+
+_REPAIR = (action("repair"),)
+
+
+class Finding(Struct, frozen=True):
+    """Something wrong at a line of a file. Line 0 is the file as a whole."""
+
+    file: str
+    line: int
+    message: Message
+    cure: Message = ()
+
+
+class Verification(Struct, frozen=True):
+    events: int
+    heads: list[str]  # the ids of the latest events
+    faults: list[Finding]
+    conflicts: int
+    recoveries: list[str]  # the members whose keys were replaced
+    history: str  # how much of git's there was to check against: full, shallow or none
+
+
+def examine(campaign: Campaign) -> tuple[LogReader, dict[str, CommittedLine]]:
+    """A replay of the files, and the events that git has and they lack."""
+    stamps = log_files.listing(campaign.log_folder) if campaign.log_folder.exists() else {}
+    # The worker comes first, since it starts quickest in a process that has one thread.
+    with switch.worker_for(stamps) as worker, ThreadPoolExecutor(1) as thread:
+        departed = thread.submit(history.departed_versions, campaign.folder)
+        reader = campaign.replay_files(stamps, worker)
+    reader.require_known_format()
+    return reader, history.lost_lines(campaign.folder, departed.result(), reader.graph.ancestry.find)
+
+
+def verify(campaign: Campaign, expected: Sequence[str] = ()) -> Verification:
+    """`expected` are ids, or the starts of ids, that were seen earlier and must still be there."""
+    if not all(re.fullmatch(rf"[0-9a-f]{{{SHORT_ID},}}", id) for id in expected):
+        cause = (Input("expect"), f" takes event ids of {SHORT_ID} or more characters.")
+        raise Refusal(cause, ("Use the head that ", ActionName("verify"), " printed."))
+    reader, lost = examine(campaign)
+    graph = reader.graph
+    # Most events stand, which is status 0.
+    unusual = filter(attrgetter("status"), graph.ancestry.records.values())
+    troubled = sorted((record for record in unusual if record.status in TROUBLED), key=by_clock)
+    illegal = [record for record in troubled if record.status is FAULT]
+    return Verification(
+        events=len(graph.ancestry.records),
+        heads=[record.id for record in graph.ancestry.heads()],
+        faults=[*_damage(reader), *_rule_breaking(reader, illegal), *_losses(lost), *_absent(reader, expected)],
+        conflicts=len(troubled) - len(illegal),
+        recoveries=[person.name for person in replaced_keys(reader.replay.present.table)] if graph.system else [],
+        history=Git(campaign.folder).reach(),
+    )
+
+
+def _damage(reader: LogReader) -> Iterator[Finding]:
+    damage = reader.damage()
+    for flaw in damage:
+        yield Finding(*reader.graph.index.position(flaw.place), ("Damaged: ", *flaw.problem, "."), _REPAIR)
+    if not damage and not reader.graph.system:
+        yield Finding(log_files.FOLDER, 0, ("The log has no events.",), _REPAIR)
+
+
+def _rule_breaking(reader: LogReader, faults: list[Record]) -> Iterator[Finding]:
+    view = reader.replay.present
+    for record in faults:
+        if not view.undone(record.id):
+            id = record.id[:SHORT_ID]
+            message = (f"{author_name(view.table, record.by)}'s {record.type} {id} breaks the rules. ", *record.problem)
+            yield Finding(*reader.graph.index.position(record.place), message, (action("undo", id),))
+
+
+def _losses(lost: dict[str, CommittedLine]) -> Iterator[Finding]:
+    for id, line in lost.items():
+        message = (f"The event {id[:SHORT_ID]} was committed, and is now gone.",)
+        yield Finding(f"{log_files.FOLDER}/{line.file}", line.number, message, _REPAIR)
+
+
+def _absent(reader: LogReader, expected: Sequence[str]) -> Iterator[Finding]:
+    records = reader.graph.ancestry.records
+    for start in expected:
+        if start not in records and not any(id.startswith(start) for id in records):
+            cure = ("Sync with a clone that has it. If none does, history was rewritten.",)
+            yield Finding(log_files.FOLDER, 0, (f"The expected event {start} is not in the log.",), cure)

@@ -1,0 +1,140 @@
+"""Making characters, and changing who they are."""
+
+from typing import Annotated
+
+from cli.app import characters
+from cli.context import CommandContext
+from cli.parsing import completers
+from cli.parsing.declare import argument, command, option
+from cli.parsing.notations import optional_number, parse_pairs, text_and_number
+from cli.parsing.parameters import Characters, OneCharacter
+from cli.render.changes import points_left_line
+from cli.render.reply import Reply
+from ledger import limits
+from ledger.refusal import Refusal, Unanswered
+
+
+@command(
+    "new",
+    "writes",
+    "new Ragnar PHY=4 VIT=3 MEN=2 PER=3 SPI=2 --profession warrior",
+    'new Gru ST=15 AG=12 IN=7 SZ=11 --choose "1H Melee Weapon=Mace"',
+    "new Gob --npc --count 5 Spear=8 HP=7",
+    "new Ragnar --from ragnar.toml",
+    events=["new"],
+    locked=False,
+)
+def new(
+    context: CommandContext,
+    name: Annotated[str, argument("The character's name.", "NAME")],
+    values: Annotated[list[str] | None, argument("Attributes, and an NPC's skills.", "[ATTR=N]...")] = None,
+    npc: Annotated[bool, option("Ready to roll, with no budget (GM).", "--npc")] = False,
+    count: Annotated[str | None, option("Make this many NPCs, numbered.", "--count", value="N")] = None,
+    source: Annotated[str | None, option("Bring one in from paper, as TOML (GM).", "--from", value="FILE")] = None,
+) -> Reply:
+    """Make a character. On a terminal, what is missing is asked for."""
+    given, paper = parse_pairs(values or (), "PHY=4"), context.environment.path(source) if source else None
+    draft = characters.Draft(name, given, context.options, npc, optional_number(count, "--count"), paper)
+    if context.may_ask and not (npc or source):
+        from cli.interactive.guide import Guide
+
+        guide = Guide(context, draft)
+        if guide.is_needed():
+            context.environment.show(_make(context, guide.ask_questions()).blocks)
+            return guide.spend()
+    return _make(context, draft)
+
+
+def _make(context: CommandContext, draft: characters.Draft) -> Reply:
+    made = context.campaign.run_locked(lambda: characters.make(context.writer, draft))
+    left = made.points_left
+    return context.reply_to(
+        made.recorded, {"names": made.names, "left": left}, [points_left_line(left)] if left else []
+    )
+
+
+@command(
+    "spend",
+    "writes",
+    "spend Ragnar Athletics 3",
+    "spend Ragnar Endurance=3 Climbing=1",
+    "spend Gru Sword 6 --like Mace",
+    events=["spend"],
+)
+def spend(
+    context: CommandContext,
+    name: OneCharacter,
+    words: Annotated[
+        list[str],
+        argument(
+            "What to spend on, and the points. Negative takes back.",
+            "TARGET POINTS | TARGET=POINTS...",
+            completers.skills,
+        ),
+    ],
+) -> Reply:
+    """Spend creation points, and see what is left."""
+    if "=" in words[-1]:
+        given = parse_pairs(words, "Climbing=2")
+    elif len(words) > 1:
+        given = {" ".join(words[:-1]): words[-1]}
+    else:
+        raise Unanswered("That does not say how many points.", "Add them: rollbook spend NAME TARGET POINTS", "Points")
+    points = {target: limits.whole_number(paid, "The points") for target, paid in given.items()}
+    return context.reply_to(characters.spend(context.writer, name, points, context.options))
+
+
+@command("buy", "writes", "buy Ragnar Medicine", events=["buy"])
+def buy(
+    context: CommandContext,
+    name: OneCharacter,
+    group: Annotated[list[str], argument("The optional group.", "GROUP", completers.skills)],
+) -> Reply:
+    """ARG: buy an optional skill group."""
+    return context.reply_to(characters.buy_group(context.writer, name, " ".join(group), context.options))
+
+
+@command("trait", "writes", 'trait Saul "Owes the guild" -10', 'trait Saul "Hums" --quirk', events=["trait"])
+def trait(
+    context: CommandContext,
+    name: OneCharacter,
+    words: Annotated[list[str], argument("The trait, and its cost: negative for a disadvantage.", "TEXT [POINTS]")],
+) -> Reply:
+    """FANGS: take an advantage, a disadvantage or a quirk."""
+    text, points = text_and_number(words, "The points") if len(words) > 1 else (words[0], None)
+    return context.reply_to(characters.take_trait(context.writer, name, text, points or 0, context.options))
+
+
+@command("finish", "writes", "finish Ragnar", "finish Ragnar --forfeit")
+def finish(
+    context: CommandContext,
+    name: OneCharacter,
+    forfeit: Annotated[bool, option("Give up unspent points.", "--forfeit")] = False,
+) -> Reply:
+    """End a character's creation, which opens advancement."""
+    return context.reply_to(characters.finish(context.writer, name, forfeit))
+
+
+@command("adjust", "writes", 'adjust Ragnar Climbing +1 --note "A winter on the cliffs"')
+def adjust(
+    context: CommandContext,
+    name: OneCharacter,
+    target: Annotated[str, argument("An attribute, group, skill or pool.", "TARGET", completers.skills)],
+    change: Annotated[str, argument("The change.", "+N|-N")],
+) -> Reply:
+    """Change a number on the GM's word, with the reason."""
+    if not change.startswith(("+", "-")):
+        raise Refusal(f"'{change}' could be a change or a new value.", "Give the change with its sign, like +2 or -1.")
+    return context.reply_to(characters.adjust(context.writer, name, target, limits.whole_number(change, "The change")))
+
+
+@command("rename", "writes", 'rename Ragnar "Ragnar the Bold"')
+def rename(context: CommandContext, name: OneCharacter, to: Annotated[str, argument("The new name.", "NEW")]) -> Reply:
+    """Rename a character. Their history follows them."""
+    return context.reply_to(characters.rename(context.writer, name, to))
+
+
+@command("retire", "writes", "retire Gob1,Gob2")
+def retire(context: CommandContext, name: Characters) -> Reply:
+    """Take characters out of play, which frees their names."""
+    return context.reply_to(characters.retire(context.writer, name))

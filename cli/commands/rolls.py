@@ -1,0 +1,117 @@
+"""Rolling dice."""
+
+from typing import Annotated
+
+from cli.app import rolls
+from cli.context import CommandContext
+from cli.parsing import completers
+from cli.parsing.declare import argument, command, option
+from cli.parsing.parameters import Characters, CheckOrDice, DiceFor, Mods, OneCharacter, OwnDice, TheirDice, Versus
+from cli.parsing.rolls import parse_dice, parse_roll, parse_versus
+from cli.render.reply import Reply, hint
+from ledger.refusal import Refusal
+
+
+@command(
+    "roll",
+    "writes",
+    "roll Ragnar Climbing --vs difficult --mod +2:rope",
+    "roll party Sneak --vs Gob1:Perception",
+    "roll Gru Jump --gap 12 --dice 14",
+    "roll 4d6kh3",
+    "roll d20 --for party",
+    events=["roll"],
+    unlocked_by="sync",
+)
+def roll(
+    context: CommandContext,
+    words: CheckOrDice,
+    mods: Mods = None,
+    vs: Versus = None,
+    dice: OwnDice = None,
+    their_dice: TheirDice = None,
+    who: DiceFor = None,
+    hidden: Annotated[bool, option("Only you can see it until you reveal it.", "--hidden")] = False,
+    witness: Annotated[
+        str | None, option("Make the dice with this member.", "--witness", value="MEMBER", complete=completers.members)
+    ] = None,
+    sync: Annotated[bool, option("Sync before and after.", "--sync")] = False,
+    post: Annotated[bool, option("Print a line of Markdown for a forum.", "--post")] = False,
+) -> Reply:
+    """Roll a check, or free dice. `r` is short for it."""
+    in_script = context.environment.in_script
+    if witness and (hidden or dice or their_dice):
+        raise Refusal("A witnessed roll makes its own dice, in the open.", "Leave out --dice and --hidden.")
+    if hidden and post:
+        raise Refusal("Posting a hidden roll would give it away.", "Leave out --post or --hidden.")
+    if sync and in_script and not context.dry_run:
+        raise Refusal("--sync cannot be part of a script, which is written all at once.", "Sync after the script.")
+
+    def make_roll() -> Reply:
+        writer = context.writer
+        request = parse_roll(writer, words, mods, vs, who, context.options)
+        if witness:
+            next_step = hint("Its dice fall once you sync, the witness syncs, and you sync again.")
+            return context.reply_to(rolls.roll_witnessed(writer, request, witness), {"pending": True}, [next_step])
+        use_case = rolls.roll_hidden if hidden else rolls.roll
+        return context.reply_to_roll(use_case(writer, request, parse_dice(dice, their_dice)))
+
+    if sync and not context.dry_run:
+        from cli.app.sync import between_syncs
+        from cli.render.sync import between_syncs_reply
+
+        reply = between_syncs_reply(between_syncs(context.campaign, make_roll))
+    else:
+        reply = context.campaign.run_locked(make_roll)
+    if post and not in_script:
+        from cli.render.post import as_post
+
+        return as_post(reply)
+    return reply
+
+
+@command("race", "writes", "race Gru Saul", 'race Gru "Saul:Ride Horse" --dice 11/14', events=["race"])
+def race(
+    context: CommandContext,
+    runners: Annotated[
+        list[str], argument("Each runner, with a skill unless it is Run.", "NAME[:SKILL]...", completers.runners)
+    ],
+    dice: OwnDice = None,
+) -> Reply:
+    """FANGS: roll one round of a race or pursuit."""
+    parts = [runner.partition(":") for runner in runners]
+    entrants = [rolls.NamedSkill(name, skill.strip()) for name, _, skill in parts]
+    return context.reply_to_roll(rolls.race(context.writer, entrants, context.options, parse_dice(dice)))
+
+
+@command(
+    "damage", "writes", "damage Saul 11 --armour 4", "damage Gob1,Gob2 2d6", "damage Gob3 Gru:Kick", events=["damage"]
+)
+def damage(
+    context: CommandContext,
+    name: Characters,
+    amount: Annotated[
+        list[str], argument("A number, dice, or an attack.", "N | DICE | NAME:SKILL", completers.named_skill)
+    ],
+    dice: OwnDice = None,
+) -> Reply:
+    """FANGS: deal damage through armour."""
+    blow = parse_versus(" ".join(amount))
+    return context.reply_to_roll(rolls.damage(context.writer, name, blow, context.options, parse_dice(dice)))
+
+
+@command(
+    "background",
+    "writes",
+    "background Ragnar literacy --class 2",
+    "background Ragnar swimming --locale 3",
+    events=["background"],
+)
+def background(
+    context: CommandContext,
+    name: OneCharacter,
+    kind: Annotated[str, argument("Which roll.", "literacy|swimming")],
+    dice: OwnDice = None,
+) -> Reply:
+    """ARG: make one of the two background rolls."""
+    return context.reply_to_roll(rolls.background(context.writer, name, kind, context.options, parse_dice(dice)))

@@ -1,0 +1,104 @@
+"""Replaying old rolls, and ruling on them."""
+
+from typing import Annotated
+
+from cli.app import rulings
+from cli.app.rulings import WhatIf
+from cli.context import CommandContext
+from cli.parsing import completers
+from cli.parsing.declare import argument, command, option
+from cli.parsing.parameters import Cascade, EventRef, Mods, OwnDice, TheirDice, Versus
+from cli.parsing.rolls import parse_dice, parse_mods, parse_versus
+from cli.render.events import event_json, listed, roll_json
+from cli.render.replay import amended_blocks, replay_blocks
+from cli.render.reply import Reply
+from cli.render.wording import typed_as
+from projections.reports.event_view import SHORT_ID
+
+# The types of event whose options a what-if can change.
+ROLLS = ("roll", "background", "race", "damage")
+
+ClearMods = Annotated[bool, option("Drop the roll's own modifiers.", "--clear-mods")]
+Skill = Annotated[
+    str | None, option("What if it had been this skill.", "--skill", value="S", complete=completers.skills)
+]
+Without = Annotated[
+    list[str] | None, option("What if this event had not happened.", "--without", value="ID", complete=completers.refs)
+]
+For = Annotated[
+    str | None, option("What if it had been this character's.", "--for", value="NAME", complete=completers.people)
+]
+
+
+@command(
+    "replay", "reads", "replay 3fa9c1d", "replay 3fa9c1d --mod +2:rope", "replay last --without 77b02e4", events=ROLLS
+)
+def replay(
+    context: CommandContext,
+    ref: EventRef,
+    mods: Mods = None,
+    clear_mods: ClearMods = False,
+    vs: Versus = None,
+    skill: Skill = None,
+    without: Without = None,
+    who: For = None,
+    dice: OwnDice = None,
+    their_dice: TheirDice = None,
+) -> Reply:
+    """Work an old roll out again as things then stood, with any what-if."""
+    terms = parse_mods(mods), clear_mods, parse_versus(vs), skill, tuple(without or ()), who
+    what_if = WhatIf(*terms, parse_dice(dice, their_dice), context.options)
+    found = rulings.replay(context.reader, ref, what_if)
+    data = {
+        "recorded": roll_json(found.event.id, found.recorded),
+        "replayed": roll_json(found.event.id, found.replayed),
+        "matches": found.replayed == found.recorded,
+        "rests_on_undone": found.rests_on_undone,
+    }
+    amend_command = ""
+    if not (what_if.dice.are_given or context.at):
+        amend_command = typed_as("amend", found.event.id[:SHORT_ID], *(word for word in context.words if word != ref))
+    return Reply(data, replay_blocks(found, what_if != WhatIf(), amend_command))
+
+
+@command("dispute", "writes", 'dispute 3fa9c1d "He had a rope"')
+def dispute(
+    context: CommandContext, ref: EventRef, text: Annotated[list[str], argument("The reason.", "TEXT")]
+) -> Reply:
+    """Challenge an event, until a GM upholds, amends or undoes it."""
+    disputed = rulings.dispute(context.writer, ref, " ".join(text))
+    return context.reply_to(disputed.recorded, more=[listed(disputed.subject, 2)])
+
+
+@command("uphold", "writes", 'uphold 3fa9c1d --note "The rope was in the boat"')
+def uphold(context: CommandContext, ref: EventRef) -> Reply:
+    """Rule that a disputed event stands."""
+    return context.reply_to(rulings.uphold(context.writer, ref))
+
+
+@command(
+    "amend", "writes", 'amend 3fa9c1d --mod +2:rope --note "The rope counts"', "amend --skill Climbing", events=ROLLS
+)
+def amend(
+    context: CommandContext,
+    ref: Annotated[str | None, argument("The roll. By default, the last one.", "[ID]", completers.refs)] = None,
+    mods: Mods = None,
+    clear_mods: ClearMods = False,
+    vs: Versus = None,
+    skill: Skill = None,
+    without: Without = None,
+    who: For = None,
+    dice: OwnDice = None,
+    their_dice: TheirDice = None,
+    cascade: Cascade = False,
+) -> Reply:
+    """Correct a roll. It keeps its dice, and the original stays on show."""
+    terms = parse_mods(mods), clear_mods, parse_versus(vs), skill, tuple(without or ()), who
+    amended = rulings.amend(context.writer, ref, WhatIf(*terms, parse_dice(dice, their_dice), context.options), cascade)
+    data = event_json(amended.recorded.event) | {
+        "struck": amended.struck.ids,
+        "recorded": roll_json(amended.roll_id, amended.was),
+        "amended": roll_json(amended.roll_id, amended.now),
+        "untouched": amended.untouched.ids,
+    }
+    return context.written(data, amended_blocks(amended))

@@ -1,0 +1,97 @@
+"""What a command works with: the options that all commands share, the campaign, and the usual ways to reply."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from cli.app.access import Reader, Recorded, Writer
+from cli.app.campaign import Campaign
+from cli.app.rolls import Rolled
+from cli.environment import Environment
+from cli.parsing.command import Parsed
+from cli.render.changes import effect_blocks
+from cli.render.events import event_json, event_lines
+from cli.render.reply import Block, Json, Reply, Verbatim, hint, line
+from cli.render.terminal import Screen, as_json
+from projections.reports.event_view import SHORT_ID
+
+
+class CommandContext:
+    def __init__(self, environment: Environment, parsed: Parsed) -> None:
+        self.environment = environment
+        self.words = parsed.words
+        self.declaration = parsed.declaration
+        # The options that belong to the game system, for the use case to check.
+        self.options = parsed.system_options
+        self.json = parsed.shared.json
+        self.at = parsed.shared.at
+        self.note = parsed.shared.note or environment.script_note
+        self.force = parsed.shared.force
+        self.dry_run = parsed.shared.dry_run
+
+    @property
+    def campaign(self) -> Campaign:
+        return self.environment.campaign
+
+    @property
+    def reader(self) -> Reader:
+        """The campaign now, or at --at."""
+        return Reader(self.campaign, self.at)
+
+    @property
+    def writer(self) -> Writer:
+        return Writer(self.campaign, self.note, self.dry_run)
+
+    @property
+    def may_ask(self) -> bool:
+        """Whether a person is there to answer questions before something is written."""
+        return self.environment.interactive and not (self.json or self.dry_run or self.environment.in_script)
+
+    def reply_to(self, recorded: Recorded, data: Json | None = None, more: Iterable[Block] = ()) -> Reply:
+        """The reply of a command that wrote one event: the event, what it did to each character, and anything more."""
+        if self.environment.in_script and not self.dry_run:
+            # A script shows nothing of its events but their number.
+            return Reply({"id": recorded.event.id})
+        effect_data, effects = effect_blocks(recorded)
+        event = recorded.event
+        blocks = [*event_lines(event, with_id=not self.dry_run), *effects, *more]
+        if event.is_own_secret and not self.dry_run:
+            blocks.append(hint(f"Hidden from the others until: rollbook reveal {event.id[:SHORT_ID]}"))
+        return self.written(event_json(event) | effect_data | (data or {}), blocks)
+
+    def reply_to_roll(self, rolled: Rolled) -> Reply:
+        if rolled.recorded is None:
+            return self.written({"text": rolled.roll.intent()}, [line(rolled.roll.intent())])
+        return self.reply_to(rolled.recorded, more=map(hint, rolled.remarks))
+
+    def written(self, data: Json, blocks: Iterable[Block]) -> Reply:
+        """The reply of any command that writes. On a dry run it says that nothing was."""
+        if not self.dry_run:
+            return Reply(data, blocks)
+        warning = line(("Dry run, so nothing is written. It would be:", "warn"))
+        return Reply(data | {"id": None, "dry_run": True}, [warning, *blocks])
+
+    def document(self, chunks: Iterable[str], output: str | None, encoding: str = "utf-8") -> Reply:
+        """The reply of a command that gives text for another program, which is printed or else saved with -o."""
+        if output is None:
+            return Reply({"text": "".join(chunks)}) if self.json else Reply({}, [Verbatim(chunks)])
+        from cli.export.files import replacing
+
+        path = self.destination(output)
+        with (
+            replacing(self.campaign, path, self.force) as draft,
+            draft.open("w", encoding=encoding, newline="") as file,
+        ):
+            file.writelines(chunks)
+        return self.saved(path)
+
+    def destination(self, typed: str) -> Path:
+        from cli.export.files import outside_own_files
+
+        return outside_own_files(self.campaign, self.environment.path(typed), typed)
+
+    def saved(self, path: Path) -> Reply:
+        return Reply({"file": str(path)}, [line(f"Wrote {path}")])
+
+    def render(self, reply: Reply) -> Iterator[str]:
+        return as_json(reply.data) if self.json else Screen(sys.stdout).draw(reply.blocks)

@@ -1,0 +1,150 @@
+"""Running one command line, whether it comes from the shell, from `play` or from a script."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import takewhile
+from shutil import copyfileobj
+from tempfile import SpooledTemporaryFile
+from typing import IO, TypeVar
+
+import typer
+
+from cli.context import CommandContext
+from cli.environment import Environment
+from cli.parsing.command import Command, MissingArgument, command_named
+from cli.parsing.registry import FAMILIES, Misuse, split_command
+from cli.render.reply import Reply
+from cli.render.terminal import as_json
+from cli.render.wording import spelled, worded
+from ledger import limits
+from ledger.refusal import Refusal, Unanswered
+from projections.cache.file import CACHE_ERRORS
+
+T = TypeVar("T")
+
+HELP = ("--help", "-h", "help")
+# What can stop a command through no fault of the code.
+FAILURES = (Refusal, OSError, *CACHE_ERRORS)
+# Output longer than this many bytes waits in a temporary file.
+OUTPUT_IN_MEMORY = 1024 * 1024
+
+
+def run(environment: Environment, words: list[str]) -> int:
+    """Run a command line, print what it says, and return the exit code."""
+    if words[1:] and words[0] in HELP:
+        return run(environment, [*words[1:], "--help"])
+    if _asks_for_overview(words):
+        from cli.overview import overview
+
+        environment.show(overview(words[0] if words[1:] else ""))
+        return 0
+    try:
+        output, code = perform(environment, words, _hold_output)
+    except typer.Exit as done:
+        return done.exit_code
+    except BrokenPipeError:
+        raise
+    except FAILURES as error:
+        return _report_failure(environment, words, explained(environment, error))
+    finally:
+        environment.progress.close()
+    with output:
+        _print(output)
+    return code
+
+
+def perform(environment: Environment, words: list[str], use: Callable[[Reply, CommandContext], T]) -> T:
+    """Run a command, asking for what it lacks, and hand its reply to `use` while the campaign is still locked."""
+    for word in words:
+        _require_text(word)
+    name, rest = split_command(words)
+    command = command_named(name)
+    if environment.in_script and not command.declaration.in_scripts:
+        raise Refusal(f"`{name}` cannot be part of a script, which is written all at once.", "Run it on its own.")
+    _learn_system_options(environment, command, rest)
+    may_ask = environment.interactive and not environment.in_script and "--json" not in rest
+    while True:
+        try:
+            return _invoke(environment, command, rest, use)
+        except Unanswered as gap:
+            answer = environment.ask(gap.question) if may_ask else ""
+            if not answer:
+                raise
+            rest = [*rest, spelled(gap.answers), answer] if gap.answers else [*rest, answer]
+
+
+def explained(environment: Environment, error: Exception) -> Refusal:
+    """One of `FAILURES`, with a cause and a cure."""
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, OSError):
+        where = f": {error.filename}" if error.filename else ""
+        return Refusal(f"{error.strerror or error}{where}.", "Check the path, its permissions and the free space.")
+    cause = f"The cache cannot be used: {str(error) or 'the log keeps changing'}."
+    return Refusal(cause, f"Check the permissions and the free space of {environment.home}.")
+
+
+def _asks_for_overview(words: list[str]) -> bool:
+    if not words or words[0] in HELP:
+        return True
+    return words[0] in FAMILIES and len(words) > 1 and all(word in HELP for word in words[1:])
+
+
+def _require_text(word: str) -> None:
+    if len(word) > limits.TEXT:
+        raise Refusal(f"One argument is {len(word):,} characters, and the limit is {limits.TEXT:,}.", "Shorten it.")
+    if not word.isascii() and word.encode(errors="replace").decode() != word:
+        raise Refusal("The command line holds bytes that are not text.", "Set your terminal to UTF-8.")
+
+
+def _learn_system_options(environment: Environment, command: Command, words: list[str]) -> None:
+    """Look for an unknown option in the campaign's game system, and then in the others, to say whose it is."""
+    if command.declaration.events and command.has_unknown_option(words):
+        with suppress(Refusal):
+            command.learn_options([environment.system_in_play()])
+        if command.has_unknown_option(words):
+            command.learn_options()
+
+
+def _invoke(
+    environment: Environment, command: Command, words: list[str], use: Callable[[Reply, CommandContext], T]
+) -> T:
+    try:
+        parsed = command.parse(words)
+    except MissingArgument as missing:
+        raise (
+            Unanswered(missing.cause, missing.cure, missing.question) if environment.interactive else missing
+        ) from None
+
+    def work() -> T:
+        context = CommandContext(environment, parsed)
+        return use(command.declaration.function(context, **parsed.arguments), context)
+
+    return environment.campaign.run_locked(work) if parsed.needs_lock else work()
+
+
+def _hold_output(reply: Reply, context: CommandContext) -> tuple[IO[str], int]:
+    """A reply's text, to be printed after the lock is let go, so that a pager holds nobody up."""
+    output = SpooledTemporaryFile(OUTPUT_IN_MEMORY, "w+", encoding="utf-8", errors="replace", newline="")  # noqa: SIM115
+    for chunk in context.render(reply):
+        output.write(chunk)
+    output.seek(0)
+    if context.environment.in_prompt:
+        # The prompt has no pager, so its answer need not wait for the cache to reach the disk.
+        context.environment.progress.close()
+        _print(output)
+    return output, reply.code
+
+
+def _print(output: IO[str]) -> None:
+    copyfileobj(output, sys.stdout)
+    sys.stdout.flush()
+
+
+def _report_failure(environment: Environment, words: list[str], refusal: Refusal) -> int:
+    environment.complain(refusal)
+    if "--json" in takewhile(lambda word: word != "--", words):
+        sys.stdout.writelines(as_json({"error": worded(refusal.cause), "cure": worded(refusal.cure)}))
+        sys.stdout.flush()
+    return 2 if isinstance(refusal, Misuse) else 1

@@ -1,0 +1,36 @@
+"""A campaign as Markdown, for a wiki."""
+
+from collections.abc import Iterator
+
+from cli.app.access import Reader
+from cli.render.markdown import escaped
+from ledger.events.conditions import condition_text
+from projections.cache.filters import Filter
+from projections.reports import characters
+from projections.reports.event_view import SHORT_ID
+from projections.reports.search import search
+from projections.reports.sheet import Sheet, sheet_of
+
+
+def campaign_markdown(reader: Reader) -> Iterator[str]:
+    view = reader.view
+    yield f"# {escaped(view.table.name)}\n"
+    for character in characters.in_play(view):
+        yield from _sheet_lines(sheet_of(view, character))
+    session = -1
+    for event in search(view, Filter(), progress=reader.campaign.progress):
+        if event.record.session > session:
+            session = event.record.session
+            yield f"\n## Session {session}\n\n" if session else "\n## Before the first session\n\n"
+        remarks = "".join(f" *({escaped(remark)})*" for remark in (event.note.strip(), *event.marks) if remark)
+        yield f"- `{event.id[:SHORT_ID]}` {escaped(event.text)}{remarks}\n"
+
+
+def _sheet_lines(sheet: Sheet) -> Iterator[str]:
+    about = ", ".join([*sheet.headline, *sheet.states()]) or "in play"
+    yield f"\n## {escaped(sheet.character.name)}\n\n*{escaped(about)}*\n\n"
+    for section, figures in sheet.sections().items():
+        numbers = ", ".join(f"{figure.caption} {value}" for figure, value in figures)
+        yield f"- **{escaped(section)}:** {escaped(numbers)}\n"
+    if sheet.conditions:
+        yield f"- **Conditions:** {escaped(', '.join(map(condition_text, sheet.conditions)))}\n"

@@ -1,0 +1,1 @@
+"""The parts that converse with a person at a terminal."""

@@ -1,0 +1,108 @@
+"""The `play` prompt. It holds the campaign only while a command runs, so it sees what others write."""
+
+import gc
+import shlex
+from collections.abc import Iterator
+from shutil import get_terminal_size
+
+import typer
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.history import FileHistory
+
+from cli import dispatch
+from cli.environment import Environment
+from cli.interactive.completion import candidates, split_last
+from cli.parsing.script import words_in
+from cli.render.reply import prose
+from cli.render.wording import worded
+from ledger.events.counters import readings
+from ledger.packs.schema import Pack
+from ledger.refusal import Refusal
+from ledger.text import plain
+from projections.replay.view import View
+from projections.reports import characters
+from projections.reports.sheet import health, reading_text
+
+STATUS_ROWS = 4
+DIVIDER = " │ "
+LEAVING = ("quit", "exit", "q")
+
+
+class _Completer(Completer):
+    def __init__(self, environment: Environment) -> None:
+        self.environment = environment
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        if unfinished := split_last(document.text_before_cursor):
+            for found in candidates(self.environment, unfinished.words, unfinished.partial):
+                needs_quotes = any(mark in found for mark in " '\"\\")
+                yield Completion(shlex.quote(found) if needs_quotes else found, -unfinished.width, found)
+
+
+class _History(FileHistory):
+    """What a hidden event says is kept in no file, so its line is remembered for this evening only."""
+
+    def store_string(self, string: str) -> None:
+        if "--hidden" not in string:
+            super().store_string(string)
+
+
+def prompt_loop(environment: Environment) -> None:
+    campaign = environment.campaign
+    name = campaign.run_locked(lambda: campaign.present.table.name)
+    welcome = ". Type commands without `rollbook`. Tab completes, `help` lists, `quit` leaves."
+    environment.show([prose((name, "strong"), welcome)])
+    session: PromptSession[str] = PromptSession(
+        history=_History(str(campaign.private / "history")),
+        completer=_Completer(environment),
+        complete_while_typing=False,
+    )
+    environment.in_prompt = True
+    # One command runs with no garbage collector, but a whole evening needs it.
+    gc.enable()
+    while True:
+        try:
+            words = words_in(session.prompt("rollbook> ", bottom_toolbar=_toolbar(environment)))
+            if len(words) == 1 and words[0].lower() in LEAVING:
+                return
+            if words:
+                dispatch.run(environment, words)
+        except Refusal as refusal:
+            environment.complain(refusal)
+        except (KeyboardInterrupt, typer.Abort):
+            continue
+        except EOFError:
+            return
+
+
+def _toolbar(environment: Environment) -> str:
+    try:
+        return environment.campaign.run_locked(lambda: _status_rows(environment.campaign.present))
+    except dispatch.FAILURES as error:
+        return plain(worded(dispatch.explained(environment, error).cause))
+
+
+def _status_rows(view: View) -> str:
+    """The session and the party, on as few rows as they fit."""
+    rows = [f"Session {view.table.session}" if view.table.playing else "Between sessions"]
+    for character in characters.party(view):
+        text = plain(_at_a_glance(view.rules, character))
+        if len(rows[-1] + DIVIDER + text) < get_terminal_size().columns:
+            rows[-1] += DIVIDER + text
+        else:
+            rows.append(text)
+    if len(rows) > STATUS_ROWS:
+        rows[STATUS_ROWS:] = ["and more: party"]
+    return "\n".join(rows)
+
+
+def _at_a_glance(rules: Pack, character: characters.AnyCharacter) -> str:
+    """A name, the counters that have a maximum, the conditions, and the state of health."""
+    parts = [character.name]
+    for thing, (value, maximum) in readings(rules, character).items():
+        if maximum is not None:
+            parts.append(f"{thing} {reading_text(value, maximum)}")
+    parts += (condition.text for condition in character.conditions)
+    return " ".join([*parts, health(rules, character)]).strip()

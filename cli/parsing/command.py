@@ -1,0 +1,194 @@
+"""A declared command as typer's parser takes it, with the options that its kind and the game systems add."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+import typer
+from msgspec import Struct
+from typer.core import TyperCommand, TyperOption
+from typer.main import get_click_param, get_param_completion
+from typer.utils import get_params_from_function
+
+from cli.app.requests import Options, SystemOption, system_options
+from cli.parsing import completers
+from cli.parsing.declare import Declaration, completion_hook, declaration_of
+from cli.parsing.registry import Misuse
+from ledger.systems.protocol import NAMES
+
+# An option starts with a dash. A negative number, negative dice and text with a space in it do not count.
+_OPTION = re.compile(r"-[^\d( ][^ =]*(=|\Z)")
+# The placeholders of the game systems' options that take the name of a skill.
+_SKILL_PLACEHOLDERS = ("SKILL", "G", "CLASS")
+# A key in the notes that typer keeps for one parse.
+_TYPED = "rollbook.typed"
+
+
+class SharedOptions(Struct, frozen=True):
+    json: bool = False
+    at: str | None = None
+    note: str | None = None
+    dry_run: bool = False
+    force: bool = False
+
+
+class Parsed(Struct, frozen=True):
+    declaration: Declaration
+    words: list[str]
+    arguments: dict[str, object]  # for the command's function, by the names of its parameters
+    shared: SharedOptions
+    system_options: Options
+
+    @property
+    def needs_lock(self) -> bool:
+        return self.declaration.locked and not self.arguments.get(self.declaration.unlocked_by)
+
+
+class MissingArgument(Misuse):
+    def __init__(self, cause: str, cure: str, question: str) -> None:
+        super().__init__(cause, cure)
+        self.question = question
+
+
+class Command(TyperCommand):
+    def __init__(self, name: str) -> None:
+        self.declaration = declaration_of(name)
+        _, *own = get_params_from_function(self.declaration.function).values()
+        params = [get_click_param(param)[0] for param in own]
+        params += _shared_options(self.declaration, has_output=any(param.name == "output" for param in own))
+        examples = "\n".join(f"  rollbook {example}" for example in self.declaration.examples)
+        # The \b keeps typer from wrapping the paragraph after it.
+        help = f"{self.declaration.function.__doc__}\n\n\b\nFor example:\n{examples}"
+        settings = {"help_option_names": ["--help", "-h"]}
+        super().__init__(name, params=list(params), help=help, rich_markup_mode=None, context_settings=settings)
+        self.options = {one: param for param in params if isinstance(param, TyperOption) for one in param.opts}
+        # The name of each option that came from a game system, by the name of its parameter.
+        self._system_options: dict[str, str] = {}
+
+    def learn_options(self, systems: Iterable[str] = NAMES) -> None:
+        """Add these systems' options. That imports them, so it waits until one is typed or asked about."""
+        for system in systems:
+            for type in self.declaration.events:
+                for name, found in system_options(system, type).items():
+                    if f"--{name}" not in self.options:
+                        self._add_system_option(system, name, found)
+
+    def has_unknown_option(self, words: list[str]) -> bool:
+        return any(word.startswith("--") and word.partition("=")[0] not in self.options for word in words)
+
+    def takes_value(self, word: str) -> bool:
+        return word in self.options and not self.options[word].is_flag
+
+    def parse(self, words: list[str]) -> Parsed:
+        try:
+            values = self.make_context(f"rollbook {self.name}", list(words)).params
+        except typer.TyperException as error:
+            raise self._misuse(error) from None
+        arguments, shared, options = {}, {}, {}
+        for name, value in values.items():
+            if name in self._system_options:
+                if value not in (None, False, ()):
+                    options[self._system_options[name]] = value
+            elif name in SharedOptions.__struct_fields__:
+                shared[name] = value
+            else:
+                arguments[name] = list(value) if isinstance(value, tuple) else value
+        return Parsed(self.declaration, words, arguments, SharedOptions(**shared), options)
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Move the arguments behind a `--`, so that a negative number is not read as an option."""
+        options, spellings, arguments = list[str](), list[str](), list[str]()
+        words = iter(args)
+        for word in words:
+            if word == "--":
+                arguments += words
+            elif _OPTION.match(word):
+                options.append(word)
+                spellings.append(word.partition("=")[0])
+                if self.takes_value(word):
+                    value = next(words, None)
+                    if value is None:
+                        # Typer says that the value is missing.
+                        return super().parse_args(ctx, options)
+                    options.append(value)
+            else:
+                arguments.append(word)
+        self._require_each_once(spellings)
+        if all(spelling in self.options for spelling in spellings):
+            typed = {self.options[spelling] for spelling in spellings}
+            ctx.meta[_TYPED] = [one for one in self.params if one in typed or not isinstance(one, TyperOption)]
+        return super().parse_args(ctx, [*options, "--", *arguments])
+
+    def get_params(self, ctx: Any) -> Any:
+        """Only those that were typed. Working through the others would be most of a script's time."""
+        return ctx.meta.get(_TYPED) or super().get_params(ctx)
+
+    def _require_each_once(self, spellings: list[str]) -> None:
+        """Left alone, the parser would keep an option's last value and drop the rest."""
+        seen = set()
+        for spelling in filter(self.takes_value, spellings):
+            option = self.options[spelling]
+            if option in seen and not option.multiple:
+                raise typer.BadParameter(f"{spelling} is given twice. Give it once, as {option.metavar}.")
+            seen.add(option)
+
+    def _add_system_option(self, system: str, name: str, found: SystemOption) -> None:
+        parameter, help = f"system_{len(self._system_options)}", f"{system.upper()}: {found.flag.help}"
+        spellings = [f"--{one}" for one in found.flag.names or (name,)]
+        if found.kind is bool:
+            option = _switch(parameter, help, *spellings)
+        else:
+            complete = completers.skills if found.flag.value in _SKILL_PLACEHOLDERS else None
+            option = _valued(parameter, found.flag.value, help, *spellings, repeats=found.repeats, complete=complete)
+        self.params.append(option)
+        self.options |= dict.fromkeys(spellings, option)
+        self._system_options[parameter] = name
+
+    def _misuse(self, error: typer.TyperException) -> Misuse:
+        cause, cure = error.format_message(), f"For example: rollbook {self.declaration.examples[0]}"
+        # Typer does not export this class.
+        if type(error).__name__ == "MissingParameter" and (missing := getattr(error, "param", None)):
+            return MissingArgument(cause, cure, str(missing.help).removesuffix("."))
+        return Misuse(cause, cure)
+
+
+@cache
+def command_named(name: str) -> Command:
+    return Command(name)
+
+
+def _shared_options(declaration: Declaration, has_output: bool) -> list[TyperOption]:
+    options = []
+    if "reads" in declaration.kind:
+        help = "The campaign as it stood just after this point."
+        options.append(_valued("at", "REF", help, "--at", complete=completers.refs))
+    if "writes" in declaration.kind:
+        options.append(_valued("note", "TEXT", "A note to keep with the event.", "--note", "-m"))
+        options.append(_switch("dry_run", "Check it, but write nothing and roll no dice.", "--dry-run"))
+    if has_output and declaration.kind == "reads":
+        options.append(_switch("force", "Replace a file that is in the way.", "--force"))
+    return [*options, _switch("json", "Print one JSON object.", "--json")]
+
+
+def _switch(name: str, help: str, *spellings: str) -> TyperOption:
+    return TyperOption(param_decls=[name, *spellings], is_flag=True, default=False, help=help, show_default=False)
+
+
+def _valued(
+    name: str,
+    value: str,
+    help: str,
+    *spellings: str,
+    repeats: bool = False,
+    complete: completers.Completer | None = None,
+) -> TyperOption:
+    hook = get_param_completion(completion_hook(complete))
+    return TyperOption(
+        param_decls=[name, *spellings],
+        metavar=value,
+        help=help,
+        multiple=repeats,
+        show_default=False,
+        autocompletion=hook,
+    )

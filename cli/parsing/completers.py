@@ -1,0 +1,119 @@
+"""The values that an argument or an option could take. Each parameter names its own completer."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from ledger.events.counters import counter_names
+from ledger.events.registry import types_of
+from ledger.state import PARTY, PURSE
+from ledger.systems.protocol import system_of
+from projections.replay.view import View
+from projections.reports import characters, sheet
+from projections.reports.characters import AnyCharacter
+from projections.reports.event_view import SHORT_ID
+
+# How many of the latest events, and of the latest sessions, are offered.
+RECENT = 30
+
+
+class Typing(Struct, frozen=True):
+    """A command line that is not finished."""
+
+    view: View
+    arguments: list[str]  # those that are finished, without any options
+    partial: str  # the word that is being typed
+
+    def subjects(self) -> list[AnyCharacter]:
+        """The character that the line starts with, or else the party."""
+        first = self.arguments[0].split(",")[0] if self.arguments else ""
+        named = None if first.isdigit() else characters.lookup(self.view, first)
+        return [named] if named else characters.party(self.view)
+
+
+# It may give values that do not start with the partial word, which are then left out.
+Completer: TypeAlias = Callable[[Typing], Iterable[str]]
+
+
+def people(typing: Typing) -> list[str]:
+    return _after_last_comma(typing, [*_in_play(typing), PARTY])
+
+
+def people_or_purse(typing: Typing) -> list[str]:
+    return _after_last_comma(typing, [*_in_play(typing), PARTY, PURSE])
+
+
+def members(typing: Typing) -> list[str]:
+    table = typing.view.table
+    return [person.name for person in table.members.values()] + [claim.name for claim in table.claims.values()]
+
+
+def skills(typing: Typing) -> list[str]:
+    return [skill for character in typing.subjects() for skill in _skills_of(typing, character)]
+
+
+def person_then_skill(typing: Typing) -> list[str]:
+    return skills(typing) if typing.arguments else people(typing)
+
+
+def named_skill(typing: Typing) -> list[str]:
+    """A character, or after a colon one of their skills."""
+    name, colon, _ = typing.partial.partition(":")
+    if not colon:
+        return _in_play(typing)
+    return [f"{name}:{skill}" for skill in _skills_of(typing, characters.named(typing.view, name))]
+
+
+def runners(typing: Typing) -> list[str]:
+    return [*named_skill(typing), *people(typing)]
+
+
+def difficulty_or_opponent(typing: Typing) -> list[str]:
+    return [*getattr(typing.view.rules, "difficulties", ()), *named_skill(typing)]
+
+
+def counters(typing: Typing) -> list[str]:
+    return [thing for character in typing.subjects() for thing in counter_names(typing.view.rules, character)]
+
+
+def conditions(typing: Typing) -> list[str]:
+    return [condition.text for character in typing.subjects() for condition in character.conditions]
+
+
+def figures(typing: Typing) -> list[str]:
+    return [figure.label for character in typing.subjects() for figure in sheet.figures(typing.view.rules, character)]
+
+
+def event_types(typing: Typing) -> list[str]:
+    return types_of(typing.view.rules.system)
+
+
+def results(typing: Typing) -> list[str]:
+    return list(typing.view.rules.results())
+
+
+def refs(typing: Typing) -> list[str]:
+    from projections.cache.filters import Filter
+    from projections.reports.refs import by_id, tags
+    from projections.reports.search import search
+
+    view, partial = typing.view, typing.partial
+    ids = [event.id[:SHORT_ID] for event in search(view, Filter(), RECENT)]
+    ids += (record.id[: max(SHORT_ID, len(partial))] for record in by_id(view, partial.lower()))
+    sessions = [f"session:{number}" for number in range(view.table.session, 0, -1)[:RECENT]]
+    return ["last", *reversed(ids), *(label for label, _ in tags(view)), *sessions]
+
+
+def _in_play(typing: Typing) -> list[str]:
+    return list(characters.labels(characters.in_play(typing.view)).values())
+
+
+def _after_last_comma(typing: Typing, choices: list[str]) -> list[str]:
+    listed, comma, _ = typing.partial.rpartition(",")
+    return [listed + comma + choice for choice in choices]
+
+
+def _skills_of(typing: Typing, character: AnyCharacter) -> Iterable[str]:
+    rules = typing.view.rules
+    return system_of(rules).skills(rules, character.sheet) if character.sheet else ()

@@ -1,0 +1,106 @@
+"""A replayed or amended roll, laid out so that someone looking over the GM's shoulder can follow it."""
+
+from collections.abc import Iterator
+
+from cli.app.rulings import Amended, Reasons, Replayed
+from cli.render.events import hand_spans, mark_spans, short, summary, when
+from cli.render.reply import BLANK, Block, Grid, GridCell, Line, Span, heading, hint, line, prose
+from cli.render.undo import some_lines
+from ledger.events.checks import Check
+from ledger.events.rolls import Roll
+from projections.reports.event_view import SHORT_ID
+
+
+def replay_blocks(found: Replayed, is_what_if: bool, amend_command: str) -> Iterator[Block]:
+    """`amend_command` would make a what-if so, and is empty if none could."""
+    event = found.event
+    origin = f"  rolled by {event.author}, {when(event)}, with {_kind_of_dice(found)} dice"
+    yield Line([short(event.id), origin, *mark_spans(event, "  ")], SHORT_ID + 2)
+    rules = f"under the {found.rules_name} rules ({found.rules_id[:SHORT_ID]})"
+    yield hint(f"{rules}, which have since changed" if found.have_rules_changed else rules, indent=SHORT_ID + 2)
+    yield from (BLANK, _side_by_side(found.recorded, found.replayed, is_what_if))
+    for reasons in found.reasons:
+        yield from (BLANK, heading(reasons.title), *_reason_lines(reasons))
+    yield BLANK
+    if len(event.versions) > 1:
+        yield hint(f"Before it was amended: {event.versions[0].describe()}", indent=0)
+    if found.rests_on_undone:
+        yield prose(("This roll rests on something that has since been undone.", "warn"))
+    yield from _conclusion(found, is_what_if, amend_command)
+
+
+def amended_blocks(amended: Amended) -> Iterator[Block]:
+    yield line(f"Amended {amended.roll_id[:SHORT_ID]}  ", short(amended.recorded.event.id))
+    yield prose(("was ", "dim"), (amended.was.describe(), "struck"), indent=2)
+    for spans in hand_spans(amended.now):
+        yield prose(("now ", "dim"), *spans, indent=2)
+    if amended.struck.ids:
+        yield from (heading("Undone, because it rested on the old result"), *some_lines(amended.struck))
+    if amended.untouched.ids:
+        yield from (heading("Later changes, left as they are"), *some_lines(amended.untouched))
+
+
+def _kind_of_dice(found: Replayed) -> str:
+    if found.recorded.entered:
+        return "real"
+    return "witnessed" if found.event.record.type == "call" else "generated"
+
+
+def _side_by_side(recorded: Roll, replayed: Roll, is_what_if: bool) -> Grid:
+    rows: list[list[GridCell]] = []
+    for hand in range(max(len(recorded.rolled), len(replayed.rolled))):
+        if hand:
+            rows.append(["", "", "", ""])
+        old, new = _working(recorded, hand), _working(replayed, hand)
+        for label in old | new:
+            flag: GridCell = ("◀ differs", "warn") if old.get(label) != new.get(label) else ""
+            rows.append([(label, "id"), old.get(label, ""), new.get(label, ""), flag])
+    return Grid(["", "On the record", "What if" if is_what_if else "Worked out again", ""], rows)
+
+
+def _working(roll: Roll, hand: int) -> dict[str, GridCell]:
+    """One hand as labelled rows."""
+    if hand >= len(roll.rolled):
+        return {}
+    outcome = roll.rolled[hand]
+    rows: dict[str, GridCell] = {"Roll": roll.heading(hand), "Dice": ", ".join(map(str, outcome.dice)) or "none"}
+    if isinstance(roll, Check):
+        rows["Dice"] = roll.dice_text(hand)
+        rows["Skill"] = str(roll.everyone()[hand].value)
+        rows["Modifiers"] = ", ".join(f"{mod.amount:+} {mod.reason}".strip() for mod in roll.modifiers(hand)) or "none"
+    rows["Total"] = str(outcome.total), "strong"
+    if outcome.target is not None:
+        rows["Against"] = str(outcome.target)
+    if verdict := roll.verdict(hand):
+        rows["Result"] = verdict, "good" if outcome.success else "bad"
+    return rows
+
+
+def _reason_lines(reasons: Reasons) -> Iterator[Line]:
+    if reasons.earlier:
+        total = sum(source.change for source in reasons.earlier)
+        yield line((f"  {'':{SHORT_ID}} {total:>+3}  from {len(reasons.earlier):,} earlier events", "dim"))
+    for source, event in reasons.in_full:
+        spans: list[Span] = ["  ", short(event.id), f" {source.change:>+3}  ", *summary(event)]
+        if source.since_undone:
+            spans.append(("  [since undone]", "bad"))
+        yield Line(spans, SHORT_ID + 8)
+
+
+def _conclusion(found: Replayed, is_what_if: bool, amend_command: str) -> Iterator[Line]:
+    if not is_what_if:
+        holds = found.recorded == found.replayed
+        yield prose(("The record holds.", "good") if holds else ("The record does not match the rules.", "bad"))
+    elif _results(found.recorded) == _results(found.replayed):
+        yield prose("The result would have been the same.")
+    elif amend_command:
+        yield prose(("The result would have been different.", "warn"), " A GM can make it so:")
+        yield line(f"  {amend_command}")
+    else:
+        yield prose(("The result would have been different.", "warn"))
+
+
+def _results(roll: Roll) -> list[object]:
+    """What came of a roll for those who made it, without the arithmetic."""
+    own_hands = roll.rolled[: max(1, len(roll.actors()))]
+    return [(outcome.result or outcome.total, outcome.success, outcome.effects) for outcome in own_hands]

@@ -1,0 +1,76 @@
+"""What a command answers: one value, from which come both its JSON and its text."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+Style: TypeAlias = Literal["", "strong", "dim", "good", "bad", "warn", "id", "struck"]
+# Some text, with or without a style.
+Span: TypeAlias = str | tuple[str, Style]
+GridCell: TypeAlias = Span | list[Span]
+Json: TypeAlias = dict[str, object]
+
+# Stands in a grid's cell for a space that a line must not break at. Rich breaks at a no-break space.
+JOINER = "\u2800"
+
+
+class Line(Struct, frozen=True):
+    """On a terminal, a line that `hangs` wraps under that column. Any other is left whole."""
+
+    spans: Sequence[Span] = ()
+    hangs: int | None = None
+
+
+class Grid(Struct, frozen=True):
+    """A heading that starts with '>' aligns its column to the right. Empty headings draw no header."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[GridCell]]
+
+
+class Verbatim(Struct, frozen=True):
+    """A document for another program, such as TOML or CSV, or text that was `drawn` earlier."""
+
+    chunks: Iterable[str]
+    drawn: bool = False
+
+
+Block: TypeAlias = Line | Grid | Verbatim
+BLANK = Line()
+
+
+class Reply(Struct, frozen=True):
+    """`blocks` may be a generator, and so may a value of `data`: only what is shown gets worked out."""
+
+    data: Json
+    blocks: Iterable[Block] = ()
+    code: int = 0  # to exit with
+
+
+def line(*spans: Span) -> Line:
+    return Line(spans)
+
+
+def prose(*spans: Span, indent: int = 0) -> Line:
+    return Line((" " * indent, *spans), indent)
+
+
+def heading(text: str, *rest: Span) -> Line:
+    return Line(((text, "strong"), *rest), 0)
+
+
+def hint(text: str, indent: int = 2) -> Line:
+    return prose((text, "dim"), indent=indent)
+
+
+def separated(items: Iterable[Iterable[Span]], separator: str) -> list[Span]:
+    spans: list[Span] = []
+    for item in items:
+        spans += (separator, *item)
+    return spans[1:]
+
+
+def spans_of(cell: GridCell) -> list[tuple[str, Style]]:
+    spans = cell if isinstance(cell, list) else [cell]
+    return [(span, "") if isinstance(span, str) else span for span in spans]

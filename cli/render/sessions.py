@@ -1,0 +1,61 @@
+"""The list of sessions, and the recap of one."""
+
+from collections.abc import Iterator
+
+from cli.render.events import listed
+from cli.render.reply import BLANK, Json, Line, Span, heading, hint, prose
+from ledger.refusal import counted
+from projections.reports.sessions import Recap, Session
+
+# The most notable events that a recap shows.
+NOTABLE = 15
+
+
+def session_lines(sessions: list[Session]) -> Iterator[Line]:
+    for session in sessions:
+        spans: list[Span] = [(f"{session.number:>4}", "strong"), (f"  {session.date}  ", "dim"), session.title]
+        if session.open:
+            spans.append((" (under way)", "warn"))
+        yield Line(spans, 18)
+    if not sessions:
+        yield prose("No session yet. Start one: rollbook session start")
+
+
+def recap_json(recap: Recap) -> Json:
+    return {
+        "events": recap.events,
+        "rolls": recap.rolls,
+        "characters": [
+            {"name": name, "used": recap.skill_uses(who), "awarded": recap.awarded.get(who, {})}
+            for who, name in recap.names.items()
+        ],
+        "best": recap.best.event.id if recap.best else None,
+        "worst": recap.worst.event.id if recap.worst else None,
+        "notable": [{"id": event.id, "text": event.text} for event in recap.notable],
+    }
+
+
+def recap_lines(recap: Recap, npcs: set[str]) -> Iterator[Line]:
+    yield hint(f"{counted(recap.events, 'event')}, {counted(recap.rolls, 'roll')}")
+    party = {who: name for who, name in recap.names.items() if who not in npcs}
+    width = max(map(len, party.values()), default=0)
+    for who, name in party.items():
+        yield Line(["  ", (name.ljust(width), "strong"), "  ", _how_they_fared(recap, who)], width + 4)
+    for title, extreme in (("Best roll", recap.best), ("Worst roll", recap.worst)):
+        if extreme:
+            yield from (BLANK, heading(title), listed(extreme.event, 2))
+    if recap.notable:
+        yield from (BLANK, heading("Also"))
+        yield from (listed(event, 2) for event in recap.notable[-NOTABLE:])
+    if len(recap.notable) > NOTABLE:
+        yield hint(f"and more before that: rollbook log --session {recap.number}")
+
+
+def _how_they_fared(recap: Recap, who: str) -> str:
+    parts = []
+    if uses := recap.skill_uses(who):
+        successes, rolls = sum(use.successes for use in uses), sum(use.rolls for use in uses)
+        parts.append(f"made {successes} of {counted(rolls, 'check')}")
+    if earned := recap.awarded.get(who):
+        parts.append("earned " + ", ".join(f"{skill} {amount}".strip() for skill, amount in earned.items()))
+    return "; ".join(parts)

@@ -1,0 +1,137 @@
+"""Sheets, the reasons for their numbers, and the differences between two."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import asdict
+
+from cli.app.sheets import Explanation, Party, SheetChanges
+from cli.render.events import short, summary
+from cli.render.reply import JOINER, Block, Grid, GridCell, Json, Line, Reply, Span, heading, line, prose, separated
+from ledger.events.conditions import condition_text
+from ledger.state import PURSE
+from ledger.systems.protocol import Figure
+from projections.reports.changes import Difference
+from projections.reports.event_view import SHORT_ID
+from projections.reports.sheet import MAXIMA, TRACKS, Sheet
+from projections.reports.why import Step
+
+GAP = "   "
+
+
+def sheet_json(sheet: Sheet) -> Json:
+    character = sheet.character
+    data: dict[str, Any] = {
+        "id": character.id,
+        "name": character.name,
+        "owner": sheet.owner,
+        "npc": character.npc,
+        "finished": character.finished,
+        "retired": character.retired,
+        "health": sheet.health or None,
+        "conditions": list(map(asdict, character.conditions)),
+        **{section: {} for section in ("attributes", "skills", "pools", TRACKS, MAXIMA)},
+    }
+    numbers = [(figure.path, value) for figure, value in sheet.numbers.items()]
+    for (*parents, last), value in (*numbers, *sheet.details):
+        place = data
+        for key in parents:
+            place = place.setdefault(key, {})
+        place[last] = value
+    return data
+
+
+def sheet_blocks(sheet: Sheet) -> Iterator[Block]:
+    about = list(sheet.headline)
+    if sheet.owner and not sheet.character.npc:
+        about.append(f"played by {sheet.owner}")
+    yield heading(sheet.character.name, (f"  {' · '.join(about)}", "dim"), (f"  {', '.join(sheet.states())}", "warn"))
+    rows: list[list[GridCell]] = [
+        [(section, "id"), separated((_figure_spans(figure, value) for figure, value in figures), GAP)]
+        for section, figures in sheet.sections().items()
+    ]
+    if sheet.conditions:
+        rows.append([("Conditions", "id"), separated(_condition_items(sheet), GAP)])
+    if rows:
+        yield Grid(["", ""], rows)
+
+
+def _figure_spans(figure: Figure, value: str) -> list[Span]:
+    spans: list[Span] = [f"{figure.caption} ".replace(" ", JOINER), (value, "strong")]
+    if figure.remark:
+        spans.append((f" ({figure.remark})".replace(" ", JOINER), "warn"))
+    return spans
+
+
+def _condition_items(sheet: Sheet) -> list[list[Span]]:
+    return [[(condition_text(condition), "warn")] for condition in sheet.conditions]
+
+
+def party_reply(party: Party) -> Reply:
+    data = {"characters": map(sheet_json, party.sheets), "purse": sheet_json(party.purse)[TRACKS]}
+    return Reply(data, _party_lines(party))
+
+
+def _party_lines(party: Party) -> Iterator[Line]:
+    rows = [(party.labels[sheet.character.id], sheet) for sheet in party.sheets]
+    if party.purse.numbers:
+        rows.append((PURSE, party.purse))
+    width = max((len(name) for name, _ in rows), default=0)
+    for name, sheet in rows:
+        items: list[list[Span]] = [[f"{thing} ", (value, "strong")] for thing, value in sheet.counters().items()]
+        items += _condition_items(sheet)
+        items += [[(state, "bad" if state == sheet.health else "dim")] for state in sheet.states()]
+        if not items and sheet.headline:
+            items = [[(sheet.headline[0], "dim")]]
+        yield Line([(name.ljust(width), "strong"), "  ", *separated(items, GAP)], width + 2)
+    if not party.sheets:
+        yield prose("Nobody is in play. Make someone: rollbook new NAME")
+
+
+def explanation_reply(found: Explanation) -> Reply:
+    data = {"character": found.character, "target": found.label, "value": found.value, "explanation": found.working}
+    return Reply(data | {"steps": map(_step_json, found.steps)}, _explanation_lines(found))
+
+
+def _step_json(step: Step) -> Json:
+    record = step.record
+    text = record.facts.describe() if record.facts else ""
+    return {"id": record.id, "change": step.change, "value": step.value, "type": record.type, "text": text}
+
+
+def _explanation_lines(found: Explanation) -> Iterator[Line]:
+    yield heading(f"{found.character}'s {found.label} is {found.value}", (f"  {found.working}", "dim"))
+    skipped = len(found.steps) - len(found.latest)
+    shown = found.steps[skipped:]
+    width = max((len(f"{number:+}") for step in shown for number in (step.change, step.value)), default=0)
+    if skipped:
+        margin, value = " " * (SHORT_ID + width + 5), found.steps[skipped - 1].value
+        yield line((f"{margin}= {value:<{width}} from {skipped:,} earlier steps (--limit 0)", "dim"))
+    for step, event in zip(shown, found.latest, strict=True):
+        change: Span = f"  {step.change:>+{width}} ", "good" if step.change >= 0 else "bad"
+        origin = f"  {event.author}, session {event.record.session}" if event.record.session else f"  {event.author}"
+        spans: list[Span] = ["  ", short(event.id), change, f"= {step.value:<{width}} ", *summary(event)]
+        yield Line([*spans, (origin, "dim")], SHORT_ID + 2 * width + 8)
+
+
+def difference_json(difference: Difference) -> Json:
+    return {"name": difference.label, "from": difference.was, "to": difference.now}
+
+
+def changes_reply(changes: SheetChanges, start: str, end: str) -> Reply:
+    data: Json = {"character": changes.character, "changes": map(difference_json, changes.differences)}
+    title = heading(changes.character, (f"  from {start} to {end}", "dim"))
+    return Reply(data, [title, *_difference_lines(changes.differences)])
+
+
+def _difference_lines(differences: list[Difference]) -> Iterator[Line]:
+    width = max((len(difference.label) for difference in differences), default=0)
+    for difference in differences:
+        was, now = difference.was, difference.now
+        moved = " → ".join("none" if value is None else str(value) for value in (was, now))
+        spans: list[Span] = ["  ", difference.label.ljust(width), "  ", moved]
+        if isinstance(was, int) and isinstance(now, int):
+            spans.append((f"  {now - was:+}", "good" if now > was else "bad"))
+        yield Line(spans, width + 4)
+    if not differences:
+        yield prose("Nothing changed.", indent=2)

@@ -1,0 +1,61 @@
+"""Where the campaign stands."""
+
+from collections.abc import Iterator
+
+from cli.app.status import CampaignStatus, Waiting
+from cli.render.events import event_json, listed
+from cli.render.reply import BLANK, Json, Line, Reply, heading, hint, prose
+from cli.render.wording import any_one_of, worded
+from ledger import names
+from ledger.refusal import counted
+from ledger.state import Table
+from projections.reports.event_view import SHORT_ID
+
+
+def status_reply(status: CampaignStatus) -> Reply:
+    table = status.table
+    data: Json = {"name": table.name, "system": status.rules.system, "session": table.session or None}
+    data |= {"title": table.title, "playing": table.playing}
+    data |= {name: map(_waiting_json, items) for name, items in _lists(status).items()}
+    return Reply(data, _status_lines(status))
+
+
+def waiting_lines(items: list[Waiting]) -> Iterator[Line]:
+    for item in items:
+        yield listed(item.event, 2, with_author=True)
+        yield prose(worded(item.reason), indent=SHORT_ID + 4)
+        yield hint(any_one_of(item.cures), indent=SHORT_ID + 4)
+
+
+def _waiting_json(item: Waiting) -> Json:
+    return event_json(item.event) | {"reason": worded(item.reason), "cure": any_one_of(item.cures)}
+
+
+def _lists(status: CampaignStatus) -> dict[str, list[Waiting]]:
+    return {
+        "conflicts": status.conflicts,
+        "faults": status.faults,
+        "disputes": status.disputes,
+        "pending": status.pending,
+    }
+
+
+def _status_lines(status: CampaignStatus) -> Iterator[Line]:
+    yield heading(status.table.name, (f"  {status.rules.name} rules", "dim"))
+    yield prose(_session_text(status.table))
+    size = counted(len(status.party), "player character")
+    yield prose(f"{size}: {names.listed(status.party)}" if status.party else size)
+    lists = {name: items for name, items in _lists(status).items() if items}
+    for name, items in lists.items():
+        yield from (BLANK, heading(name.capitalize()), *waiting_lines(items))
+    if not lists:
+        yield prose(("No conflicts, disputes or pending rolls.", "good"))
+
+
+def _session_text(table: Table) -> str:
+    if not table.session:
+        return "No session yet. Start one: rollbook session start"
+    if not table.playing:
+        return f"Session {table.session} has ended"
+    under_way = f"Session {table.session} is under way"
+    return f"{under_way}: {table.title}" if table.title else under_way

@@ -1,0 +1,27 @@
+"""Events that were taken back, or brought back."""
+
+from collections.abc import Iterator
+
+from cli.app.undo import Redone, SomeEvents, Undone
+from cli.render.events import listed, short
+from cli.render.reply import Line, hint, line
+from ledger.refusal import counted
+
+
+def some_lines(events: SomeEvents) -> Iterator[Line]:
+    yield from (listed(event, 2) for event in events.first)
+    if more := len(events.ids) - len(events.first):
+        yield hint(f"and {more:,} more")
+
+
+def undone_lines(undone: Undone) -> Iterator[Line]:
+    yield line(f"Undid {counted(len(undone.struck.ids), 'event')}  ", short(undone.recorded.event.id))
+    yield from some_lines(undone.struck)
+
+
+def redone_lines(redone: Redone) -> Iterator[Line]:
+    yield line(f"Brought back {counted(len(redone.restored.ids), 'event')}  ", short(redone.recorded.event.id))
+    yield from some_lines(redone.restored)
+    if redone.struck.ids:
+        yield line("and undid what could not stand with that")
+        yield from some_lines(redone.struck)

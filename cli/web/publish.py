@@ -1,0 +1,67 @@
+"""Putting a built site in place, without touching a file that an earlier report did not make."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeAlias
+
+import msgspec
+
+from ledger import names
+from ledger.log import files as log_files
+from ledger.log.envelope import digest
+from ledger.refusal import Refusal
+
+# The hashes that each file of ours may have, by its name.
+Manifest: TypeAlias = dict[str, list[str]]
+
+MANIFEST = ".rollbook-site.json"
+ELSEWHERE = "Move it away, or name another folder. Nothing was written."
+
+
+@contextmanager
+def publishing(folder: Path) -> Iterator[Path]:
+    """A draft folder to build in. Its files go into place only if none is in the way."""
+    if folder.exists() and not folder.is_dir():
+        raise Refusal(f"{folder} is a file.", "Name a folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    old = _read_manifest(folder / MANIFEST)
+    with TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
+        yield Path(draft)
+        _put_in_place(Path(draft), folder, old)
+
+
+def _put_in_place(draft: Path, folder: Path, old: Manifest) -> None:
+    def is_ours(name: str) -> bool:
+        return log_files.stamp(folder / name).regular and _hash(folder / name) in old.get(name, ())
+
+    new = {path.name: [_hash(path)] for path in sorted(draft.iterdir())}
+    if foreign := [name for name in new if os.path.lexists(folder / name) and not is_ours(name)]:
+        raise Refusal(f"{folder} has {names.listed(foreign)}, which a report did not make as it now is.", ELSEWHERE)
+    stale = [name for name in old.keys() - new.keys() if os.path.lexists(folder / name) and is_ours(name)]
+    # Listing both versions first lets a report that was cut short be run again.
+    both = old | {name: old.get(name, []) + hashes for name, hashes in new.items()}
+    log_files.create(folder / MANIFEST, msgspec.json.encode(both))
+    for name in new:
+        (draft / name).replace(folder / name)
+    for name in stale:
+        (folder / name).unlink()
+    log_files.create(folder / MANIFEST, msgspec.json.encode(new))
+
+
+def _read_manifest(path: Path) -> Manifest:
+    if not os.path.lexists(path):
+        return {}
+    if not path.is_symlink():
+        with suppress(msgspec.DecodeError):
+            listed = msgspec.json.decode(path.read_bytes(), type=Manifest)
+            return {name: hashes for name, hashes in listed.items() if re.fullmatch(r"[a-z0-9-]+\.(html|css)", name)}
+    raise Refusal(f"{path} is not the list of files that a report leaves.", ELSEWHERE)
+
+
+def _hash(path: Path) -> str:
+    # Git may have turned the line ends of a published site to CRLF.
+    return digest(path.read_bytes().replace(b"\r\n", b"\n"))

@@ -1,0 +1,195 @@
+"""Replay: each event is judged in its author's timeline, and the timelines are then brought together as the present.
+
+Events may be added in any order that puts parents first. The result is the same.
+"""
+
+from msgspec import Struct
+
+from ledger.events.validation import INVALID_EVENT_ERRORS, as_refusal
+from ledger.facts import Link
+from ledger.refusal import Message, Refusal, as_message
+from ledger.state import TABLE
+from projections.replay import ancestry
+from projections.replay.folding import Folding
+from projections.replay.graph import EventGraph
+from projections.replay.judge import Judge
+from projections.replay.lines import LogLine
+from projections.replay.merge import LaneTimelines, link_lost_rights
+from projections.replay.records import (
+    CHANGE,
+    FAULT,
+    MEMBERSHIP,
+    EventMetadata,
+    LaneSegment,
+    Record,
+    Status,
+    VectorClock,
+)
+from projections.replay.view import View
+
+# An event whose parent is lost has no clock to check against, so it only has to leave room for more.
+ORPHAN_CLOCK = 2**40
+_UNJUDGED = EventMetadata("", "", "")
+
+
+class InvalidLine(Exception):
+    """A line that cannot be part of this log."""
+
+    def __init__(self, problem: str | Message) -> None:
+        self.problem = as_message(problem)
+
+
+class MissingEvent(Exception):
+    """A line that must wait for another event."""
+
+    def __init__(self, id: str) -> None:
+        self.id = id
+
+
+class _Branch(Struct):
+    """The lane that is being continued, and what the author of its next event can see."""
+
+    segment: LaneSegment
+    view: View
+    missed: list[Record]  # the changes of membership that are not in view
+    last: Record | None = None
+
+
+class Replay:
+    def __init__(self, graph: EventGraph, judge: Judge | None = None, folding: Folding | None = None) -> None:
+        self.graph = graph
+        self.judge = judge or Judge()
+        self.lanes = LaneTimelines(graph, folding or Folding(graph.packs))
+        # Every event that has been added shows here once `settle` has been called.
+        self.present = View(self.lanes.settled)
+        self.repairs: list[Record] = []
+        # Why the last fault was one, which is what a person who tries to write it is told.
+        self.last_fault = Refusal("")
+        self._branch: _Branch | None = None
+        # Events of one day share one number, to save memory.
+        self._days: dict[int, int] = {}
+        # The events that have been linked to others since the last settling, or that may have become void.
+        self._unsettled: list[Record] = []
+
+    def begin(self, line: LogLine) -> None:
+        """Add the campaign's first event."""
+        from ledger.events.campaign import open_campaign
+
+        try:
+            facts, pack = open_campaign(self.graph.index.envelope(line.place, line.id))
+        except INVALID_EVENT_ERRORS as error:
+            problem = ("it has no parents, and is not a valid first event (", *as_refusal(error).cause, ")")
+            raise InvalidLine(problem) from None
+        self.graph.system, self.graph.packs[line.id] = pack.system, pack
+        branch = self._start_branch({})
+        metadata = EventMetadata(line.type, line.by, line.id, impact=CHANGE)
+        record = Record(
+            line.id, line.clock, branch.segment, line.place, line.day, 0, metadata, facts=facts, cells=(TABLE,)
+        )
+        branch.view.cells.fold(record, record.key, record.cells, takes_effect=True)
+        self._enter(branch, record)
+
+    def add(self, line: LogLine, is_orphan: bool = False) -> Record:
+        """Add any later event. An orphan is let in without the events that it names and the log lacks."""
+        branch = self._branch_for(line, is_orphan)
+        view = branch.view
+        table = view.cells[TABLE].value
+        day = self._days.setdefault(line.day, line.day)
+        record = Record(line.id, line.clock, branch.segment, line.place, day, table.session, _UNJUDGED)
+        try:
+            record.metadata, record.result, record.facts, record.cells = self.judge.judge(view, line)
+            # An amendment takes effect earlier in the order, so it is folded once it has been linked.
+            if record.cells and line.type != "amend":
+                view.cells.fold(record, (line.clock, line.id), record.cells, takes_effect=True)
+                record.session = view.cells[TABLE].value.session
+        except INVALID_EVENT_ERRORS as error:
+            self.last_fault = as_refusal(error)
+            record.metadata = EventMetadata(line.type, line.by, table.rules)
+            record.result, record.facts, record.cells = "", None, ()
+            record.status, record.problem = FAULT, self.last_fault.cause
+        self._enter(branch, record)
+        if record.facts or branch.missed:
+            self._link(branch, record)
+        return record
+
+    def settle(self) -> dict[Record, Status]:
+        """Bring the present up to every event that was added. Returns those whose status changed, with the old one."""
+        if self._branch and self._branch.view.timeline.seen != self.graph.ancestry.tips:
+            self._branch = None
+        timeline = self.lanes.of_everything()
+        self.present.show(timeline)
+        doubtful = [*self.graph.links.affected(self._unsettled), *timeline.outcomes]
+        outcomes = {record: timeline.outcome(record) for record in doubtful}
+        revised = {}
+        for record, outcome in outcomes.items():
+            if outcome != (record.status, record.problem):
+                revised[record] = record.status
+                record.status, record.problem = outcome
+        timeline.outcomes, self._unsettled = {}, []
+        timeline.standings.match_records = True
+        return revised
+
+    def _branch_for(self, line: LogLine, is_orphan: bool) -> _Branch:
+        """Check a line's parents and `prev`, and return the branch that it continues or starts."""
+        branch = self._branch
+        last = branch.last if branch else None
+        if branch and last and line.parents == (last.id,) and line.clock == last.clock + 1:
+            seen = branch.view.timeline.seen
+        else:
+            branch, seen = None, self._seen_by(line, is_orphan)
+        if line.prev:
+            previous = last if last and line.prev == last.id else self.graph.ancestry.find(line.prev)
+            if previous:
+                if previous.metadata.by != line.by or not ancestry.sees(seen, previous):
+                    raise InvalidLine("its `prev` is not an earlier event of its author's")
+                previous.vouched = True
+            elif not is_orphan:
+                raise MissingEvent(line.prev)
+        return branch or self._start_branch(seen)
+
+    def _seen_by(self, line: LogLine, is_orphan: bool) -> VectorClock:
+        """A line's ancestors. Its clock must be the one that they give it."""
+        parents = []
+        for id in line.parents:
+            if parent := self.graph.ancestry.find(id):
+                parents.append(parent)
+            elif not is_orphan:
+                raise MissingEvent(id)
+        due = 1 + max([parent.clock for parent in parents], default=0)
+        if len(parents) == len(line.parents):
+            if line.clock != due:
+                raise InvalidLine(f"its clock is {line.clock}, and its parents make it {due}")
+            return ancestry.through(parents)
+        if not max(2, due) <= line.clock <= ORPHAN_CLOCK:
+            raise InvalidLine("its clock is impossible")
+        # There is no telling what a lost parent had seen, so an orphan is taken to have seen every earlier event.
+        return {lane: min(tip, line.clock - 1) for lane, tip in self.graph.ancestry.tips.items()}
+
+    def _start_branch(self, seen: VectorClock) -> _Branch:
+        events = self.graph.ancestry
+        lane = events.lane_after(seen)
+        view = View(self.lanes.for_lane(lane, seen))
+        self._branch = _Branch(events.start_segment(lane, seen), view, events.unseen_by(seen, MEMBERSHIP))
+        return self._branch
+
+    def _enter(self, branch: _Branch, record: Record) -> None:
+        self.graph.ancestry.add(record)
+        branch.view.timeline.seen[record.segment.lane] = record.clock
+        branch.last = record
+
+    def _link(self, branch: _Branch, record: Record) -> None:
+        """Link an event to those that it bears on, and let its author's timeline follow."""
+        links, timeline = self.graph.links, branch.view.timeline
+        is_influence = False
+        for kind, target in record.facts.links() if record.facts else ():
+            links.add(kind, record, self.graph.known(target))
+            is_influence |= kind is not Link.ABOUT
+        if is_influence:
+            timeline.reconsider([record] if record.metadata.impact else [], [record])
+        if branch.missed or record.metadata.impact is MEMBERSHIP:
+            link_lost_rights(self.graph, record, timeline.seen, branch.missed)
+            is_influence |= links.any_void
+        if is_influence:
+            self._unsettled.append(record)
+        if record.metadata.type == "repair":
+            self.repairs.append(record)

@@ -1,0 +1,1 @@
+"""Shortcuts for a full replay. None can change a verdict, and `switch` turns them off."""

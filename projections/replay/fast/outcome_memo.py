@@ -1,0 +1,76 @@
+"""Proving the dice of plain rolls, which takes a pack and no other state.
+
+Dice are only ever applied to a roll's `terms`, so like faces on like terms are validated once.
+"""
+
+from functools import lru_cache
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger.events import registry
+from ledger.events.checks import Check
+from ledger.events.rolls import Roll
+from ledger.events.validation import INVALID_EVENT_ERRORS, validate_dice
+from ledger.packs.schema import Pack
+from projections.replay.judge import result_of
+from projections.replay.lines import LogLine
+
+REMEMBERED = 4096
+
+_encode = msgspec.json.Encoder().encode
+
+
+class ProvedRoll(LogLine, tag=1, gc=False):
+    """A roll whose dice hold under one pack. What is left to check is whether its author's sheets allow it.
+
+    It has no `rolled`, and its `facts` are without those in `left_out`, so that more rolls have the same ones.
+    """
+
+    rules: str  # the id of the event that holds that pack
+    result: str
+
+
+class _KnownRoll(Struct, gc=False):
+    roll: Roll
+    question: bytes  # its facts, without those in `left_out`
+    results: dict[bytes, str]  # by the outcomes as recorded, for every roll with the same terms
+
+
+def left_out(roll: Roll) -> dict[str, object]:
+    """The fields that only matter to a roll's dice, with their blank values."""
+    return {"entered": False, "rolled": (), "mods": ()} if isinstance(roll, Check) else {"entered": False, "rolled": ()}
+
+
+class OutcomeMemo:
+    def __init__(self, rules_id: str, rules: Pack) -> None:
+        self.rules_id = rules_id
+        self.rules = rules
+        self._known_roll = lru_cache(REMEMBERED)(self._read_roll)
+        self._results_for = lru_cache(REMEMBERED)(lambda type, terms, hands: dict[bytes, str]())
+
+    def prove(self, line: LogLine) -> LogLine:
+        """The line as a `ProvedRoll`, if it is a roll whose dice hold. Any other line comes back as it is."""
+        try:
+            known = self._known_roll(line.type, line.facts) if line.rolled else None
+            if known is None:
+                return line
+            result = known.results.get(line.rolled)
+            if result is None:
+                outcomes = registry.decode_outcomes(line.rolled)
+                validate_dice(self.rules, known.roll, outcomes)
+                if len(known.results) == REMEMBERED:
+                    known.results.clear()
+                result = known.results[line.rolled] = result_of(outcomes)
+        except INVALID_EVENT_ERRORS:
+            return line
+        envelope = line.id, line.type, line.by, line.clock, line.parents, line.prev, line.day, line.place
+        return ProvedRoll(*envelope, known.question, b"", self.rules_id, result)
+
+    def _read_roll(self, type: str, facts: bytes) -> _KnownRoll | None:
+        roll = registry.decoder(self.rules.system, type)(facts)
+        if not isinstance(roll, Roll) or roll.cells(""):
+            return None
+        question = _encode(replace(roll, **left_out(roll)))
+        return _KnownRoll(roll, question, self._results_for(type, _encode(roll.terms()), roll.hands()))

@@ -1,0 +1,66 @@
+"""The events of a log and how they relate. Nothing here depends on a point of view."""
+
+from collections.abc import Callable
+
+from ledger.events import registry
+from ledger.facts import Facts, Link
+from ledger.log.envelope import Envelope
+from ledger.packs.schema import Pack
+from projections.replay.ancestry import Ancestry
+from projections.replay.links import Links
+from projections.replay.log_index import LogIndex, StaleCache
+from projections.replay.records import OrderKey, Record
+from projections.replay.store import ReplayStore
+
+
+class _Packs(dict[str, Pack]):
+    """The pack that each `init` or `rules` event recorded, by the event's id. Each is decoded when first asked for."""
+
+    def __init__(self, find: Callable[[str], Record]) -> None:
+        self.find = find
+
+    def __missing__(self, id: str) -> Pack:
+        from ledger.events.campaign import pack_of
+
+        pack = self[id] = pack_of(self.find(id).facts)
+        return pack
+
+
+class EventGraph:
+    def __init__(self, index: LogIndex, store: ReplayStore, system: str = "") -> None:
+        """`system` is the campaign's game system, which a replay from scratch learns from the first event."""
+        self.index = index
+        self.store = store
+        self.system = system
+        self.ancestry = Ancestry(store)
+        self.links = Links(self.ancestry)
+        self.packs = _Packs(self.known)
+
+    def known(self, id: str) -> Record:
+        """An event that a replayed one refers to, and so must be there."""
+        record = self.ancestry.find(id)
+        if record is None:
+            raise StaleCache
+        return record
+
+    def envelope(self, record: Record) -> Envelope:
+        return self.index.envelope(record.place, record.id)
+
+    def facts(self, record: Record) -> Facts:
+        return record.facts or self.facts_in(self.envelope(record))
+
+    def facts_in(self, envelope: Envelope) -> Facts:
+        return registry.facts_of(self.system, envelope.type, envelope.facts, envelope.rolled)
+
+    def subject(self, record: Record) -> Record | None:
+        """The event that a dispute, a ruling, a reveal or a turn in a witnessed roll is about."""
+        for kind, id in record.facts.links() if record.facts else ():
+            if kind is Link.ABOUT:
+                return self.known(id)
+        return None
+
+    def order_key(self, record: Record) -> OrderKey:
+        """Where a change takes effect. An amendment does so just after the roll that it amends."""
+        if record.metadata.type == "amend" and (original := self.subject(record)):
+            return original.clock, f"{original.id}{record.clock:016}{record.id}"
+        return record.clock, record.id

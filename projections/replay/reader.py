@@ -1,0 +1,149 @@
+"""Feeding lines to a replay, parents first, and finding what is damaged."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
+
+from ledger.events.campaign import Newer, Repair
+from ledger.log import files as log_files
+from ledger.log.envelope import FORMAT, ID_LENGTH, digest, read, signature_holds
+from ledger.refusal import Message
+from projections.replay.engine import InvalidLine, MissingEvent, Replay
+from projections.replay.lines import Batch, FileRange, Flaw, LogLine
+from projections.replay.records import STANDS, Progress
+
+
+class LogReader:
+    """One pass over some of the log. A batch is read in order, and waits at a line that needs a later event."""
+
+    def __init__(self, replay: Replay, root: str = "", forged: frozenset[str] = frozenset()) -> None:
+        """`root` is the id of the campaign's first event, if known. `forged` are ids whose signatures have failed."""
+        self.replay = replay
+        self.graph = replay.graph
+        self.root = root
+        self.forged = forged
+        self.flaws: list[Flaw] = []
+        # The first events of any other campaigns in the log, and whether a repair descends from each.
+        self.other_roots: dict[str, bool] = {}
+        # The highest clock of an event whose parent is lost.
+        self.orphan_clock = 0
+        # The events of those other campaigns, each with its first event.
+        self._foreign: dict[str, str] = {}
+        # For each event that has not come, the lines that need it, each with the rest of its batch.
+        self._waiting: dict[str, list[tuple[LogLine, Iterator[LogLine]]]] = {}
+
+    def in_order(self, offsets: Mapping[str, tuple[int, int]]) -> list[FileRange]:
+        """Parts of files, given by their offsets, in the order of their first clocks. That keeps few lines waiting."""
+        ranges = [FileRange(name, self.graph.index.place(name), start, end) for name, (start, end) in offsets.items()]
+        return sorted(ranges, key=self._first_clock)
+
+    def read(self, ranges: list[FileRange], batches: Iterable[Batch], progress: Progress) -> None:
+        """Add the batches that were read from these ranges. The replay still has to be settled."""
+        done, total = 0, sum(part.end - part.start for part in ranges)
+        for batch in batches:
+            self.flaws += batch.flaws
+            self._take_batch(batch.lines)
+            done += batch.size
+            progress(done, total)
+        left = [line for waiting in self._waiting.values() for first, rest in waiting for line in (first, *rest)]
+        for line in sorted(left, key=lambda line: (line.clock, line.id)):
+            self._take_orphan(line)
+
+    def forgeries(self) -> set[str]:
+        """The new events whose signatures fail, of those that no later event of their author's vouches for."""
+        forged: set[str] = set()
+        for last in [record for record in self.graph.ancestry.unsaved() if not record.vouched]:
+            record = self.graph.ancestry.find(last.id)
+            while record and not record.row and record.id not in forged:
+                if signature_holds(self.graph.index.text(record.place), record.by):
+                    break
+                forged.add(record.id)
+                record = self.graph.ancestry.find(self.graph.envelope(record).prev)
+        return forged
+
+    def damage(self) -> list[Flaw]:
+        """The flaws that no repair has dealt with, in the order of the files."""
+        set_aside, lost = set[str](), set[str]()
+        for record in self.replay.repairs:
+            if record.status is STANDS and isinstance(record.facts, Repair):
+                set_aside.update(record.facts.aside)
+                lost.update(record.facts.lost)
+        unrepaired = [flaw for flaw in self.flaws if flaw.hash not in (lost if flaw.is_missing else set_aside)]
+        return sorted(unrepaired, key=lambda flaw: (flaw.is_missing, self.graph.index.locate(flaw.place)))
+
+    def require_known_format(self) -> None:
+        if self.graph.system and self.replay.present.table.format > FORMAT:
+            raise Newer(self.replay.present.table.format)
+
+    def _first_clock(self, part: FileRange) -> int:
+        if not log_files.stamp(self.graph.index.folder / part.name).regular:
+            return 0
+        envelope = read(self.graph.index.text(part.base + part.start))
+        return 0 if isinstance(envelope, str) else envelope.clock
+
+    def _take_batch(self, lines: list[LogLine]) -> None:
+        """Take a batch's lines as far as they go, and then any others that were waiting for those."""
+        rest = iter(lines)
+        ready = [(first, rest) for first in islice(rest, 1)]
+        while ready:
+            first, rest = ready.pop()
+            for line in chain([first], rest):
+                try:
+                    self._take(line)
+                except MissingEvent as missing:
+                    self._waiting.setdefault(missing.id, []).append((line, rest))
+                    break
+                if line.id in self._waiting:
+                    ready += self._waiting.pop(line.id)
+
+    def _take(self, line: LogLine, is_orphan: bool = False) -> bool:
+        """Add a line, or note its flaw. Returns whether it is a new event of this campaign."""
+        if self.graph.ancestry.find(line.id):
+            return False
+        try:
+            if line.id in self.forged:
+                raise InvalidLine("its signature is not its author's")
+            if self._foreign:
+                self._require_ours(line)
+            if not line.parents:
+                self._take_root(line)
+            elif self.graph.system:
+                self.replay.add(line, is_orphan)
+            elif not is_orphan:
+                raise MissingEvent(line.parents[0])
+        except InvalidLine as invalid:
+            self._note_flaw(line, invalid.problem)
+            return False
+        return True
+
+    def _take_root(self, line: LogLine) -> None:
+        if self.graph.system or self.root not in ("", line.id):
+            self._foreign[line.id], self.other_roots[line.id] = line.id, False
+            raise InvalidLine("it is a second first event, which belongs to another campaign")
+        self.replay.begin(line)
+        self.root = line.id
+
+    def _require_ours(self, line: LogLine) -> None:
+        for parent in line.parents:
+            if root := self._foreign.get(parent):
+                self._foreign[line.id] = root
+                self.other_roots[root] |= line.type == "repair"
+                raise InvalidLine("it belongs to another campaign")
+
+    def _take_orphan(self, line: LogLine) -> None:
+        """Take a line that still waits when all has been read, and note the events that it lacks."""
+        named = dict.fromkeys((*line.parents, line.prev) if line.prev else line.parents)
+        lost = [id for id in named if not self.graph.ancestry.find(id)]
+        if not all(re.fullmatch(f"[0-9a-f]{{{ID_LENGTH}}}", id) for id in lost):
+            self._note_flaw(line, ("it follows something that is not an id",))
+            return
+        is_new = self._take(line, is_orphan=True)
+        # With no first event, every line is an orphan, and naming the earliest is enough.
+        if is_new and lost and (self.graph.system or not self.orphan_clock):
+            self.orphan_clock = line.clock
+            for id in lost:
+                problem = (f"it follows the event {id[:7]}, which is missing",)
+                self.flaws.append(Flaw(line.place, id, problem, is_missing=True))
+
+    def _note_flaw(self, line: LogLine, problem: Message) -> None:
+        self.flaws.append(Flaw(line.place, digest(self.graph.index.text(line.place)), problem))

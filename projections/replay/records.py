@@ -1,0 +1,103 @@
+"""What replay remembers about each event."""
+
+from collections.abc import Callable
+from enum import IntEnum
+from operator import attrgetter
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from ledger.facts import Facts
+from ledger.refusal import Message
+
+# Some events with all their ancestors, given as the highest clock in each lane. `ancestry.py` explains lanes.
+VectorClock: TypeAlias = dict[int, int]
+# A position in the order of the log: a clock, and then an id to break ties.
+OrderKey: TypeAlias = tuple[int, str]
+# A long job calls this with how much is done, and how much there is.
+Progress: TypeAlias = Callable[[int, int], None]
+
+# Higher than any event's clock.
+FOREVER = 2**62
+# Joins names in one string. It is a control character, which no name holds.
+SEPARATOR = "\x1f"
+
+by_clock = attrgetter("clock")
+by_key = attrgetter("key")
+
+
+class Status(IntEnum):
+    STANDS = 0
+    REPLACED = 1  # it counts, but an amendment changes the sheet in its place
+    CONFLICT = 2  # it was legal for its author, but does not fit beside what others did meanwhile
+    VOID = 3  # its author's right to do it was being taken away meanwhile
+    FAULT = 4  # it was illegal, given what its author had seen
+    STRUCK = 5  # it is undone
+    UNSEEN = 6  # it is outside the view that was asked
+
+
+class Impact(IntEnum):
+    """How much an event can matter to someone who has not seen it."""
+
+    NONE = 0
+    CHANGE = 1  # it changes a cell of state
+    MEMBERSHIP = 2  # it changes who may do what, as well
+
+
+# Replay needs these for every event, and Python 3.11 is slow to look up an attribute of an enum.
+STANDS, REPLACED, CONFLICT, VOID, FAULT, STRUCK, UNSEEN = Status
+NO_IMPACT, CHANGE, MEMBERSHIP = Impact
+IN_EFFECT = (STANDS, REPLACED)
+TROUBLED = (CONFLICT, VOID, FAULT)
+
+
+class EventMetadata(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
+    """What many events have in common, and so share one copy of."""
+
+    type: str
+    by: str  # the author's public key
+    rules: str  # the id of the event that holds the pack which the author saw
+    grants: tuple[str, ...] = ()  # the ids of the events that gave the author the right to do it
+    who: tuple[str, ...] = ()  # the characters that it mentions
+    skills: tuple[str, ...] = ()
+    impact: Impact = Impact.NONE
+
+
+class LaneSegment(Struct, gc=False):
+    """A run of events in one lane with no merge among them, and what the first of them had seen."""
+
+    number: int
+    lane: int
+    seen: VectorClock
+
+
+class Record(Struct, gc=False, eq=False):
+    """One event. The rest of its line stays on disk, at `place`."""
+
+    id: str
+    clock: int
+    segment: LaneSegment
+    place: int
+    day: int  # the author's date, as an ordinal
+    session: int
+    metadata: EventMetadata
+    result: str = ""  # for a roll, the result of each hand, joined by SEPARATOR
+    facts: Facts | None = None  # held for all but faults and plain rolls
+    cells: tuple[str, ...] = ()  # the cells of state that it changes
+    status: Status = STANDS  # in the present, as of the last `Replay.settle`
+    problem: Message = ()  # why it is a fault or a conflict
+    row: int = 0  # its row in the cache, once it has one
+    is_linked: bool = False  # whether any other event bears on it
+    vouched: bool = False  # whether a later event names it as `prev`, which saves checking its signature
+
+    @property
+    def by(self) -> str:
+        return self.metadata.by
+
+    @property
+    def type(self) -> str:
+        return self.metadata.type
+
+    @property
+    def key(self) -> OrderKey:
+        return self.clock, self.id

@@ -1,0 +1,41 @@
+"""Replaying a whole log from its bytes."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor
+from contextlib import closing
+from pathlib import Path
+from typing import TypeAlias
+
+from ledger.log.files import Stamp
+from projections.replay.fast import switch
+from projections.replay.graph import EventGraph
+from projections.replay.log_index import LogIndex
+from projections.replay.reader import LogReader
+from projections.replay.records import Progress
+from projections.replay.store import ReplayStore
+
+# Given the first events in a log, and whether a repair descends from each, says which is this campaign's.
+RootChooser: TypeAlias = Callable[[dict[str, bool]], str]
+
+
+def read_whole_log(
+    folder: Path, stamps: Mapping[str, Stamp], choose: RootChooser, progress: Progress, worker: Executor | None
+) -> LogReader:
+    """Replay the files. A forged line or another campaign is only known at the end, and means starting again."""
+    root, forged = "", frozenset[str]()
+    while True:
+        graph = EventGraph(LogIndex(folder, []), ReplayStore())
+        reader = LogReader(switch.new_replay(graph), root, forged)
+        with closing(graph.index):
+            ranges = reader.in_order({name: (0, stamp.size) for name, stamp in stamps.items()})
+            reader.read(ranges, switch.batches_for(reader.replay, ranges, worker), progress)
+            reader.replay.settle()
+            forgeries = reader.forgeries()
+        if forgeries:
+            forged |= forgeries
+            continue
+        if root or not reader.other_roots:
+            return reader
+        root = choose({reader.root: bool(reader.replay.repairs)} | reader.other_roots)
+        if root == reader.root:
+            return reader

@@ -1,0 +1,1 @@
+"""Answers to questions about a campaign, each worked out from a view of the saved replay."""

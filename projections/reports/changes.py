@@ -1,0 +1,82 @@
+"""How a character differs from before: after one event, or between any two sheets."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from ledger.events.counters import readings
+from ledger.packs.schema import Pack
+from ledger.systems.protocol import Prospect, system_of
+from projections.reports.characters import AnyCharacter
+from projections.reports.sheet import Sheet, health
+
+
+class Difference(Struct, frozen=True):
+    """Something on a sheet that differs. A side that lacks it has None."""
+
+    label: str
+    was: object
+    now: object
+
+
+class Effect(Struct, frozen=True):
+    """What one event did to one character."""
+
+    figures: list[Difference]
+    counters: dict[str, tuple[int, int | None]]  # the value and maximum of each that moved
+    prospect: Prospect | None  # the first row of `progress` that new experience changed
+    health: str
+    points_left: dict[str, int] | None  # for a change to a sheet that is still being created
+
+
+def points_left(rules: Pack, character: AnyCharacter) -> dict[str, int]:
+    """The creation points in each pool that has any."""
+    system, left = system_of(rules), {}
+    for figure in system.figures(rules, character):
+        if figure.to_spend and (points := system.measure(rules, character, figure.path)):
+            left[figure.label.removesuffix(" unspent")] = points
+    return left
+
+
+def effect_on(rules: Pack, old: AnyCharacter | None, new: AnyCharacter) -> Effect:
+    before = readings(rules, old) if old else {}
+    counters = {thing: reading for thing, reading in readings(rules, new).items() if before.get(thing) != reading}
+    figures, prospect, left = [], None, None
+    if old and old.sheet is not new.sheet:
+        figures = list(_moved_figures(rules, old, new))
+        left = None if new.finished else points_left(rules, new)
+    if old and old.earned != new.earned:
+        progress = system_of(rules).progress
+        earlier = list(progress(rules, old))
+        prospect = next((row for row in progress(rules, new) if row not in earlier), None)
+    return Effect(figures, counters, prospect, health(rules, new), left)
+
+
+def _moved_figures(rules: Pack, old: AnyCharacter, new: AnyCharacter) -> Iterable[Difference]:
+    system, moved = system_of(rules), {}
+    for figure in system.figures(rules, new):
+        was, now = system.measure(rules, old, figure.path), system.measure(rules, new, figure.path)
+        if was != now and not figure.to_spend:
+            moved[figure.label] = Difference(figure.label, was, now)
+    return moved.values()
+
+
+def differences(old: Sheet | None, new: Sheet | None) -> list[Difference]:
+    """All that differs between two sheets. Nothing, 0 and empty text are taken as the same."""
+    was, now = _labelled(old), _labelled(new)
+    compared = (Difference(label, was.get(label), now.get(label)) for label in was | now)
+    return [one for one in compared if one.was != one.now and (one.was or one.now)]
+
+
+def _labelled(sheet: Sheet | None) -> dict[str, object]:
+    if sheet is None:
+        return {}
+    return {
+        "name": sheet.character.name,
+        "player": sheet.owner,
+        "state": ", ".join(sheet.states()) or "in play",
+        "about": ", ".join(sheet.headline),
+        **{figure.label: value for figure, value in sheet.numbers.items()},
+        **{f"{figure.label} is": figure.remark for figure in sheet.numbers if figure.remark},
+        **{condition.text: f"{condition.mod:+}" for condition in sheet.conditions},
+    }

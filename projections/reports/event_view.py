@@ -1,0 +1,119 @@
+"""One event as people see it: what it turned out to be, and what later happened to it."""
+
+from contextlib import suppress
+
+from msgspec import Struct
+
+from ledger.events.rolls import Roll
+from ledger.events.validation import INVALID_EVENT_ERRORS
+from ledger.facts import Facts, Link
+from ledger.log.envelope import Envelope
+from ledger.refusal import Message
+from ledger.state import Table
+from projections.replay.records import FAULT, IN_EFFECT, STRUCK, Record, Status, by_key
+from projections.replay.view import View
+
+# How much of an event's id is shown.
+SHORT_ID = 7
+
+
+class EventView(Struct, frozen=True):
+    record: Record
+    envelope: Envelope
+    author: str
+    status: Status
+    undone: bool
+    problem: Message
+    # The event, or what it was disclosed to be, and then each amendment. A fault may have none.
+    versions: tuple[Facts, ...]
+    latest_source: str  # the id of the event that holds the last of those
+    note: str
+    is_own_secret: bool = False  # whether it is still hidden, and has been opened with its author's key
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def facts(self) -> Facts | None:
+        return self.versions[-1] if self.versions else None
+
+    @property
+    def roll(self) -> Roll | None:
+        """The roll as it now stands. A fault has none, since its numbers may be impossible to draw."""
+        facts = self.facts
+        return facts if isinstance(facts, Roll) and self.status is not FAULT else None
+
+    @property
+    def original_roll(self) -> Roll | None:
+        """The roll as it was first made, if it has been amended."""
+        return self.versions[0] if len(self.versions) > 1 and isinstance(self.versions[0], Roll) else None
+
+    @property
+    def counts(self) -> bool:
+        return self.status in IN_EFFECT
+
+    @property
+    def status_name(self) -> str:
+        if self.undone:
+            return "undone"
+        return "stands" if self.counts else self.status.name.lower()
+
+    @property
+    def text(self) -> str:
+        try:
+            return self.facts.describe() if self.facts else f"An unreadable '{self.record.type}' event"
+        except INVALID_EVENT_ERRORS:
+            return f"An invalid '{self.record.type}' event"
+
+    @property
+    def marks(self) -> list[str]:
+        """What a reader must know before taking it at face value."""
+        marks = [] if self.counts else [self.status_name]
+        if len(self.versions) > 1:
+            marks.append("amended")
+        if self.is_own_secret:
+            marks.append("hidden")
+        elif self.facts and self.facts.type != self.record.type:
+            marks.append("revealed" if self.record.type == "hidden" else "witnessed")
+        return marks
+
+
+def author_name(table: Table, key: str) -> str:
+    person = table.members.get(key) or table.former.get(key) or table.claims.get(key)
+    return person.name if person else f"unknown key {key[:8]}"
+
+
+def event_view(view: View, record: Record) -> EventView:
+    envelope = view.graph.envelope(record)
+    versions: tuple[Facts, ...] = ()
+    latest_source, note = record.id, envelope.note
+    with suppress(*INVALID_EVENT_ERRORS):
+        versions = (record.facts or view.graph.facts_in(envelope),)
+    if versions and Link.ABOUT in view.graph.links.sources(record):
+        from ledger.events.versions import version_history
+
+        history = version_history(view, record.id)
+        versions, latest_source = tuple(version.facts for version in history), history[-1].source_id
+        if history[0].revealed_note is not None:
+            note = history[0].revealed_note
+    status = view.status(record)
+    undone = status is STRUCK or (status is FAULT and view.timeline.standings.is_struck(record))
+    author, problem = author_name(view.table, record.by), view.problem(record) if status else ()
+    return EventView(record, envelope, author, status, undone, problem, versions, latest_source, note)
+
+
+def event_with_id(view: View, id: str) -> EventView:
+    return event_view(view, view.event(id))
+
+
+def follow_ups(view: View, record: Record) -> list[EventView]:
+    """Every later event that bears on one, or on those in turn."""
+    found: set[Record] = set()
+    pending = view.bearing_on(record)
+    while pending:
+        later = pending.pop()
+        if later not in found:
+            found.add(later)
+            pending += view.bearing_on(later)
+    return [event_view(view, later) for later in sorted(found, key=by_key)]

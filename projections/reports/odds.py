@@ -1,0 +1,150 @@
+"""Exact chances, found by running the rule code over every way that the dice can fall."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from itertools import accumulate
+from math import lcm, prod
+
+from msgspec import Struct
+
+from ledger.dice.notation import Pool, faces, parse, walk
+from ledger.dice.sources import Dice
+from ledger.events.checks import Check
+from ledger.events.rolls import Outcome, Side
+from ledger.packs.schema import Pack
+from ledger.refusal import Refusal
+
+# The most pairs of outcomes for which an opposed check's results are worked out.
+PAIRS = 500_000
+
+
+class Odds(Struct, frozen=True):
+    success: Fraction | None  # None for a roll that has no target
+    needs: int | None  # the least first die that can succeed, where one die and no opponent decides
+    results: dict[str, Fraction]  # from the worst to the best
+
+
+class Chances(Struct, frozen=True):
+    """Outcomes, each with its number of ways out of `whole`."""
+
+    ways: list[tuple[Outcome, int]]
+    whole: int
+
+    def of_success(self) -> Fraction:
+        return Fraction(sum(ways for outcome, ways in self.ways if outcome.success), self.whole)
+
+    def merged(self) -> "Chances":
+        """With the outcomes that differ only in their faces made one."""
+        merged: dict[tuple[object, ...], tuple[Outcome, int]] = {}
+        for outcome, ways in self.ways:
+            key = outcome.total, outcome.result, outcome.success
+            merged[key] = outcome, ways + (merged[key][1] if key in merged else 0)
+        return Chances(list(merged.values()), self.whole)
+
+    def worst_first(self) -> list[tuple[Outcome, int]]:
+        return sorted(self.merged().ways, key=lambda item: _merit(item[0]))
+
+
+def _merit(outcome: Outcome) -> tuple[bool, int]:
+    return bool(outcome.success), outcome.total if outcome.margin is None else outcome.margin
+
+
+class _Odometer(Dice):
+    """Dice that show every sequence of faces in turn, as the wheels of an odometer do."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        # For each die of the throw, the faces that it has yet to show. It shows the last.
+        self.wheels: list[list[int]] = []
+
+    def face(self, sides: int) -> int:
+        place = len(self.shown)
+        if place == len(self.wheels):
+            self.wheels.append(list(reversed(faces(sides))))
+        return self.wheels[place][-1]
+
+    def turn(self) -> bool:
+        """Move to the next sequence, if there is one."""
+        while self.wheels:
+            self.wheels[-1].pop()
+            if self.wheels[-1]:
+                return True
+            self.wheels.pop()
+        return False
+
+
+def every_fall(throw: Callable[[Dice], Outcome]) -> Iterator[tuple[Outcome, int]]:
+    """Each outcome, and the N of its chance of 1 in N."""
+    dice = _Odometer()
+    while True:
+        outcome = throw(dice)
+        yield outcome, prod([len(faces(sides)) for sides, _ in outcome.faces()])
+        if not dice.turn():
+            return
+
+
+def odds(rules: Pack, check: Check, side: Side) -> Odds:
+    found = chances(rules, check, side)
+    results: dict[str, Fraction] = {}
+    for outcome, ways in found.worst_first():
+        label = outcome.result or str(outcome.total)
+        results[label] = results.get(label, 0) + Fraction(ways, found.whole)
+    has_target = any(outcome.success is not None for outcome, _ in found.ways)
+    needs = None if check.against and check.against.rolls else _least_first_die(rules, check, side)
+    return Odds(found.of_success() if has_target else None, needs, results)
+
+
+def chances(rules: Pack, check: Check, side: Side, only_success: bool = False) -> Chances:
+    """How one side's check can come out. With `only_success` it is much quicker, and only that much is right."""
+    mine = _thrown(rules, check, side)
+    if not (check.against and check.against.rolls):
+        return mine
+    mine, theirs = mine.merged(), _thrown(rules, check, check.against)
+    opposing = theirs.worst_first()
+    if not only_success and len(mine.ways) * len(opposing) > PAIRS:
+        raise Refusal("That has too many outcomes to work out exactly.", "Try fewer or smaller dice.")
+    ways_before = [0, *accumulate(ways for _, ways in opposing)]
+    contested = []
+    for outcome, ways in mine.ways:
+        start = 0
+        while start < len(opposing):
+            result = check.contest(rules, outcome, opposing[start][0])
+            end = _end_of_run(rules, check, outcome, result, opposing, start) if only_success else start + 1
+            contested.append((result, ways * (ways_before[end] - ways_before[start])))
+            start = end
+    return Chances(contested, mine.whole * theirs.whole)
+
+
+def _end_of_run(
+    rules: Pack, check: Check, mine: Outcome, result: Outcome, opposing: list[tuple[Outcome, int]], start: int
+) -> int:
+    """Where the opposing outcomes stop giving the same success. A better roll of the opponent's never helps."""
+    if not result.success:
+        return len(opposing)
+    return bisect_left(opposing, True, start + 1, key=lambda theirs: not check.contest(rules, mine, theirs[0]).success)
+
+
+def _thrown(rules: Pack, check: Check, side: Side) -> Chances:
+    """One side's outcomes before any contest."""
+    known = check.spread(rules, side, check.bonus(side))
+    if known is None:
+        ratios = [(outcome, 1, falls) for outcome, falls in _every_throw(rules, check, side)]
+    else:
+        ratios = [(outcome, chance.numerator, chance.denominator) for outcome, chance in known]
+    whole = lcm(*{denominator for _, _, denominator in ratios})
+    return Chances([(outcome, numerator * whole // denominator) for outcome, numerator, denominator in ratios], whole)
+
+
+def _every_throw(rules: Pack, check: Check, side: Side) -> Iterator[tuple[Outcome, int]]:
+    bonus = check.bonus(side)
+    return every_fall(lambda dice: check.throw(rules, side, bonus, dice))
+
+
+def _least_first_die(rules: Pack, check: Check, side: Side) -> int | None:
+    if side.formula:
+        pools = [node for node in walk(parse(side.formula)) if isinstance(node, Pool)]
+        if len(pools) != 1 or pools[0].count != 1 or pools[0].explode or pools[0].reroll:
+            return None
+    outcomes = (outcome for outcome, _ in _every_throw(rules, check, side))
+    return min((outcome.dice[0] for outcome in outcomes if outcome.success and outcome.dice), default=None)

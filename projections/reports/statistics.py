@@ -1,0 +1,183 @@
+"""What the dice have done: their faces, and luck against expectation.
+
+Every die that fell is counted, struck or not. A check is counted on the terms that it was rolled under, since an
+amendment is made knowing the dice.
+"""
+
+from collections.abc import Callable, Iterable
+from math import sqrt
+from typing import TypeAlias
+
+import msgspec
+from msgspec import Struct
+
+from ledger.events.checks import Check
+from ledger.events.rolls import Roll, Side
+from ledger.log.envelope import digest
+from ledger.refusal import Refusal, counted
+from projections.cache import queries
+from projections.cache.database import cache_of
+from projections.replay.records import FAULT, Progress, Record
+from projections.replay.view import View
+from projections.reports import characters
+from projections.reports.event_view import author_name
+from projections.reports.fairness import EXPECTED_PER_FACE
+from projections.reports.odds import chances
+
+# The cache keeps the tallies of each run of this many events, so that only the newest are ever counted again.
+EVENTS_PER_TALLY = 512
+OTHERS = "NPCs and the retired"
+
+
+class Tally(Struct, array_like=True):
+    dice: dict[int, dict[int, int]] = {}  # by the sides of the die, how often each face fell
+    checks: int = 0
+    successes: int = 0
+    expected: float = 0.0  # how many successes fair dice would give, on average
+    variance: float = 0.0
+
+    def add(self, other: "Tally") -> None:
+        for sides, counts in other.dice.items():
+            mine = self.dice.setdefault(sides, {})
+            for face, count in counts.items():
+                mine[face] = mine.get(face, 0) + count
+        self.checks += other.checks
+        self.successes += other.successes
+        self.expected += other.expected
+        self.variance += other.variance
+
+    def count_die(self, sides: int, face: int) -> None:
+        counts = self.dice.setdefault(sides, {})
+        counts[face] = counts.get(face, 0) + 1
+
+    def count_check(self, success: bool, chance: float) -> None:
+        self.checks += 1
+        self.successes += success
+        self.expected += chance
+        self.variance += chance * (1 - chance)
+
+    def luck_text(self) -> str:
+        """Successes against expectation. Within two standard deviations is ordinary luck."""
+        # The last bits of a sum of floats depend on its order and on Python's version.
+        expected = round(self.expected, 6)
+        text = f"made {self.successes:,} of {counted(self.checks, 'check')}, against {expected:,.1f} expected"
+        if self.variance < EXPECTED_PER_FACE:
+            return text
+        deviations = (self.successes - self.expected) / sqrt(self.variance)
+        luck = "lucky" if deviations > 0 else "unlucky"
+        return f"{text} ({'ordinary luck' if abs(deviations) < 2 else luck}, {deviations:+.1f} SD)"
+
+
+class DiceOwner(Struct, frozen=True, array_like=True, gc=False):
+    """Whose some dice were."""
+
+    who: str  # the character's id, or empty for nobody's
+    by: str  # the public key of the member who rolled
+    entered: bool  # whether they were real dice
+
+
+Tallies: TypeAlias = dict[DiceOwner, Tally]
+# Under each label, the tallies of generated dice (False) and of real ones (True).
+Groups: TypeAlias = dict[str, dict[bool, Tally]]
+
+_decode_tallies = msgspec.json.Decoder(list[tuple[DiceOwner, Tally]]).decode
+
+
+def tallies(view: View, progress: Progress) -> Tallies:
+    counter, total = _DiceCounter(view), queries.event_count(view)
+    summed: Tallies = {}
+    for first in range(1, total + 1, EVENTS_PER_TALLY):
+        for owner, tally in counter.count_rows(first, first + EVENTS_PER_TALLY - 1):
+            if owner not in summed:
+                summed[owner] = Tally()
+            summed[owner].add(tally)
+        progress(first, total)
+    return summed
+
+
+def grouped(found: Tallies, label: Callable[[DiceOwner], str | None]) -> Groups:
+    """Tallies summed by a label, leaving out those that have none."""
+    groups: Groups = {}
+    for owner, tally in found.items():
+        if (name := label(owner)) is not None:
+            groups.setdefault(name, {}).setdefault(owner.entered, Tally()).add(tally)
+    return {name: dict(sorted(groups[name].items())) for name in sorted(groups)}
+
+
+def by_character(view: View, found: Tallies) -> Groups:
+    party = characters.labels(characters.party(view))
+    return grouped(found, lambda owner: party.get(owner.who, OTHERS) if owner.who else None)
+
+
+def by_member(view: View, found: Tallies) -> Groups:
+    return grouped(found, lambda owner: author_name(view.table, owner.by))
+
+
+class _DiceCounter:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.cache = cache_of(view)
+        self._chances: dict[bytes, list[float | None]] = {}
+
+    def count_rows(self, first: int, last: int) -> Iterable[tuple[DiceOwner, Tally]]:
+        """The tallies of the events in some rows of the cache. They are kept if the rows are full and all in view."""
+        can_keep = last <= self.cache.head.event_count
+        if self.view.is_past:
+            seen, lanes = self.view.timeline.seen, queries.lanes_in_rows(self.view, first, last)
+            if all(lowest > seen.get(lane, 0) for lane, lowest, _ in lanes):
+                return ()
+            can_keep = can_keep and all(highest <= seen.get(lane, 0) for lane, _, highest in lanes)
+        memo = f"tally {first} {last}"
+        if can_keep and (stored := self.cache.memo(memo)):
+            return _decode_tallies(stored)
+        found = list(self._count(queries.in_rows(self.view, first, last)).items())
+        if can_keep:
+            self.cache.remember(memo, msgspec.json.encode(found))
+        return found
+
+    def _count(self, records: Iterable[Record]) -> Tallies:
+        found: Tallies = {}
+        for record, roll in filter(None, map(self._dice_shown_by, records)):
+            success_chances = self._success_chances(record, roll) if isinstance(roll, Check) else []
+            for hand, (who, outcome) in enumerate(zip(roll.rollers(), roll.rolled, strict=False)):
+                owner = DiceOwner(who, record.by, roll.entered)
+                if owner not in found:
+                    found[owner] = Tally()
+                for sides, face in outcome.faces():
+                    found[owner].count_die(sides, face)
+                chance = success_chances[hand] if hand < len(success_chances) else None
+                if chance is not None and outcome.success is not None and outcome.dice:
+                    found[owner].count_check(outcome.success, chance)
+        return found
+
+    def _dice_shown_by(self, record: Record) -> tuple[Record, Roll] | None:
+        """The roll that an event made known, and the event under whose rules and name its dice fell."""
+        if record.status is FAULT or record.type == "amend":
+            return None
+        facts = self.view.graph.facts(record)
+        if isinstance(facts, Roll):
+            return record, facts
+        disclosed = facts.enclosed()
+        if isinstance(disclosed, Roll) and (subject := self.view.graph.subject(record)):
+            return subject, disclosed
+        return None
+
+    def _success_chances(self, record: Record, check: Check) -> list[float | None]:
+        """The chance that each side had. It is kept in the cache, for each pack and set of terms."""
+        terms = check.terms()
+        key = msgspec.json.encode((record.metadata.rules, check.type, terms))
+        if key not in self._chances:
+            memo = f"chance {digest(key)}"
+            stored = self.cache.memo(memo)
+            if stored is None:
+                stored = msgspec.json.encode([self._success_chance(record, terms, side) for side in terms.sides])
+                self.cache.remember(memo, stored)
+            self._chances[key] = msgspec.json.decode(stored)
+        return self._chances[key]
+
+    def _success_chance(self, record: Record, check: Check, side: Side) -> float | None:
+        try:
+            rules = self.view.graph.packs[record.metadata.rules]
+            return float(chances(rules, check, side, only_success=True).of_success())
+        except Refusal:
+            return None

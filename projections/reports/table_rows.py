@@ -1,0 +1,81 @@
+"""The rows of the documented tables, whose columns are in `tables.py`."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from ledger.events.campaign import StartSession
+from ledger.events.changes import CharacterChange
+from ledger.events.rolls import Roll
+from projections.cache import queries
+from projections.replay.view import View
+from projections.reports.characters import AnyCharacter
+from projections.reports.event_view import EventView
+from projections.reports.sessions import sessions
+from projections.reports.sheet import sheet_of
+
+# The name of a table, and the values of one row for it.
+Row: TypeAlias = tuple[str, tuple[object, ...]]
+
+
+class TableRows:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.people = view.table.former | view.table.members
+        # Events keep the number of a session whose start was undone, so that needs a row too.
+        undone = queries.with_facts(queries.out_of_effect_now(view, "session-start"), StartSession)
+        self._sessions = {start.number: (start.number, "", "") for _, start in undone}
+        self._sessions |= {one.number: (one.number, one.title, one.date.isoformat()) for one in sessions(view)}
+
+    def of_table(self) -> Iterator[Row]:
+        """The members and the sessions. A member who replaced a key has one row, for the newer."""
+        members = {}
+        for key, person in self.people.items():
+            role = "gm" if person.rank else "player"
+            members[person.id] = person.id, person.name, role if key in self.view.table.members else "former"
+        yield from (("members", row) for row in members.values())
+        yield from (("sessions", row) for row in self._sessions.values())
+
+    def of_characters(self, characters: Iterable[AnyCharacter]) -> Iterator[Row]:
+        member_ids = {person.id for person in self.people.values()}
+        for one in characters:
+            owner = one.owner if one.owner in member_ids else None
+            yield "characters", (one.id, one.name, owner, one.npc, one.finished, one.retired)
+            sheet = sheet_of(self.view, one)
+            for figure, value in sheet.numbers.items():
+                section, name, *_ = figure.path
+                if section in ("attributes", "skills"):
+                    yield section, (one.id, name, value)
+            for thing, (value, maximum) in sheet.readings().items():
+                yield "counters", (one.id, thing, value, maximum)
+
+    def of_event(self, event: EventView) -> Iterator[Row]:
+        record, author = event.record, self.people.get(event.record.by)
+        origin = record.id, record.clock, record.type, author.id if author else None, event.envelope.at.isoformat()
+        yield "events", (*origin, self._session(record.session), event.status_name, event.text, event.note)
+        if roll := event.roll:
+            yield from self._of_roll(event, roll)
+        elif record.metadata.impact and isinstance(event.facts, CharacterChange):
+            yield from self._of_award(event, event.facts)
+
+    def _of_roll(self, event: EventView, roll: Roll) -> Iterator[Row]:
+        is_amended = len(event.versions) > 1
+        for index, (who, outcome) in enumerate(zip(roll.rollers(), roll.rolled, strict=False)):
+            hand = roll.facts_of_hand(index)
+            terms = self._character(who), hand.get("skill") or hand.get("expression"), hand.get("value")
+            dice = ",".join(map(str, outcome.dice)), roll.entered
+            result = outcome.total, outcome.target, outcome.margin, outcome.result or None, outcome.success
+            yield "rolls", (event.id, *terms, *dice, *result, is_amended, event.counts)
+
+    def _of_award(self, event: EventView, award: CharacterChange) -> Iterator[Row]:
+        if experience := award.experience():
+            skill, amount, counted_toward = experience
+            session = self._session(event.record.session if counted_toward is None else counted_toward)
+            for who in award.who:
+                yield "awards", (event.id, self._character(who), skill or None, amount, session, event.counts)
+
+    def _character(self, who: str) -> str | None:
+        """A reference to a character, unless there is none or their making was undone."""
+        return who if who and self.view.find_character(who) else None
+
+    def _session(self, number: int) -> int | None:
+        return number if number in self._sessions else None

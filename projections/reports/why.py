@@ -1,0 +1,66 @@
+"""Why each number on a sheet is what it is.
+
+A reason is the difference that one event made to the sheet's own `measure`, so the reasons add up to the number by
+construction.
+"""
+
+from collections.abc import Iterator
+from heapq import merge
+from operator import attrgetter, itemgetter
+
+from msgspec import Struct
+
+from ledger.packs.schema import Pack
+from ledger.systems.protocol import FigurePath
+from projections.cache import queries
+from projections.cache.database import cache_of
+from projections.replay.records import Record
+from projections.replay.view import View
+from projections.reports.characters import AnyCharacter
+from projections.reports.sheet import is_counter, measure
+
+_counters_of = attrgetter("tracks", "wear", "maxima")
+
+
+class Step(Struct, frozen=True, gc=False):
+    """An event that moved a number: by how much, and to what."""
+
+    record: Record
+    change: int
+    value: int
+
+
+def why(view: View, who: str, paths: list[FigurePath]) -> dict[FigurePath, list[Step]]:
+    """For each number, the event that began it and every one that has moved it."""
+    steps: dict[FigurePath, list[Step]] = {path: [] for path in paths}
+    counters = [path for path in paths if is_counter(path)]
+    others = [path for path in paths if not is_counter(path)]
+    last_rules, last = None, None
+    for record, rules, character in _stages(view, who):
+        # Most events leave the sheet itself alone, and then only experience or counters need measuring.
+        may_have_moved = paths
+        if last and rules is last_rules and character.sheet is last.sheet:
+            may_have_moved = [] if character.earned is last.earned else others
+            if _counters_of(character) != _counters_of(last):
+                may_have_moved = may_have_moved + counters
+        for path in may_have_moved:
+            value = measure(rules, character, path)
+            change = value - (steps[path][-1].value if steps[path] else 0)
+            if change or (last is None and not is_counter(path)):
+                steps[path].append(Step(record, change, value))
+        last_rules, last = rules, character
+    return steps
+
+
+def _stages(view: View, who: str) -> Iterator[tuple[Record, Pack, AnyCharacter]]:
+    """The rules in force and the character, after each event that changed either."""
+    rules, character = view.graph.packs[cache_of(view).head.root], None
+    adoptions = ((record.key, record, None) for record in queries.in_effect(view, "rules"))
+    changes = ((view.graph.order_key(record), record, value) for record, value in view.history(who))
+    for _, record, value in merge(adoptions, changes, key=itemgetter(0)):
+        if record.metadata.type == "rules":
+            rules = view.graph.packs[record.id]
+        else:
+            character = value
+        if character:
+            yield record, rules, character

@@ -1,0 +1,26 @@
+"""What the rolling commands add to a roll's rules."""
+
+
+def test_several_characters_are_one_event_and_an_opponent_rolls_once(gru):
+    gru("new Saul", "new Gob --npc --count 2", "new Gob --npc --count 1")
+    roll = gru.json("roll party Sneak --vs Gob3:Perception --dice 18/10 --their-dice 15")
+    assert [(one["character"], one["winner"]) for one in roll["rolls"]] == [("Gru", "Gru"), ("Saul", "Gob3")]
+    assert [one["character"] for one in gru.json("roll d20 --for party,Gob1 --dice 4,9,7")["rolls"]] == [
+        "Saul",
+        "Gob1",
+        "Gru",
+    ]
+    gru("track Gru,Saul HP -3", "undo")
+    assert [one["tracks"]["HP"] for one in gru.json("party")["characters"][:2]] == [11, 10]
+
+
+def test_a_post_is_one_line_of_escaped_markdown(ragnar):
+    post = ragnar("roll Ragnar Swimming --mod '1:<b>*x*' --dice 10 --post")
+    assert (
+        post.startswith("**Ragnar Swimming**: \\[10\\] + 3 skill + 1 &lt;b&gt;\\*x\\* = 14") and post.count("\n") == 1
+    )
+
+
+def test_amend_does_not_reach_past_a_hidden_roll(arg):
+    arg("roll Ragnar Swimming", "roll Ragnar Swimming --hidden")
+    assert "rollbook reveal" in arg.refused("amend --mod 1")

@@ -1,0 +1,46 @@
+"""Scripts, which are written whole or not at all."""
+
+import json
+
+import pytest
+
+SCRIPT = '# the loot\ntrack Ragnar gold +5  # found\n\nnote "it\'s #1"\ngive Ragnar purse gold 2\n'
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        SCRIPT.encode(),
+        b"\xef\xbb\xbf" + SCRIPT.replace("\n", "\r\n").encode(),
+        SCRIPT.replace("\nt", "\nrollbook T").replace("\ng", "\n  Rollbook g").encode(),
+    ],
+    ids=["clean", "notepad", "prefixed"],
+)
+def test_a_script_is_one_new_file(arg, script):
+    ids = json.loads(arg.attempt("run - --json", script).out)["ids"]
+    assert ids == [line["id"] for line in arg.lines()[2:]] and len(arg.files()) == 2
+    assert (arg.json("party")["purse"], arg.json(f"show {ids[1]}")["facts"]["text"]) == ({"gold": 2}, "it's #1")
+
+
+@pytest.mark.parametrize(
+    "bad", ["give Ragnar purse gold 9", "note 'open", "sync", "roll d6 --sync", "frobnicate", "run -"]
+)
+def test_one_refusal_in_a_script_and_nothing_is_written(arg, bad):
+    before = arg.everything()
+    assert "line 6" in arg.refused("run -", f"{SCRIPT}{bad}\n".encode())
+    assert arg.everything() == before
+
+
+@pytest.mark.parametrize("held", [1, 1000])
+def test_a_script_can_undo_and_read_its_own_events(arg, held, monkeypatch):
+    monkeypatch.setattr("cli.scripts.COMMANDS_HELD", held)
+    script = "spend Ragnar Athletics 6\ntag a-mark\nspend Ragnar Swimming 7\nundo last:Ragnar\nredo\n"
+    script += "roll Ragnar Swimming --dice 5\namend --mod 1\nwhy Ragnar Swimming --at a-mark"
+    assert "Swimming is 3" in arg.attempt("run -", script.encode()).out
+    assert arg.everything() == arg.reader().everything()
+    assert arg.json("log --type roll")["events"][0]["total"] == 16
+
+
+def test_prose_in_a_script_keeps_its_apostrophes_and_numbers(arg):
+    assert arg.attempt("run -", b"note Ann's dog ate Bo's #1 hat  # a comment").code == 0
+    assert arg.json("show last")["facts"]["text"] == "Ann's dog ate Bo's #1 hat"

@@ -1,0 +1,50 @@
+"""The site, in a real browser."""
+
+from urllib.parse import urldefrag
+
+import pytest
+
+from tests.support.browser import CHROMIUM, browser
+
+
+@pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed, so the site is not tested in a browser")
+def test_the_site_has_no_broken_link_error_or_sideways_scroll(played, monkeypatch):
+    monkeypatch.setattr("cli.web.site.ROWS_PER_PAGE", 10)
+    monkeypatch.setattr("cli.web.session_pages.ROWS_PER_PAGE", 10)
+    report = played.json("report site")
+    problems, ids, pending, links = [], {}, [(played.folder / "site" / "index.html").as_uri()], set()
+    with browser() as chromium:
+        page = chromium.new_page(viewport={"width": 360, "height": 700})
+        for event in ("console", "pageerror", "requestfailed", "dialog"):
+            page.on(event, lambda problem: problems.append(problem))
+        page.on("request", lambda request: request.url.startswith("file:") or problems.append(request.url))
+        while pending:
+            if (url := pending.pop()) not in ids:
+                page.goto(url)
+                ids[url] = page.eval_on_selector_all("[id]", "all => all.map(one => one.id)")
+                found = {urldefrag(href) for href in page.eval_on_selector_all("a", "all => all.map(one => one.href)")}
+                links |= found
+                pending += [target for target, _ in found]
+                assert page.evaluate("document.documentElement.scrollWidth") <= 360, url
+                assert page.locator("script, img, h3 b").count() == 0
+        page.goto(next(iter(ids)))
+        page.get_by_role("heading", name="Ragnar").click()
+        page.get_by_role("link", name="Swimming").click()
+        assert "trained Swimming under Hakon" in page.locator(":target").inner_text()
+    assert problems == [] and len(ids) == report["pages"]
+    assert [link for link in links if link.fragment and link.fragment not in ids[link.url]] == []
+
+
+def test_a_report_never_overwrites_what_it_did_not_make(played):
+    site = played.folder / "site"
+    site.mkdir()
+    (site / "index.html").write_text("mine")
+    assert "index.html" in played.refused("report site")
+    assert [(path.name, path.read_text()) for path in site.iterdir()] == [("index.html", "mine")]
+    (site / "index.html").rename(site / "CNAME")
+    played("report site", "session start", "report site")
+    assert (site / "session-3.html").exists() and not any(b"<script" in path.read_bytes() for path in site.iterdir())
+    played("report site --at session:2")
+    assert ((site / "session-3.html").exists(), (site / "CNAME").read_text()) == (False, "mine")
+    (site / "style.css").write_text("edited")
+    assert "style.css" in played.refused("report site")

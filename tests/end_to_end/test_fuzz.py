@@ -1,0 +1,215 @@
+"""Seeded fuzzing of each parser. Whatever comes in, what comes out is an answer or a refusal."""
+
+import json
+import os
+import random
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from cli.parsing.command import command_named
+from cli.parsing.registry import MODULES
+from ledger.dice.distribution import distribution
+from ledger.dice.evaluate import evaluate
+from ledger.dice.sources import Seeded
+from ledger.packs.loading import built_in
+from ledger.refusal import Refusal
+
+FROZEN = Path(__file__).parents[2] / "fixtures" / "frozen"
+SEEDS = range(int(os.environ.get("FUZZ", "1")))
+pytestmark = [pytest.mark.parametrize("seed", SEEDS), pytest.mark.usefixtures("draw")]
+TOKENS = [
+    *"dd66F%!e+-*/(),<>= 0123",
+    "kh",
+    "dl",
+    "ro",
+    "rr",
+    "ge",
+    "le",
+    "ST",
+    "min(",
+    "floor(",
+    "20",
+    "²",
+    "٣",
+    "\0",
+    "é",
+    "_",
+]
+VALUES = [
+    None,
+    True,
+    0,
+    -1,
+    21,
+    2**70,
+    1.5,
+    "",
+    "purse",
+    "table",
+    "tally:x",
+    "\x1b",
+    "d6",
+    [],
+    [[]],
+    {},
+    {"purse": "purse"},
+    "x" * 200,
+]
+
+
+def noise(draw, tokens, most):
+    return "".join(draw.choices(tokens, k=draw.randint(0, most)))
+
+
+def test_dice_and_formulas(seed):
+    draw, evaluated = random.Random(seed), 0
+    for _ in range(20_000):
+        text = noise(draw, TOKENS, 7)
+        with suppress(Refusal):
+            total = evaluate(text, {"ST": 10}, Seeded(text.encode()))
+            evaluated += 1
+            if len(text) < 6 and not set("e!") & set(text):
+                assert total in distribution(text), text
+    assert evaluated > 500
+
+
+def opened(gm, system):
+    shutil.copytree(FROZEN / system / "log", gm.folder / "log")
+    assert gm.attempt("key import", (FROZEN / "gm.key").read_bytes()).code == 0
+    return gm
+
+
+def test_refs(gm, seed):
+    draw, person = random.Random(seed), opened(gm, "arg")
+    tokens = ["last", "session", "git", "HEAD", "Ragnar", "2031-04-30", "0000-", *":::-#1a0 .~%'\\é²", "9" * 30]
+    codes = {person.attempt([draw.choice(["party", "log"]), "--at", noise(draw, tokens, 4)]).code for _ in range(300)}
+    assert codes == {0, 1}
+
+
+@pytest.mark.parametrize("system", ["arg", "fangs", "plain"])
+def test_command_lines(gm, seed, system):
+    draw, person = random.Random(seed), opened(gm, system)
+    names = [
+        name
+        for name in MODULES
+        if command_named(name).declaration.in_scripts and name not in ("report", "export", "remove")
+    ]
+    heroes = [one["name"] for one in person.json("party")["characters"]]
+    pool = [
+        *heroes * 4,
+        "party",
+        "purse",
+        "last",
+        "Cl",
+        "St",
+        "Run",
+        "HP",
+        "",
+        " ",
+        "-1",
+        "+2",
+        "3",
+        "0",
+        "x=1",
+        "HP=",
+        "d6",
+        "a:b",
+        ",",
+        "#",
+    ]
+    pool += [
+        f"{heroes[0]}:St",
+        "purse:x",
+        "é",
+        "999999999",
+        "1/2",
+        "--",
+        *(line["id"][:8] for line in person.lines()[::5]),
+    ]
+    for _ in range(700):
+        name = draw.choice(names)
+        command_named(name).learn_options()
+        options = [one for one in command_named(name).options if one not in ("--sync", "-o", "--output")]
+        words = [*name.split(), *draw.choices(pool, k=draw.randint(0, 3))]
+        for option in draw.choices(options, k=draw.randint(0, 2)):
+            words += [option, *[draw.choice(pool)] * command_named(name).takes_value(option)]
+        answer = person.attempt(words)
+        assert "not valid" not in answer.err and "cache" not in answer.err, (words, answer.err)
+    assert person.json("verify")["ok"]
+
+
+def mutated(draw, node, ids):
+    if isinstance(node, dict | list) and node and draw.random() < 0.9:
+        copy, key = node.copy(), draw.choice(list(node) if isinstance(node, dict) else range(len(node)))
+        if draw.random() < 0.1:
+            del copy[key]
+        else:
+            copy[key] = mutated(draw, node[key], ids)
+        return copy
+    return node + 1 if type(node) is int and draw.random() < 0.5 else draw.choice([*VALUES, *draw.sample(ids, 6)])
+
+
+@pytest.mark.parametrize("system", ["arg", "fangs", "plain"])
+def test_signed_lines_with_any_facts(gm, seed, system):
+    draw, person = random.Random(seed), opened(gm, system)
+    lines = person.lines()
+    ids = [line["id"] for line in lines]
+    for _ in range(6):
+        forged = []
+        for line in draw.choices([line for line in lines[1:] if line["type"] != "format"], k=25):
+            body = mutated(draw, {key: line[key] for key in ("facts", "rolled") if key in line}, ids)
+            if isinstance(body, dict) and "facts" in body:
+                kind = line["type"] if draw.random() < 0.9 else draw.choice(lines[:40])["type"]
+                forged.append(person.forge(kind, parents=draw.choice([line["parents"], None]), **body))
+        reads = [
+            "verify",
+            "status",
+            "party",
+            "log --limit 0",
+            "stats",
+            "progress",
+            "export json",
+            "report site",
+            "session end",
+        ]
+        for line in (*reads, *(f"{verb} {id}" for id in forged for verb in ("show", "replay", "undo"))):
+            assert person.attempt(line).code in (0, 1)
+        assert person.json("party") == person.reader().json("party")
+        for path in person.folder.glob("log/*.jsonl"):
+            if not (FROZEN / system / "log" / path.name).exists():
+                path.unlink()
+
+
+def test_lines_with_any_envelope_are_repaired(gm, seed):
+    draw, person = random.Random(seed), opened(gm, "plain")
+    lines = person.lines()
+    for line in draw.choices(lines, k=30):
+        fields = mutated(
+            draw, {key: line[key] for key in line if key not in ("id", "sig")}, [one["id"] for one in lines]
+        )
+        if isinstance(fields, dict) and {"type", "facts"} <= fields.keys() and isinstance(fields.get("parents"), list):
+            parents = fields.pop("parents")
+            person.forge(**fields, parents=parents if all(isinstance(one, str) for one in parents) else [])
+        person("repair", "party")
+    assert json.loads(person.attempt("verify --json").out)["events"] > len(lines)
+
+
+def test_packs(gm, seed):
+    draw, codes = random.Random(seed), set()
+    for name, path in draw.choices(list(built_in().items()), k=150):
+        lines = path.read_text("utf-8").split("\n")
+        index = draw.randrange(len(lines))
+        value = draw.choice(
+            ["0", "-1", "false", '""', "[]", "{}", '"X"', "1.5", "9" * 12, '["PHY"]', "2031-04-30", '"d6"']
+        )
+        lines[index] = draw.choice(
+            ["", f"{lines[index].partition('=')[0]}= {value}", lines[index].upper(), lines[index - 1]]
+        )
+        (gm.folder / "pack.toml").write_text("\n".join(lines), "utf-8")
+        answer = gm.attempt("init --system pack.toml --dry-run")
+        assert answer.code == 0 or "pack.toml" in answer.err, (name, lines[index], answer.err)
+        codes.add(answer.code)
+    assert codes == {0, 1}
