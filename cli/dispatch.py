@@ -32,12 +32,13 @@ OUTPUT_IN_MEMORY = 1024 * 1024
 
 def run(environment: Environment, words: list[str]) -> int:
     """Run a command line, print what it says, and return the exit code."""
-    if words[1:] and words[0] in HELP:
-        return run(environment, [*words[1:], "--help"])
-    if _asks_for_overview(words):
+    if words and words[0] in HELP:
+        words = [*words[1:], "--help"]
+    family, rest = (words[0], words[1:]) if words[1:] and words[0] in FAMILIES else ("", words)
+    if not rest or rest[0] in HELP:
         from cli.overview import overview
 
-        environment.show(overview(words[0] if words[1:] else ""))
+        environment.show(overview(family))
         return 0
     try:
         output, code = perform(environment, words, _hold_output)
@@ -83,12 +84,6 @@ def explained(environment: Environment, error: Exception) -> Refusal:
         return Refusal(f"{error.strerror or error}{where}.", "Check the path, its permissions and the free space.")
     cause = f"The cache cannot be used: {str(error) or 'the log keeps changing'}."
     return Refusal(cause, f"Check the permissions and the free space of {environment.home}.")
-
-
-def _asks_for_overview(words: list[str]) -> bool:
-    if not words or words[0] in HELP:
-        return True
-    return words[0] in FAMILIES and len(words) > 1 and all(word in HELP for word in words[1:])
 
 
 def _require_text(word: str) -> None:

@@ -21,7 +21,7 @@ from projections.cache.file import CACHE_ERRORS, CacheFile, require_undamaged
 from projections.cache.head import save_head
 from projections.cache.invalidation import look_at
 from projections.cache.writer import save
-from projections.replay.lines import line_of
+from projections.replay.lines import run_of
 from projections.replay.log_index import LogIndex
 from projections.replay.records import CONFLICT, FAULT, Progress, Record, Status, by_key
 from projections.replay.view import View
@@ -74,6 +74,8 @@ class Campaign:
         self._has_written = False
         self._cache: Cache | None = None
         self._unwritten: _Unwritten | None = None
+        # It is held until the next command, because freeing it would delay this one's answer.
+        self._last_reading: LogReader | None = None
 
     @cached_property
     def key(self) -> Key:
@@ -115,11 +117,12 @@ class Campaign:
                     raise Refusal(cause, ("See it: ", action("log"))) from None
             return work()
 
-    def replay_files(self, stamps: dict[str, log_files.Stamp], worker: "Executor | None") -> "LogReader":
+    def replay_files(self, stamps: dict[str, log_files.Stamp], pool: "Executor | None") -> "LogReader":
         """Replay some log files from their bytes, without the cache."""
         from projections.replay.whole_log import read_whole_log
 
-        return read_whole_log(self.log_folder, stamps, self.roots.choose, self.progress, worker)
+        self._last_reading = read_whole_log(self.log_folder, stamps, self.roots.choose, self.progress, pool)
+        return self._last_reading
 
     def append(self, facts: Facts, note: str = "") -> Record:
         """Record decided facts. Replay judges them, exactly as it will on every other clone."""
@@ -181,7 +184,7 @@ class Campaign:
     @contextmanager
     def _lock(self) -> Iterator[None]:
         with home.lock(self.home, self.private.name):
-            self._is_locked, self._has_written = True, False
+            self._is_locked, self._has_written, self._last_reading = True, False, None
             try:
                 yield
             finally:
@@ -191,8 +194,8 @@ class Campaign:
     def _replay_undamaged(self, stamps: dict[str, log_files.Stamp]) -> "LogReader":
         from projections.replay.fast import switch
 
-        with switch.worker_for(stamps) as worker:
-            reader = self.replay_files(stamps, worker)
+        with switch.pool_for(stamps) as pool:
+            reader = self.replay_files(stamps, pool)
         require_undamaged(reader)
         self.roots.remember(reader.root)
         return reader
@@ -216,7 +219,7 @@ class Campaign:
             raise Refusal(f"That cannot be recorded: {envelope}.", "Shorten it.")
         place = graph.index.place(at.file, at.end)
         graph.index.unwritten[place] = text
-        record = replay.add(line_of(envelope, place))
+        record = replay.add(run_of(envelope, place))
         if record.status is FAULT:
             raise replay.last_fault
         revised = replay.settle()

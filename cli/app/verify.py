@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from operator import attrgetter
+from functools import partial
 
 from msgspec import Struct
 
@@ -16,7 +15,7 @@ from ledger.log import files as log_files
 from ledger.refusal import ActionName, Input, Message, Refusal, action
 from projections.replay.fast import switch
 from projections.replay.reader import LogReader
-from projections.replay.records import FAULT, TROUBLED, Record, by_clock
+from projections.replay.records import FAULT, Record, by_key
 from projections.reports.event_view import SHORT_ID, author_name
 
 _REPAIR = (action("repair"),)
@@ -43,12 +42,11 @@ class Verification(Struct, frozen=True):
 def examine(campaign: Campaign) -> tuple[LogReader, dict[str, CommittedLine]]:
     """A replay of the files, and the events that git has and they lack."""
     stamps = log_files.listing(campaign.log_folder) if campaign.log_folder.exists() else {}
-    # The worker comes first, since it starts quickest in a process that has one thread.
-    with switch.worker_for(stamps) as worker, ThreadPoolExecutor(1) as thread:
-        departed = thread.submit(history.departed_versions, campaign.folder)
-        reader = campaign.replay_files(stamps, worker)
-    reader.require_known_format()
-    return reader, history.lost_lines(campaign.folder, departed.result(), reader.graph.ancestry.find)
+    with switch.pool_for(stamps) as pool:
+        departed = switch.meanwhile(pool, partial(history.departed_versions, campaign.folder))
+        reader = campaign.replay_files(stamps, pool)
+        reader.require_known_format()
+        return reader, history.lost_lines(campaign.folder, departed(), reader.graph.ancestry.find)
 
 
 def verify(campaign: Campaign, expected: Sequence[str] = ()) -> Verification:
@@ -58,9 +56,7 @@ def verify(campaign: Campaign, expected: Sequence[str] = ()) -> Verification:
         raise Refusal(cause, ("Use the head that ", ActionName("verify"), " printed."))
     reader, lost = examine(campaign)
     graph = reader.graph
-    # Most events stand, which is status 0.
-    unusual = filter(attrgetter("status"), graph.ancestry.records.values())
-    troubled = sorted((record for record in unusual if record.status in TROUBLED), key=by_clock)
+    troubled = sorted(reader.replay.troubled, key=by_key)
     illegal = [record for record in troubled if record.status is FAULT]
     return Verification(
         events=len(graph.ancestry.records),

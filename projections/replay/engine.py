@@ -13,12 +13,13 @@ from projections.replay import ancestry
 from projections.replay.folding import Folding
 from projections.replay.graph import EventGraph
 from projections.replay.judge import Judge
-from projections.replay.lines import LogLine
+from projections.replay.lines import Run
 from projections.replay.merge import LaneTimelines, link_lost_rights
 from projections.replay.records import (
     CHANGE,
     FAULT,
     MEMBERSHIP,
+    TROUBLED,
     EventMetadata,
     LaneSegment,
     Record,
@@ -52,7 +53,6 @@ class _Branch(Struct):
     segment: LaneSegment
     view: View
     missed: list[Record]  # the changes of membership that are not in view
-    last: Record | None = None
 
 
 class Replay:
@@ -63,53 +63,59 @@ class Replay:
         # Every event that has been added shows here once `settle` has been called.
         self.present = View(self.lanes.settled)
         self.repairs: list[Record] = []
+        # The faults, conflicts and void events that this replay has found.
+        self.troubled: set[Record] = set()
+        # The events that no later one names as `prev`. Only their signatures need checking.
+        self.unvouched: set[Record] = set()
         # Why the last fault was one, which is what a person who tries to write it is told.
         self.last_fault = Refusal("")
         self._branch: _Branch | None = None
-        # Events of one day share one number, to save memory.
-        self._days: dict[int, int] = {}
         # The events that have been linked to others since the last settling, or that may have become void.
         self._unsettled: list[Record] = []
 
-    def begin(self, line: LogLine) -> None:
+    def begin(self, run: Run) -> None:
         """Add the campaign's first event."""
         from ledger.events.campaign import open_campaign
 
+        (line,) = run.lines
         try:
             facts, pack = open_campaign(self.graph.index.envelope(line.place, line.id))
         except INVALID_EVENT_ERRORS as error:
             problem = ("it has no parents, and is not a valid first event (", *as_refusal(error).cause, ")")
             raise InvalidLine(problem) from None
         self.graph.system, self.graph.packs[line.id] = pack.system, pack
-        branch = self._start_branch({})
-        metadata = EventMetadata(line.type, line.by, line.id, impact=CHANGE)
-        record = Record(
-            line.id, line.clock, branch.segment, line.place, line.day, 0, metadata, facts=facts, cells=(TABLE,)
-        )
+        branch = self._branch_for({})
+        metadata = EventMetadata(line.type, run.by, line.id, impact=CHANGE)
+        record = Record(line.id, run.clock, branch.segment, line.place, line.day, 0, metadata)
+        record.facts, record.cells = facts, (TABLE,)
         branch.view.cells.fold(record, record.key, record.cells, takes_effect=True)
-        self._enter(branch, record)
+        self.graph.ancestry.add(record, branch.view.timeline.seen)
+        self.unvouched.add(record)
 
-    def add(self, line: LogLine, is_orphan: bool = False) -> Record:
-        """Add any later event. An orphan is let in without the events that it names and the log lacks."""
-        branch = self._branch_for(line, is_orphan)
-        view = branch.view
-        table = view.cells[TABLE].value
-        day = self._days.setdefault(line.day, line.day)
-        record = Record(line.id, line.clock, branch.segment, line.place, day, table.session, _UNJUDGED)
-        try:
-            record.metadata, record.result, record.facts, record.cells = self.judge.judge(view, line)
-            # An amendment takes effect earlier in the order, so it is folded once it has been linked.
-            if record.cells and line.type != "amend":
-                view.cells.fold(record, (line.clock, line.id), record.cells, takes_effect=True)
-                record.session = view.cells[TABLE].value.session
-        except INVALID_EVENT_ERRORS as error:
-            self.last_fault = as_refusal(error)
-            record.metadata = EventMetadata(line.type, line.by, table.rules)
-            record.result, record.facts, record.cells = "", None, ()
-            record.status, record.problem = FAULT, self.last_fault.cause
-        self._enter(branch, record)
-        if record.facts or branch.missed:
-            self._link(branch, record)
+    def add(self, run: Run, is_orphan: bool = False) -> Record:
+        """Add later events, and return the last. An orphan is let in without the events that the log lacks."""
+        seen = self._seen_by(run, is_orphan)
+        self._vouch_for_previous(run, seen, is_orphan)
+        branch = self._branch_for(seen)
+        view, segment, by = branch.view, branch.segment, run.by
+        cells, seen, enter = view.cells, view.timeline.seen, self.graph.ancestry.add
+        table = view.table
+        for clock, line in enumerate(run.lines, run.clock):
+            record = Record(line.id, clock, segment, line.place, line.day, table.session, _UNJUDGED)
+            try:
+                self.judge.judge(view, table, by, line, record)
+                # An amendment takes effect earlier in the order, so it is folded once it has been linked.
+                if record.cells and line.type != "amend":
+                    cells.fold(record, (clock, line.id), record.cells, takes_effect=True)
+                    record.session = view.table.session
+            except INVALID_EVENT_ERRORS as error:
+                self._make_fault(record, EventMetadata(line.type, by, table.rules), as_refusal(error))
+            enter(record, seen)
+            if record.facts or branch.missed:
+                self._link(branch, record)
+                table = view.table
+        # Each line is the `prev` of the next, but nothing follows the last yet.
+        self.unvouched.add(record)
         return record
 
     def settle(self) -> dict[Record, Status]:
@@ -125,57 +131,53 @@ class Replay:
             if outcome != (record.status, record.problem):
                 revised[record] = record.status
                 record.status, record.problem = outcome
+        self.troubled.difference_update(revised)
+        self.troubled.update(record for record in revised if record.status in TROUBLED)
         timeline.outcomes, self._unsettled = {}, []
         timeline.standings.match_records = True
         return revised
 
-    def _branch_for(self, line: LogLine, is_orphan: bool) -> _Branch:
-        """Check a line's parents and `prev`, and return the branch that it continues or starts."""
-        branch = self._branch
-        last = branch.last if branch else None
-        if branch and last and line.parents == (last.id,) and line.clock == last.clock + 1:
-            seen = branch.view.timeline.seen
-        else:
-            branch, seen = None, self._seen_by(line, is_orphan)
-        if line.prev:
-            previous = last if last and line.prev == last.id else self.graph.ancestry.find(line.prev)
-            if previous:
-                if previous.metadata.by != line.by or not ancestry.sees(seen, previous):
-                    raise InvalidLine("its `prev` is not an earlier event of its author's")
-                previous.vouched = True
-            elif not is_orphan:
-                raise MissingEvent(line.prev)
-        return branch or self._start_branch(seen)
+    def _make_fault(self, record: Record, metadata: EventMetadata, refusal: Refusal) -> None:
+        record.metadata, record.result, record.facts, record.cells = metadata, "", None, ()
+        record.status, record.problem = FAULT, refusal.cause
+        self.troubled.add(record)
+        self.last_fault = refusal
 
-    def _seen_by(self, line: LogLine, is_orphan: bool) -> VectorClock:
-        """A line's ancestors. Its clock must be the one that they give it."""
+    def _vouch_for_previous(self, run: Run, seen: VectorClock, is_orphan: bool) -> None:
+        if not run.prev:
+            return
+        if previous := self.graph.ancestry.find(run.prev):
+            if previous.metadata.by != run.by or not ancestry.sees(seen, previous):
+                raise InvalidLine("its `prev` is not an earlier event of its author's")
+            self.unvouched.discard(previous)
+        elif not is_orphan:
+            raise MissingEvent(run.prev)
+
+    def _seen_by(self, run: Run, is_orphan: bool) -> VectorClock:
+        """The ancestors of a run's first line. Its clock must be the one that they give it."""
         parents = []
-        for id in line.parents:
+        for id in run.parents:
             if parent := self.graph.ancestry.find(id):
                 parents.append(parent)
             elif not is_orphan:
                 raise MissingEvent(id)
         due = 1 + max([parent.clock for parent in parents], default=0)
-        if len(parents) == len(line.parents):
-            if line.clock != due:
-                raise InvalidLine(f"its clock is {line.clock}, and its parents make it {due}")
+        if len(parents) == len(run.parents):
+            if run.clock != due:
+                raise InvalidLine(f"its clock is {run.clock}, and its parents make it {due}")
             return ancestry.through(parents)
-        if not max(2, due) <= line.clock <= ORPHAN_CLOCK:
+        if not max(2, due) <= run.clock <= ORPHAN_CLOCK:
             raise InvalidLine("its clock is impossible")
         # There is no telling what a lost parent had seen, so an orphan is taken to have seen every earlier event.
-        return {lane: min(tip, line.clock - 1) for lane, tip in self.graph.ancestry.tips.items()}
+        return {lane: min(tip, run.clock - 1) for lane, tip in self.graph.ancestry.tips.items()}
 
-    def _start_branch(self, seen: VectorClock) -> _Branch:
-        events = self.graph.ancestry
-        lane = events.lane_after(seen)
-        view = View(self.lanes.for_lane(lane, seen))
-        self._branch = _Branch(events.start_segment(lane, seen), view, events.unseen_by(seen, MEMBERSHIP))
+    def _branch_for(self, seen: VectorClock) -> _Branch:
+        if self._branch is None or self._branch.view.timeline.seen != seen:
+            events = self.graph.ancestry
+            lane = events.lane_after(seen)
+            view = View(self.lanes.for_lane(lane, seen))
+            self._branch = _Branch(events.start_segment(lane, seen), view, events.unseen_by(seen, MEMBERSHIP))
         return self._branch
-
-    def _enter(self, branch: _Branch, record: Record) -> None:
-        self.graph.ancestry.add(record)
-        branch.view.timeline.seen[record.segment.lane] = record.clock
-        branch.last = record
 
     def _link(self, branch: _Branch, record: Record) -> None:
         """Link an event to those that it bears on, and let its author's timeline follow."""

@@ -1,16 +1,20 @@
 """Feeding lines to a replay, parents first, and finding what is damaged."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from collections import deque
+from collections.abc import Iterable, Mapping
+from operator import attrgetter
 
 from ledger.events.campaign import Newer, Repair
+from ledger.facts import short_id
 from ledger.log import files as log_files
 from ledger.log.envelope import FORMAT, ID_LENGTH, digest, read, signature_holds
 from ledger.refusal import Message
 from projections.replay.engine import InvalidLine, MissingEvent, Replay
-from projections.replay.lines import Batch, FileRange, Flaw, LogLine
-from projections.replay.records import STANDS, Progress
+from projections.replay.lines import Batch, FileRange, Flaw, LogLine, Run
+from projections.replay.records import STANDS, Progress, Record
+
+_id_of = attrgetter("id")
 
 
 class LogReader:
@@ -29,8 +33,8 @@ class LogReader:
         self.orphan_clock = 0
         # The events of those other campaigns, each with its first event.
         self._foreign: dict[str, str] = {}
-        # For each event that has not come, the lines that need it, each with the rest of its batch.
-        self._waiting: dict[str, list[tuple[LogLine, Iterator[LogLine]]]] = {}
+        # For each event that has not come, what is left of each batch that needs it.
+        self._waiting: dict[str, list[deque[Run]]] = {}
 
     def in_order(self, offsets: Mapping[str, tuple[int, int]]) -> list[FileRange]:
         """Parts of files, given by their offsets, in the order of their first clocks. That keeps few lines waiting."""
@@ -42,18 +46,18 @@ class LogReader:
         done, total = 0, sum(part.end - part.start for part in ranges)
         for batch in batches:
             self.flaws += batch.flaws
-            self._take_batch(batch.lines)
+            self._take_batch(batch.runs)
             done += batch.size
             progress(done, total)
-        left = [line for waiting in self._waiting.values() for first, rest in waiting for line in (first, *rest)]
-        for line in sorted(left, key=lambda line: (line.clock, line.id)):
-            self._take_orphan(line)
+        left = _singly(run for queues in self._waiting.values() for queue in queues for run in queue)
+        for run in sorted(left, key=lambda run: (run.clock, run.lines[0].id)):
+            self._take_orphan(run)
 
     def forgeries(self) -> set[str]:
         """The new events whose signatures fail, of those that no later event of their author's vouches for."""
         forged: set[str] = set()
-        for last in [record for record in self.graph.ancestry.unsaved() if not record.vouched]:
-            record = self.graph.ancestry.find(last.id)
+        for last in self.replay.unvouched:
+            record: Record | None = last
             while record and not record.row and record.id not in forged:
                 if signature_holds(self.graph.index.text(record.place), record.by):
                     break
@@ -81,69 +85,79 @@ class LogReader:
         envelope = read(self.graph.index.text(part.base + part.start))
         return 0 if isinstance(envelope, str) else envelope.clock
 
-    def _take_batch(self, lines: list[LogLine]) -> None:
-        """Take a batch's lines as far as they go, and then any others that were waiting for those."""
-        rest = iter(lines)
-        ready = [(first, rest) for first in islice(rest, 1)]
+    def _take_batch(self, runs: list[Run]) -> None:
+        """Take a batch's runs as far as they go, and then any others that were waiting for those."""
+        ready = [deque(_singly(runs) if self.forged else runs)]
         while ready:
-            first, rest = ready.pop()
-            for line in chain([first], rest):
+            queue = ready.pop()
+            while queue:
                 try:
-                    self._take(line)
+                    is_new = self._take(queue[0])
                 except MissingEvent as missing:
-                    self._waiting.setdefault(missing.id, []).append((line, rest))
+                    self._waiting.setdefault(missing.id, []).append(queue)
                     break
-                if line.id in self._waiting:
-                    ready += self._waiting.pop(line.id)
+                run = queue.popleft()
+                if not is_new:
+                    # Only the first line is known to be bad, or a copy of one that was read before.
+                    queue.extendleft(reversed(run.singly()[1:]))
+                for id in filter(self._waiting.__contains__, map(_id_of, run.lines)):
+                    ready += self._waiting.pop(id)
 
-    def _take(self, line: LogLine, is_orphan: bool = False) -> bool:
-        """Add a line, or note its flaw. Returns whether it is a new event of this campaign."""
+    def _take(self, run: Run, is_orphan: bool = False) -> bool:
+        """Add a run, or note the flaw of its first line. Returns whether that is a new event of this campaign."""
+        line = run.lines[0]
         if self.graph.ancestry.find(line.id):
             return False
         try:
             if line.id in self.forged:
                 raise InvalidLine("its signature is not its author's")
             if self._foreign:
-                self._require_ours(line)
-            if not line.parents:
-                self._take_root(line)
+                self._require_ours(line, run.parents)
+            if not run.parents:
+                self._take_root(run)
             elif self.graph.system:
-                self.replay.add(line, is_orphan)
+                self.replay.add(run, is_orphan)
             elif not is_orphan:
-                raise MissingEvent(line.parents[0])
+                raise MissingEvent(run.parents[0])
         except InvalidLine as invalid:
             self._note_flaw(line, invalid.problem)
             return False
         return True
 
-    def _take_root(self, line: LogLine) -> None:
-        if self.graph.system or self.root not in ("", line.id):
-            self._foreign[line.id], self.other_roots[line.id] = line.id, False
+    def _take_root(self, run: Run) -> None:
+        id = run.lines[0].id
+        if self.graph.system or self.root not in ("", id):
+            self._foreign[id], self.other_roots[id] = id, False
             raise InvalidLine("it is a second first event, which belongs to another campaign")
-        self.replay.begin(line)
-        self.root = line.id
+        self.replay.begin(run)
+        self.root = id
 
-    def _require_ours(self, line: LogLine) -> None:
-        for parent in line.parents:
+    def _require_ours(self, line: LogLine, parents: tuple[str, ...]) -> None:
+        for parent in parents:
             if root := self._foreign.get(parent):
                 self._foreign[line.id] = root
                 self.other_roots[root] |= line.type == "repair"
                 raise InvalidLine("it belongs to another campaign")
 
-    def _take_orphan(self, line: LogLine) -> None:
-        """Take a line that still waits when all has been read, and note the events that it lacks."""
-        named = dict.fromkeys((*line.parents, line.prev) if line.prev else line.parents)
+    def _take_orphan(self, run: Run) -> None:
+        """Take one line that still waits when all has been read, and note the events that it lacks."""
+        (line,) = run.lines
+        named = dict.fromkeys((*run.parents, run.prev) if run.prev else run.parents)
         lost = [id for id in named if not self.graph.ancestry.find(id)]
         if not all(re.fullmatch(f"[0-9a-f]{{{ID_LENGTH}}}", id) for id in lost):
             self._note_flaw(line, ("it follows something that is not an id",))
             return
-        is_new = self._take(line, is_orphan=True)
+        is_new = self._take(run, is_orphan=True)
         # With no first event, every line is an orphan, and naming the earliest is enough.
         if is_new and lost and (self.graph.system or not self.orphan_clock):
-            self.orphan_clock = line.clock
+            self.orphan_clock = run.clock
             for id in lost:
-                problem = (f"it follows the event {id[:7]}, which is missing",)
+                problem = (f"it follows the event {short_id(id)}, which is missing",)
                 self.flaws.append(Flaw(line.place, id, problem, is_missing=True))
 
     def _note_flaw(self, line: LogLine, problem: Message) -> None:
         self.flaws.append(Flaw(line.place, digest(self.graph.index.text(line.place)), problem))
+
+
+def _singly(runs: Iterable[Run]) -> list[Run]:
+    return [single for run in runs for single in run.singly()]

@@ -88,7 +88,6 @@ class Record(Struct, gc=False, eq=False):
     problem: Message = ()  # why it is a fault or a conflict
     row: int = 0  # its row in the cache, once it has one
     is_linked: bool = False  # whether any other event bears on it
-    vouched: bool = False  # whether a later event names it as `prev`, which saves checking its signature
 
     @property
     def by(self) -> str:

@@ -48,6 +48,9 @@ class Standings:
     def of(self, record: Record) -> Status:
         if not sees(self.seen, record):
             return UNSEEN
+        # Nothing bears on most events. An amendment always depends on its original.
+        if not (record.is_linked or self.links.any_void or record.metadata.type == "amend"):
+            return FAULT if record.status is FAULT else STANDS
         if self.match_records:
             return standing_of(record.status)
         if record in self._known:
@@ -75,8 +78,6 @@ class Standings:
             return UNSEEN
         if record.status is FAULT:
             return FAULT
-        if not (record.is_linked or self.links.any_void or record.type == "amend"):
-            return STANDS
         within = (*chain, record)
         # An event that nothing depends on cannot be met again, so what bears on it needs no chain.
         onward = within if chain or self.links.dependents(record) else ()

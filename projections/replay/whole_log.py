@@ -19,7 +19,7 @@ RootChooser: TypeAlias = Callable[[dict[str, bool]], str]
 
 
 def read_whole_log(
-    folder: Path, stamps: Mapping[str, Stamp], choose: RootChooser, progress: Progress, worker: Executor | None
+    folder: Path, stamps: Mapping[str, Stamp], choose: RootChooser, progress: Progress, pool: Executor | None
 ) -> LogReader:
     """Replay the files. A forged line or another campaign is only known at the end, and means starting again."""
     root, forged = "", frozenset[str]()
@@ -28,7 +28,7 @@ def read_whole_log(
         reader = LogReader(switch.new_replay(graph), root, forged)
         with closing(graph.index):
             ranges = reader.in_order({name: (0, stamp.size) for name, stamp in stamps.items()})
-            reader.read(ranges, switch.batches_for(reader.replay, ranges, worker), progress)
+            reader.read(ranges, switch.batches_for(reader.replay, ranges, pool), progress)
             reader.replay.settle()
             forgeries = reader.forgeries()
         if forgeries:

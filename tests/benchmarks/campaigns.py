@@ -23,7 +23,7 @@ from ledger.refusal import Refusal
 from ledger.systems.protocol import system_of
 from projections.replay.fast.switch import new_replay
 from projections.replay.graph import EventGraph
-from projections.replay.lines import line_of
+from projections.replay.lines import run_of
 from projections.replay.log_index import LogIndex
 from projections.replay.records import FAULT
 from projections.replay.store import ReplayStore
@@ -47,12 +47,12 @@ class Clone:
         # The lines that the remote lacks, and how many of the remote's this clone has.
         self.unshared, self.fetched = [], 0
 
-    def take(self, lines):
-        for line in lines:
-            if line.parents:
-                self.replay.add(line)
+    def take(self, runs):
+        for run in runs:
+            if run.parents:
+                self.replay.add(run)
             else:
-                self.replay.begin(line)
+                self.replay.begin(run)
         self.replay.settle()
 
 
@@ -89,10 +89,10 @@ class Table:
         place = self.index.place(writer.file, len(self.files[writer.file]))
         self.index.unwritten[place] = text
         self.files[writer.file] += text + b"\n"
-        line = line_of(read(text), place)
-        writer.take([line])
-        writer.unshared.append(line)
-        record = writer.events.records[line.id]
+        run = run_of(read(text), place)
+        writer.take([run])
+        writer.unshared.append(run)
+        record = writer.events.records[run.lines[0].id]
         assert record.status is not FAULT, record.problem
         writer.prev = record.id
         self.count += 1

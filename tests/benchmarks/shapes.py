@@ -29,7 +29,7 @@ def party_awards(table, size):
         if count % 10:
             table.act(gm, "track", who=[table.party[0]], amount=1, thing="gold")
         else:
-            table.act(gm, "award", who=table.party, skill="Climbing", amount=1)
+            table.act(gm, "award", who=table.party, amount=1)
 
 
 def conflicts(table, size):
@@ -55,7 +55,7 @@ class Apart:
     def __init__(self, scratch, play, size, seed):
         shutil.rmtree(scratch, ignore_errors=True)
         self.scratch, self.folder = scratch, scratch / "table"
-        table = Table(self.folder, "arg", 2, seed)
+        table = Table(self.folder, "plain", 2, seed)
         shared = set(table.files)
         table.writers[1].file = None
         play(table, size)

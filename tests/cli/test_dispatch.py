@@ -104,3 +104,9 @@ def test_thirty_shells_spend_ten_points_once_each(arg):
 def test_an_option_given_twice_is_not_half_dropped(arg):
     assert "--dice is given twice" in arg.refused("roll Ragnar Swimming -d 20 --dice=7")
     assert "--shift is given twice" in arg.refused("roll Ragnar Swimming --shift 1 --shift 2")
+
+
+@pytest.mark.parametrize("line", ["", "help", "help help", "-h --help", "session help", "help session"])
+def test_help_without_a_command_lists_commands(gm, line):
+    listing = gm(line)
+    assert "session start" in listing and ("undo" in listing) == ("session" not in line)

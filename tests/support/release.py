@@ -34,6 +34,9 @@ def holds(expected, found):
         return all(key in found and holds(value, found[key]) for key, value in expected.items())
     if isinstance(expected, list):
         return len(expected) == len(found) and all(map(holds, expected, found))
+    if isinstance(expected, float):
+        # `stats` rounds a sum of floats to six places, and one that ends in a 5 can fall either way.
+        return abs(expected - found) < 1.5e-6
     return expected == found
 
 

@@ -16,8 +16,8 @@ class Outcome(NamedTuple):
 def reader_of(person):
     folder = person.folder / "log"
     stamps = log_files.listing(folder)
-    with switch.worker_for(stamps) as worker:
-        return read_whole_log(folder, stamps, min, lambda done, total: None, worker)
+    with switch.pool_for(stamps) as pool:
+        return read_whole_log(folder, stamps, min, lambda done, total: None, pool)
 
 
 def replay_of(person):

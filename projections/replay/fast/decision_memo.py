@@ -6,6 +6,7 @@ the plain judge has the last word. So a new rule can make this slow, but it cann
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from operator import attrgetter
 from sys import intern
 from typing import Any, NoReturn, cast
@@ -18,11 +19,11 @@ from ledger.events.rolls import Roll
 from ledger.events.validation import INVALID_EVENT_ERRORS, validate_facts
 from ledger.facts import World
 from ledger.packs.schema import Pack
-from ledger.state import TABLE, Condition, Member
+from ledger.state import Condition, Member, Table
 from projections.replay.fast.outcome_memo import REMEMBERED, OutcomeMemo, ProvedRoll, left_out
-from projections.replay.judge import Judge, Verdict, is_plain_roll
+from projections.replay.judge import Judge, is_plain_roll
 from projections.replay.lines import LogLine, line_of
-from projections.replay.records import EventMetadata
+from projections.replay.records import EventMetadata, Record
 from projections.replay.view import View
 
 
@@ -70,69 +71,70 @@ UNREADABLE = cast(Any, _Unreadable())
 
 
 class _Decision(Struct, gc=False):
-    """A roll, and the fields of the table and of each character under which it was last found legal."""
+    """A roll, and the table and the characters with which it was last found legal."""
 
     roll: Roll
+    rules: str  # the id of the pack under which its dice were proved
     who: tuple[str, ...]
-    fields: list[tuple[Any, ...]] = []
-    metadata: EventMetadata | None = None
+    inputs: list[tuple[Any, ...]] | None = None
+    metadata: EventMetadata = EventMetadata("", "", "")
 
 
 class MemoJudge(Judge):
     def __init__(self) -> None:
         super().__init__()
+        self.facts_of = lru_cache(REMEMBERED)(self.facts_of)
         self._outcomes: OutcomeMemo | None = None
-        # By the roll's facts, type and author.
-        self._decisions: dict[tuple[bytes, str, str], _Decision] = {}
+        # By the roll's question and its author.
+        self._decisions: dict[tuple[bytes, str], _Decision] = {}
 
-    def judge(self, view: View, line: LogLine) -> Verdict:
-        table = view.cells[TABLE].value
+    def judge(self, view: View, table: Table, by: str, line: LogLine, record: Record) -> None:
         if line.rolled:
             line = self._outcomes_for(view).prove(line)
         if not isinstance(line, ProvedRoll):
-            return super().judge(view, line)
-        if line.rules != table.rules:
-            return self.judge(view, _as_written(view, line))
+            Judge.judge(self, view, table, by, line, record)
+            return
         try:
-            decision = self._decisions.get((line.facts, line.type, line.by)) or self._new_decision(view, line)
-            fields = [_table_fields(table)]
+            decision = self._decisions.get((line.facts, by)) or self._new_decision(view, by, line)
+            inputs = [_table_fields(table)]
             for who in decision.who:
-                fields.append(_roller_fields(view.cells[who].value))
-            metadata = decision.metadata
-            if metadata is None or fields != decision.fields:
-                metadata = decision.metadata = self._decide(view, line.by, decision, fields)
-                decision.fields = fields
+                inputs.append(_roller_fields(view.cells[who].value))
+            if inputs != decision.inputs:
+                self._decide(view, by, decision, inputs)
+            record.metadata, record.result = decision.metadata, intern(line.result)
         except INVALID_EVENT_ERRORS:
-            return super().judge(view, _as_written(view, line))
-        return metadata, intern(line.result), None, ()
+            Judge.judge(self, view, table, by, _as_written(view, line), record)
 
     def _outcomes_for(self, view: View) -> OutcomeMemo:
         if self._outcomes is None or self._outcomes.rules_id != view.table.rules:
             self._outcomes = OutcomeMemo(view.table.rules, view.rules)
         return self._outcomes
 
-    def _new_decision(self, view: View, line: ProvedRoll) -> _Decision:
-        roll = registry.decoder(view.graph.system, line.type)(line.facts)
+    def _new_decision(self, view: View, by: str, line: ProvedRoll) -> _Decision:
+        rules, type, facts = line.facts.split(b" ", 2)
+        roll = registry.decoder(view.graph.system, type.decode())(facts)
         if not isinstance(roll, Roll) or not is_plain_roll(roll, UNREADABLE):
             raise TypeError("only plain rolls are remembered")
         if len(self._decisions) == REMEMBERED:
             self._decisions.clear()
         blind = replace(roll, **dict.fromkeys(left_out(roll), UNREADABLE))
-        decision = self._decisions[line.facts, line.type, line.by] = _Decision(blind, tuple(roll.reads()))
+        decision = self._decisions[line.facts, by] = _Decision(blind, rules.decode(), tuple(roll.reads()))
         return decision
 
-    def _decide(self, view: View, by: str, decision: _Decision, fields: list[tuple[Any, ...]]) -> EventMetadata:
-        """Check a roll's skill and conditions against its author's sheets, and return its metadata."""
-        table, rollers = SceneTable(*fields[0]), {}
-        for roller_fields in fields[1:]:
-            roller = Roller(*roller_fields)
+    def _decide(self, view: View, by: str, decision: _Decision, inputs: list[tuple[Any, ...]]) -> None:
+        """Check a roll's skill and conditions against its author's sheets, and note that it is legal with these."""
+        table, rollers = SceneTable(*inputs[0]), {}
+        if table.rules != decision.rules:
+            raise LookupError("its dice were proved under another pack than its author's")
+        for fields in inputs[1:]:
+            roller = Roller(*fields)
             rollers[roller.id] = roller
         scene = cast(World, Scene(table, view.graph.packs[table.rules], rollers.__getitem__))
         grants = validate_facts(scene, by, decision.roll)
-        last = decision.metadata
-        if last and last.grants == grants and last.rules == table.rules:
-            return last
-        return self.metadata(scene, by, UNREADABLE, decision.roll, grants)
+        if grants != decision.metadata.grants or decision.inputs is None:
+            mentions = decision.roll.mentions(UNREADABLE, UNREADABLE)
+            decision.metadata = self.metadata(decision.roll.type, by, table.rules, grants, mentions)
+        decision.inputs = inputs
 
 
 def _as_written(view: View, line: ProvedRoll) -> LogLine:

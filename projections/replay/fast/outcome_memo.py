@@ -25,16 +25,16 @@ _encode = msgspec.json.Encoder().encode
 class ProvedRoll(LogLine, tag=1, gc=False):
     """A roll whose dice hold under one pack. What is left to check is whether its author's sheets allow it.
 
-    It has no `rolled`, and its `facts` are without those in `left_out`, so that more rolls have the same ones.
+    It has no `rolled`. In place of its `facts` it has its question: the id of that pack, its type, and its facts
+    without those in `left_out`, with spaces between. Many rolls have the same question.
     """
 
-    rules: str  # the id of the event that holds that pack
     result: str
 
 
 class _KnownRoll(Struct, gc=False):
     roll: Roll
-    question: bytes  # its facts, without those in `left_out`
+    question: bytes
     results: dict[bytes, str]  # by the outcomes as recorded, for every roll with the same terms
 
 
@@ -65,12 +65,11 @@ class OutcomeMemo:
                 result = known.results[line.rolled] = result_of(outcomes)
         except INVALID_EVENT_ERRORS:
             return line
-        envelope = line.id, line.type, line.by, line.clock, line.parents, line.prev, line.day, line.place
-        return ProvedRoll(*envelope, known.question, b"", self.rules_id, result)
+        return ProvedRoll(line.id, line.type, line.day, line.place, known.question, b"", result)
 
     def _read_roll(self, type: str, facts: bytes) -> _KnownRoll | None:
         roll = registry.decoder(self.rules.system, type)(facts)
         if not isinstance(roll, Roll) or roll.cells(""):
             return None
-        question = _encode(replace(roll, **left_out(roll)))
+        question = f"{self.rules_id} {type} ".encode() + _encode(replace(roll, **left_out(roll)))
         return _KnownRoll(roll, question, self._results_for(type, _encode(roll.terms()), roll.hands()))

@@ -5,16 +5,22 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
-# Results come back through a thread, which by default waits 5 ms for each turn at the interpreter.
+T = TypeVar("T")
+
+# In seconds. Results come back through a thread, which by default waits 5 ms for each turn at the interpreter.
 SWITCH_INTERVAL = 0.0002
+
+# In the worker, the jobs that are running beside its tasks.
+_side_jobs: list[Future[Any]] = []
 
 
 @contextmanager
-def second_process() -> Iterator[Executor]:
+def worker_pool() -> Iterator[Executor]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
@@ -34,8 +40,31 @@ def second_process() -> Iterator[Executor]:
         pool.shutdown(cancel_futures=True)
 
 
+def start_side_job(pool: Executor, job: Callable[[], T]) -> Callable[[], T]:
+    """Run a job in a thread of the worker, where it holds up no task. Returns a function that waits for its result."""
+    pool.submit(_begin_side_job, job)
+
+    def result() -> T:
+        try:
+            found: T = pool.submit(_end_side_job).result()
+        except BrokenExecutor:
+            found = job()
+        return found
+
+    return result
+
+
+def _begin_side_job(job: Callable[[], object]) -> None:
+    _side_jobs.append(ThreadPoolExecutor(1).submit(job))
+
+
+def _end_side_job() -> Any:
+    return _side_jobs.pop().result()
+
+
 def _start_worker() -> None:
     gc.disable()
+    sys.setswitchinterval(SWITCH_INTERVAL)
     # Ctrl-C reaches every process of a command. The first one answers for both.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -7,11 +7,18 @@ a lane that asks for one that another has made is given the same entry, and the 
 from weakref import ref
 
 from projections.replay.folding import CellChange, Folding
+from projections.replay.graph import EventGraph
 from projections.replay.records import OrderKey, Record
 
 
 class SharedFolding(Folding):
+    def __init__(self, graph: EventGraph) -> None:
+        super().__init__(graph.packs)
+        self._lanes = graph.ancestry.tips
+
     def fold(self, cell: str, previous: CellChange, record: Record, key: OrderKey, takes_effect: bool) -> CellChange:
+        if len(self._lanes) < 2:
+            return Folding.fold(self, cell, previous, record, key, takes_effect)
         alive = []
         for reference in previous.followers:
             if entry := reference():

@@ -1,60 +1,71 @@
 """Reading lines and proving their dice in a second process, while the first replays those that are ready.
 
-The worker calls the same `read_batches` as the plain path. It is told the pack that was in force a little earlier in
-the log, and each proof names its pack, so one that was made under another than its author's is simply not used.
+The worker calls the same `read_batches` as the plain path. It can only guess which pack a roll was made under, so
+each proof names its pack, and one that was made under another than its author's is not used.
 """
 
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import suppress
-from functools import lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
 
-from ledger.events.campaign import unpack
+from ledger.events.campaign import Adopt, require_sound, unpack
+from ledger.events.validation import INVALID_EVENT_ERRORS
 from ledger.log import files as log_files
 from projections.replay.engine import Replay
 from projections.replay.fast.outcome_memo import OutcomeMemo, ProvedRoll
-from projections.replay.lines import Batch, FileRange, Flaw, LogLine, read_batches
+from projections.replay.lines import Batch, FileRange, LogLine, Run, read_batches
 
 # Below this many bytes, starting another process costs more than it saves.
 WORTHWHILE = 6 * 1024 * 1024
 # The least that one task reads, in bytes, and how many tasks the worker may be ahead by.
-TASK_SIZE = 200 * 1024
-AHEAD = 8
+TASK_SIZE = 1024 * 1024
+AHEAD = 3
 
 
-class _SentBatch(Struct, array_like=True):
-    """A `Batch`, with the two kinds of line that the worker sends."""
+class _Guess(NamedTuple):
+    """A pack that seems to have been in force at a clock."""
 
-    size: int
+    clock: int
+    rules_id: str
+    pack: bytes
+
+
+class _SentRun(Run, gc=False):
     lines: list[LogLine | ProvedRoll]
-    flaws: list[Flaw]
 
 
-_decode = msgspec.msgpack.Decoder(list[_SentBatch]).decode
+class _SentBatch(Batch):
+    runs: list[_SentRun]  # type: ignore[assignment]
+
+
+# These two classes only tell the decoder that a line may be a proved one.
+_decode = msgspec.msgpack.Decoder(_SentBatch).decode
 
 
 def batches(pool: Executor, replay: Replay, ranges: list[FileRange], with_proofs: bool) -> Iterator[Batch]:
     """The same batches as `read_batches` gives."""
     folder = replay.graph.index.folder
     tasks = deque(_tasks(folder, ranges))
-    # The first task is done here, which brings the campaign's pack.
-    yield from read_batches(folder, tasks.popleft())
-    started: deque[Future[bytes]] = deque()
+    # The first task is done here. Its first batch brings the pack, and the rest covers the worker's start.
+    own = read_batches(folder, tasks.popleft())
+    yield from islice(own, 1)
+    started: deque[Future[list[bytes]]] = deque()
     # If the worker is killed, what is left is done here too.
     with suppress(BrokenExecutor):
         while tasks:
-            rules = _rules_in_force(replay) if with_proofs else None
+            guess = _pack_in_force(replay) if with_proofs else None
             while len(started) < min(AHEAD, len(tasks)):
-                started.append(pool.submit(_read_and_prove, folder, tasks[len(started)], rules))
-            for batch in _decode(started.popleft().result()):
-                yield Batch(batch.size, batch.lines, batch.flaws)
+                started.append(pool.submit(_read_and_prove, folder, tasks[len(started)], guess))
+            yield from own
+            yield from map(_decode, started.popleft().result())
             tasks.popleft()
+    yield from own
     for task in tasks:
         yield from read_batches(folder, task)
 
@@ -73,30 +84,55 @@ def _tasks(folder: Path, ranges: list[FileRange]) -> Iterator[list[FileRange]]:
 
 
 def _pieces(folder: Path, part: FileRange) -> list[FileRange]:
-    if part.end - part.start <= 4 * TASK_SIZE or not log_files.stamp(folder / part.name).regular:
+    if part.end - part.start <= TASK_SIZE or not log_files.stamp(folder / part.name).regular:
         return [part]
     starts = [offset for offset, _ in log_files.blocks(folder / part.name, part.start, part.end)]
     return [FileRange(part.name, part.base, *offsets) for offsets in pairwise([*starts, part.end])]
 
 
-def _rules_in_force(replay: Replay) -> tuple[str, bytes] | None:
-    """The id and the JSON of the pack that the last event was written under."""
+def _pack_in_force(replay: Replay) -> _Guess | None:
+    """The pack that the last event was written under."""
     last = next(reversed(replay.graph.ancestry.records.values()), None)
     if last is None:
         return None
-    return last.metadata.rules, msgspec.json.encode(replay.graph.packs[last.metadata.rules])
+    rules = last.metadata.rules
+    return _Guess(last.clock, rules, msgspec.json.encode(replay.graph.packs[rules]))
 
 
-@lru_cache(maxsize=4)
-def _memo_for(rules_id: str, pack: bytes) -> OutcomeMemo:
-    return OutcomeMemo(rules_id, unpack(pack))
+class _Prover:
+    """The worker's state. It goes by the last `rules` event that it read, unless replay has since told it better."""
+
+    def __init__(self) -> None:
+        self.clock = 0
+        self.memo: OutcomeMemo | None = None
+
+    def consider(self, guess: _Guess) -> None:
+        if guess.clock > self.clock:
+            self.clock = guess.clock
+            if self.memo is None or self.memo.rules_id != guess.rules_id:
+                self.memo = OutcomeMemo(guess.rules_id, unpack(guess.pack))
+
+    def prove(self, run: Run) -> None:
+        for index, line in enumerate(run.lines):
+            if line.rolled and self.memo:
+                run.lines[index] = self.memo.prove(line)
+            elif line.type == Adopt.type:
+                with suppress(*INVALID_EVENT_ERRORS):
+                    pack = msgspec.json.decode(line.facts, type=Adopt).pack
+                    require_sound(pack)
+                    self.consider(_Guess(run.clock + index, line.id, bytes(pack)))
 
 
-def _read_and_prove(folder: Path, ranges: list[FileRange], rules: tuple[str, bytes] | None) -> bytes:
+_prover = _Prover()
+
+
+def _read_and_prove(folder: Path, ranges: list[FileRange], guess: _Guess | None) -> list[bytes]:
     """Runs in the worker. msgspec carries the lines back several times faster than pickle would."""
-    done = list(read_batches(folder, ranges))
-    if rules:
-        prove = _memo_for(*rules).prove
-        for batch in done:
-            batch.lines = list(map(prove, batch.lines))
-    return msgspec.msgpack.encode(done)
+    if guess:
+        _prover.consider(guess)
+    encoded = []
+    for batch in read_batches(folder, ranges):
+        for run in batch.runs if guess else ():
+            _prover.prove(run)
+        encoded.append(msgspec.msgpack.encode(batch))
+    return encoded

@@ -17,7 +17,7 @@ def test_five_times_the_play_apart_takes_five_times_the_folds(tmp_path, play, mo
 
     def folds_for(size):
         person = Person(tmp_path, f"gm{size}")
-        table = Table(person.folder, "arg", 2, seed=1)
+        table = Table(person.folder, "plain", 2, seed=1)
         play(table, size)
         table.save(person.home)
         folds.clear()

@@ -25,7 +25,7 @@ def from_worker(monkeypatch):
     batches, decode = [], worker._decode
 
     def noting(sent):
-        batches.extend(decode(sent))
+        batches.append(decode(sent))
         return decode(sent)
 
     monkeypatch.setattr(worker, "WORTHWHILE", 0)
@@ -33,6 +33,10 @@ def from_worker(monkeypatch):
     monkeypatch.setattr(worker, "_decode", noting)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     return batches
+
+
+def lines_in(batches):
+    return [line for batch in batches for run in batch.runs for line in run.lines]
 
 
 def plain_outcome(person, monkeypatch):
@@ -74,7 +78,7 @@ def test_rolls_that_were_legal_once_are_judged_by_their_own_moment(gm, system, w
     rewrite(gm, lines, {writer.key.public: writer.key for writer in table.writers})
     statuses = plain_outcome(gm, monkeypatch).statuses
     assert 200 < list(statuses.values()).count(FAULT) < len(statuses) / 2
-    assert sum(len(batch.lines) for batch in from_worker) > 3000
+    assert len(lines_in(from_worker)) > 3000
 
 
 @pytest.mark.parametrize("system", ["arg", "fangs", "plain"])
@@ -132,10 +136,13 @@ def test_dice_that_were_proved_under_another_pack_are_proved_again(ragnar, monke
     ragnar("roll Ragnar Climbing --dice 19", "rules adopt harsh.toml", "roll Ragnar Climbing --dice 19")
     lenient, _, harsh = ragnar.lines()[-3:]
     assert (lenient["rolled"][0]["success"], harsh["rolled"][0]["success"]) == (True, False)
+    # The worker takes this for an adoption of the first pack, but its author is a stranger, so it is a fault.
+    stranger, first_pack = Key(bytes(32)), ragnar.lines()[0]["facts"]["pack"]
+    decoy = ragnar.forge("rules", {"name": first_pack["name"], "pack": first_pack}, key=stranger, by=stranger.public)
     false, true = (ragnar.forge("roll", line["facts"], rolled=line["rolled"]) for line in (lenient, harsh))
     statuses = plain_outcome(ragnar, monkeypatch).statuses
     assert (statuses[false], statuses[true]) == (FAULT, STANDS)
-    assert any(getattr(line, "rules", "") == ragnar.lines()[0]["id"] for one in from_worker for line in one.lines)
+    assert any(line.id == false and line.facts.startswith(decoy.encode()) for line in lines_in(from_worker))
 
 
 def test_the_first_process_finishes_for_a_worker_that_is_killed(gm, from_worker, monkeypatch):
