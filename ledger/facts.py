@@ -16,7 +16,7 @@ from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 from msgspec import Struct
 
-from ledger.rights import gm
+from ledger.rights import require_gm
 from ledger.state import Character, Table
 
 
@@ -93,13 +93,13 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     # Whether the event may be undone while it is in effect.
     undoable: ClassVar[bool] = True
     # Whether an undo that names no event may pick this one, as its author's last change.
-    typed: ClassVar[bool] = True
+    undone_by_default: ClassVar[bool] = True
     # Whether the event changes who is at the table, or what they may do.
     membership: ClassVar[bool] = False
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         """Refuse the author with key `by` if they lack the right. Returns the ids of the events that granted it."""
-        return gm(world.table, by, f"use `{self.type}`").grants[-1:]
+        return require_gm(world.table, by, f"use `{self.type}`").grants[-1:]
 
     def decide(self, world: World) -> Self:
         """The facts with their derived fields filled in. Refuses a request that the rules do not allow."""

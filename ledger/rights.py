@@ -5,7 +5,7 @@ from ledger.refusal import Message, Refusal, action, as_message
 from ledger.state import Member, Table
 
 
-def member(table: Table, by: str) -> Member:
+def require_member(table: Table, by: str) -> Member:
     """The member whose key is `by`. Refuses anyone else."""
     if by in table.members:
         return table.members[by]
@@ -18,9 +18,9 @@ def member(table: Table, by: str) -> Member:
     raise Refusal(cause, ("Join it: ", action("join", "NAME")))
 
 
-def gm(table: Table, by: str, deed: str | Message) -> Member:
+def require_gm(table: Table, by: str, deed: str | Message) -> Member:
     """The GM whose key is `by`. Anyone else is told "Only a GM may", followed by `deed`."""
-    author = member(table, by)
+    author = require_member(table, by)
     if not author.rank:
         gms = names.listed((person.name for person in table.members.values() if person.rank), "or")
         raise Refusal(("Only a GM may ", *as_message(deed), "."), f"Ask {gms}.")

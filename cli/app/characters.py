@@ -14,7 +14,7 @@ from ledger.events.spending import Spend
 from ledger.facts import Facts
 from ledger.packs.schema import at_key
 from ledger.refusal import Input, Refusal, Unanswered, action
-from ledger.rights import member
+from ledger.rights import require_member
 from ledger.systems.protocol import system_of
 from projections.replay.view import View
 from projections.reports import characters
@@ -62,7 +62,7 @@ def _decided(writer: Writer, draft: Draft) -> New:
     new_names = (draft.name,) if draft.count is None else _numbered(view, draft.name, draft.count)
     for name in new_names:
         _require_free(view, name)
-    owner, npc = member(view.table, writer.author).id, draft.npc or bool(paper and paper.npc)
+    owner, npc = require_member(view.table, writer.author).id, draft.npc or bool(paper and paper.npc)
     fields = {"names": new_names, "owner": owner, "npc": npc, "values": dict(draft.values), "paper": paper}
     request = writer.request("new", New, draft.options, **fields)
     try:

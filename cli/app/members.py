@@ -9,7 +9,7 @@ from cli.app.access import Reader, Recorded, Writer
 from ledger import names
 from ledger.events.members import Admit, Assign, Join, Remove, replaced_keys
 from ledger.refusal import Message, action
-from ledger.rights import member
+from ledger.rights import require_member
 from ledger.state import Claim, Member
 from projections.replay.view import View
 from projections.reports import characters
@@ -50,7 +50,7 @@ def join(writer: Writer, name: str, as_gm: bool = False, lost_key: bool = False)
 def admit(writer: Writer, name: str) -> Recorded:
     table = writer.view.table
     key = _key_of(table.claims, name, "waiting claim from", ("A player needs no admitting. See: ", action("status")))
-    return writer.record(Admit(key=key, voter=member(table, writer.author).id))
+    return writer.record(Admit(key=key, voter=require_member(table, writer.author).id))
 
 
 def remove(writer: Writer, name: str) -> Recorded:

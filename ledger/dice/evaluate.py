@@ -7,7 +7,7 @@ from math import ceil, floor
 from typing import TYPE_CHECKING, TypeAlias
 
 from ledger import limits, names
-from ledger.dice.notation import Node, Operation, Pool, Variable, faces, has_dice, names_in, parse, pointing, walk
+from ledger.dice.notation import Node, Operation, Pool, Variable, faces, has_dice, names_in, parse, refusal_at, walk
 from ledger.dice.sources import Dice
 
 if TYPE_CHECKING:
@@ -39,10 +39,10 @@ _OPERATIONS: dict[str, Callable[..., Exact]] = {
 def operate(text: str, node: Operation, *operands: Exact) -> Exact:
     """Apply an operator or a function. `text` is the whole expression, for a refusal to quote."""
     if node.symbol == "/" and operands[1] == 0:
-        raise pointing(text, node.start, "This divides by zero.", "Divide by something that cannot be 0.")
+        raise refusal_at(text, node.start, "This divides by zero.", "Divide by something that cannot be 0.")
     result = _OPERATIONS[node.symbol](*operands)
     if not -limits.NUMBER <= result <= limits.NUMBER or result.denominator > limits.NUMBER:
-        raise pointing(text, node.start, f"This runs past {limits.NUMBER:,}.", "Use smaller numbers.")
+        raise refusal_at(text, node.start, f"This runs past {limits.NUMBER:,}.", "Use smaller numbers.")
     return result
 
 
@@ -88,7 +88,7 @@ class Evaluation:
         if name is None:
             hint = names.unknown(node.name, self.values, "value").cure
             cure = hint if self.values else "Dice look like 3d6+2 or 4d6kh3."
-            raise pointing(self.text, node.start, f"'{node.name}' is not a number, a die or a known name.", cure)
+            raise refusal_at(self.text, node.start, f"'{node.name}' is not a number, a die or a known name.", cure)
         return name
 
     def size(self, pool: Pool) -> tuple[int, int]:
@@ -96,18 +96,18 @@ class Evaluation:
         count = ceil(self.exact(pool.count))
         if not 1 <= count <= limits.DICE:
             cause = f"A roll takes 1 to {limits.DICE:,} dice, not {count:,}."
-            raise pointing(self.text, pool.start, cause, "Change the number of dice.")
+            raise refusal_at(self.text, pool.start, cause, "Change the number of dice.")
         if pool.keep:
             number_kept, _ = kept(pool, count)
             if not 1 <= number_kept <= count:
                 cause = f"Of {count} dice, from 1 to {count} must be kept."
-                raise pointing(self.text, pool.start, cause, "Change how many are kept or dropped.")
+                raise refusal_at(self.text, pool.start, cause, "Change how many are kept or dropped.")
         return count, ceil(self.exact(pool.threshold))
 
     def pool(self, pool: Pool) -> int:
         """Roll a pool, and return its total."""
         if self.dice is None:
-            raise pointing(self.text, pool.start, "Dice cannot be used here.", "Use numbers and names alone.")
+            raise refusal_at(self.text, pool.start, "Dice cannot be used here.", "Use numbers and names alone.")
         count, threshold = self.size(pool)
         chains = [_roll_chain(pool, self.dice) for _ in range(count)]
         if pool.keep:
@@ -146,7 +146,7 @@ def _cached_total(text: str, numbers: tuple[int, ...]) -> int:
 
 
 @lru_cache(maxsize=1024)
-def rehearse(text: str) -> None:
+def validate_expression(text: str) -> None:
     """Refuse an expression that would fail whatever its dice showed, before any is rolled."""
     evaluation = Evaluation(text)
     dice_in_all = 0
@@ -155,7 +155,7 @@ def rehearse(text: str) -> None:
             count, _ = evaluation.size(node)
             dice_in_all += count
             if dice_in_all > limits.DICE:
-                raise pointing(text, node.start, f"A roll takes at most {limits.DICE:,} dice.", "Roll fewer.")
+                raise refusal_at(text, node.start, f"A roll takes at most {limits.DICE:,} dice.", "Roll fewer.")
         elif not has_dice(node):
             evaluation.exact(node)
         elif isinstance(node, Operation) and node.symbol == "/":

@@ -69,7 +69,7 @@ def faces(sides: int) -> range:
     return range(-1, 2) if sides == FUDGE else range(1, sides + 1)
 
 
-def pointing(
+def refusal_at(
     text: str, place: int, cause: str, cure: str | Message = "Dice look like 3d6+2, 4d6kh3 or 5d10ge7."
 ) -> Refusal:
     """A refusal that quotes the expression, with a caret under the offset `place`."""
@@ -129,7 +129,7 @@ class _Parser:
         self.depth = 0
 
     def error(self, cause: str) -> Refusal:
-        return pointing(self.text, self.place, cause)
+        return refusal_at(self.text, self.place, cause)
 
     def next_character(self) -> str:
         """The character that is next to be read, or nothing at the end of the text."""
@@ -185,11 +185,11 @@ class _Parser:
             die = self.take(_DIE)
         if not die:
             if self.next_character() in ("d", "D"):
-                raise pointing(self.text, self.place + 1, "A die needs its number of sides.")
+                raise refusal_at(self.text, self.place + 1, "A die needs its number of sides.")
             return count
         sides = self.sides_of(die)
         if has_dice(count):
-            raise pointing(self.text, start, "The number of dice cannot itself be rolled.")
+            raise refusal_at(self.text, start, "The number of dice cannot itself be rolled.")
         pool = self.modifiers(Pool(count, sides, start))
         self.require_rollable(pool)
         return pool
@@ -199,7 +199,7 @@ class _Parser:
         if written in _NAMED_DICE:
             return _NAMED_DICE[written]
         if not 1 <= int(written) <= limits.SIDES:
-            raise pointing(self.text, die.start(1), f"A die has 1 to {limits.SIDES:,} sides.")
+            raise refusal_at(self.text, die.start(1), f"A die has 1 to {limits.SIDES:,} sides.")
         return int(written)
 
     def modifiers(self, pool: Pool) -> Pool:
@@ -223,25 +223,25 @@ class _Parser:
         highest = number - 1 if reroll["comparison"] == "<" else number
         rerolled = frozenset(face for face in faces(pool.sides) if lowest <= face <= highest)
         if not rerolled:
-            raise pointing(self.text, reroll.start(), "The die has no such face to reroll.")
+            raise refusal_at(self.text, reroll.start(), "The die has no such face to reroll.")
         return replace(pool, reroll=rerolled, reroll_once=reroll["mode"].lower() == "o")
 
     def with_comparison(self, pool: Pool, comparison: re.Match[str]) -> Pool:
         threshold = self.atom()
         if has_dice(threshold):
-            raise pointing(self.text, comparison.start(), "The number to count against cannot be rolled.")
+            raise refusal_at(self.text, comparison.start(), "The number to count against cannot be rolled.")
         compare = "ge" if comparison.group().strip().lower() in (">=", "ge") else "le"
         return replace(pool, compare=compare, threshold=threshold, compare_start=comparison.start())
 
     def require_rollable(self, pool: Pool) -> None:
         final_faces = [face for face in faces(pool.sides) if pool.reroll_once or face not in pool.reroll]
         if not final_faces:
-            raise pointing(self.text, pool.start, "Every face would be rerolled, for ever.", "Leave one face out.")
+            raise refusal_at(self.text, pool.start, "Every face would be rerolled, for ever.", "Leave one face out.")
         if pool.explode and final_faces == [faces(pool.sides)[-1]]:
-            raise pointing(self.text, pool.start, "Every roll would explode, for ever.", "Use a larger die.")
+            raise refusal_at(self.text, pool.start, "Every roll would explode, for ever.", "Use a larger die.")
         if pool.explode and pool.keep and pool.compare:
             cure = "Leave out one of the three."
-            raise pointing(self.text, pool.start, "Dice cannot explode, be kept and be counted at once.", cure)
+            raise refusal_at(self.text, pool.start, "Dice cannot explode, be kept and be counted at once.", cure)
 
     def number(self) -> int:
         digits = self.take(r"[0-9]+")
@@ -249,7 +249,7 @@ class _Parser:
             raise self.error("A number is missing here.")
         number = int(digits.group())
         if number > limits.NUMBER:
-            raise pointing(self.text, digits.start(), f"A number can be at most {limits.NUMBER:,}.")
+            raise refusal_at(self.text, digits.start(), f"A number can be at most {limits.NUMBER:,}.")
         return number
 
     def atom(self) -> Node:

@@ -14,7 +14,7 @@ from ledger.limits import Count, Name, Positive, Text
 from ledger.log.envelope import FORMAT, Envelope
 from ledger.packs.schema import Pack
 from ledger.refusal import Input, Refusal, action, counted
-from ledger.rights import gm, member
+from ledger.rights import require_gm, require_member
 from ledger.state import Member, Table
 from ledger.systems.protocol import system_named
 
@@ -51,7 +51,7 @@ def member_name(typed: str) -> str:
     return names.new_name(typed, "member", "#")
 
 
-class Newer(Refusal):
+class NewerFormat(Refusal):
     """The campaign is in a format that only a later Rollbook can read."""
 
     def __init__(self, version: int) -> None:
@@ -87,7 +87,7 @@ def open_campaign(line: Envelope) -> tuple[Begin, Pack]:
     if line.type != Begin.type or line.clock != 1 or line.prev or line.rolled:
         raise Refusal("It must be an `init` with clock 1.")
     if (version := msgspec.json.decode(line.facts, type=_LogFormat).format) > FORMAT:
-        raise Newer(version)
+        raise NewerFormat(version)
     begin = msgspec.json.decode(line.facts, type=Begin)
     return begin, require_sound(begin.pack)
 
@@ -185,7 +185,7 @@ class Note(Facts, frozen=True, kw_only=True):
     who: dict[str, Name] = {}
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return member(world.table, by).grants[-1:]
+        return require_member(world.table, by).grants[-1:]
 
     def decide(self, world: World) -> Self:
         if not self.text.strip():
@@ -210,7 +210,7 @@ class Tag(Facts, frozen=True, kw_only=True):
     label: Name
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return member(world.table, by).grants[-1:]
+        return require_member(world.table, by).grants[-1:]
 
     def decide(self, world: World) -> Self:
         return replace(self, label=names.new_name(self.label, "tag", ":"))
@@ -225,7 +225,7 @@ class Repair(Facts, frozen=True, kw_only=True):
 
     type: ClassVar[str] = "repair"
     undoable: ClassVar[bool] = False
-    typed: ClassVar[bool] = False
+    undone_by_default: ClassVar[bool] = False
 
     # The hashes of the invalid lines to ignore. Anyone may list those.
     aside: tuple[Name, ...] = ()
@@ -233,7 +233,7 @@ class Repair(Facts, frozen=True, kw_only=True):
     lost: tuple[Name, ...] = ()
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return gm(world.table, by, "accept that events are lost").grants[-1:] if self.lost else ()
+        return require_gm(world.table, by, "accept that events are lost").grants[-1:] if self.lost else ()
 
     def describe(self) -> str:
         return f"Repair: {counted(len(self.aside), 'line')} set aside, {counted(len(self.lost), 'event')} lost"

@@ -6,16 +6,16 @@ from typing import Any, ClassVar, Self
 from ledger import limits, names
 from ledger.facts import Facts, LoggedEvent, World
 from ledger.refusal import ActionName, Input, Message, Refusal, action
-from ledger.rights import gm, member
+from ledger.rights import require_gm, require_member
 from ledger.state import PURSE, TABLE, Character, Table
 
 
-def owner(world: World, by: str, characters: Iterable[str]) -> tuple[str, ...]:
+def require_owner(world: World, by: str, characters: Iterable[str]) -> tuple[str, ...]:
     """Refuse a player who does not own all these characters. A GM may act for anyone, and anyone for the purse.
 
     Returns the ids of the events that granted the right, as `Facts.permit` does.
     """
-    author = member(world.table, by)
+    author = require_member(world.table, by)
     grants = author.grants[-1:]
     if not author.rank:
         for who in characters:
@@ -54,11 +54,11 @@ def require_cast(size: int) -> None:
         raise Refusal(f"One event takes 1 to {limits.CAST} characters, not {size}.", "Name fewer, or at least one.")
 
 
-def labelled(world: World, who: Iterable[str]) -> dict[str, str]:
+def names_by_id(world: World, who: Iterable[str]) -> dict[str, str]:
     """Characters' ids with their present names. An event records both, so that its line can be read alone."""
-    names_by_id = {id: in_play(world, id).name for id in who}
-    require_cast(len(names_by_id))
-    return names_by_id
+    found = {id: in_play(world, id).name for id in who}
+    require_cast(len(found))
+    return found
 
 
 def require_creating(character: Character[Any]) -> None:
@@ -74,7 +74,7 @@ def require_finished(character: Character[Any]) -> None:
         raise Refusal(f"{character.name} is still being created.", ("First: ", action("finish", character.name)))
 
 
-def evolved(cell: str, value: Character[Any] | None) -> Character[Any]:
+def character_in_cell(cell: str, value: Character[Any] | None) -> Character[Any]:
     """The character in a cell. No event creates the purse, so its empty cell gives an empty purse."""
     if value is None:
         if cell != PURSE:
@@ -115,8 +115,8 @@ class CharacterChange(Facts, frozen=True, kw_only=True):
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if deed := self.needs_gm():
-            return gm(world.table, by, deed).grants[-1:]
-        return owner(world, by, self.who)
+            return require_gm(world.table, by, deed).grants[-1:]
+        return require_owner(world, by, self.who)
 
     def decide(self, world: World) -> Self:
         if len(self.who) != 1:
@@ -140,7 +140,7 @@ class CharacterChange(Facts, frozen=True, kw_only=True):
         return tuple(self.who)
 
     def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
-        return self.change(rules, value or evolved(cell, value))
+        return self.change(rules, value or character_in_cell(cell, value))
 
     def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
         """One of the characters after this event. Refuses if their state does not allow it."""

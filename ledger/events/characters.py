@@ -1,24 +1,24 @@
 """A character's life in any system: made, finished, adjusted, renamed, retired."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from msgspec.structs import replace
 
 from ledger import limits, names
 from ledger.events.changes import CharacterChange, require_cast, require_creating
 from ledger.events.counters import GAUGES, readings
+from ledger.events.given_values import paper_section
 from ledger.facts import Facts, LoggedEvent, World, shared_event
 from ledger.limits import Count, Formula, Name, Number
 from ledger.log.envelope import digest
-from ledger.packs.schema import Pack, Section, at_key
+from ledger.packs.schema import Pack, Section
 from ledger.refusal import Input, Message, Refusal, action
-from ledger.rights import gm, member
+from ledger.rights import require_gm, require_member
 from ledger.state import PARTY, PURSE, Character, Condition
 from ledger.systems.protocol import unalias
 
-V = TypeVar("V")
 # Hex digits in a character's id.
 ID_LENGTH = 16
 # A value that a new NPC is given under one of these names is a counter with no maximum, and not a skill.
@@ -61,9 +61,9 @@ class New(Facts, frozen=True, kw_only=True):
     npc: bool = False
     # What was asked for: values by name as they were typed, or else the system's `Paper`.
     values: dict[Name, Formula] = {}
-    paper: Any = None
+    paper: Paper | None = None
     # The rest are derived, and become the `Character` fields of the same names.
-    sheet: Any = None
+    sheet: object = None
     finished: bool = False
     tracks: dict[Name, Number] = {}
     maxima: dict[Name, Number] = {}
@@ -83,13 +83,13 @@ class New(Facts, frozen=True, kw_only=True):
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if self.npc:
-            author = gm(world.table, by, "make an NPC")
+            author = require_gm(world.table, by, "make an NPC")
         elif self.paper:
-            author = gm(world.table, by, "bring a character in from paper")
+            author = require_gm(world.table, by, "bring a character in from paper")
         elif deed := self.needs_gm(world.rules):
-            author = gm(world.table, by, deed)
+            author = require_gm(world.table, by, deed)
         else:
-            author = member(world.table, by)
+            author = require_member(world.table, by)
         if author.id != self.owner:
             raise Refusal("A new character belongs to its maker.")
         return author.grants[-1:]
@@ -101,17 +101,17 @@ class New(Facts, frozen=True, kw_only=True):
             cure = ("Add ", Input("npc"), ", or leave out ", Input("count"), ".")
             raise Refusal("Only NPCs are made several at a time.", cure)
         tidy_names = tuple(map(character_name, self.names))
-        decided = self._decide_from_paper(rules) if self.paper else self._decide_from_values(rules)
+        decided = self._decide_from_paper(rules, self.paper) if self.paper else self._decide_from_values(rules)
         return replace(decided, names=tidy_names)
 
-    def _decide_from_paper(self, rules: Pack) -> Self:
+    def _decide_from_paper(self, rules: Pack, paper: Paper) -> Self:
         if self.values or self._has_system_inputs():
             raise Refusal("A character from paper takes everything from the file.", "Put it in the file.")
         sheet, earned = self.open_balance(rules)
-        counters = [*rules.counters, *GAUGES, *self.paper.counters, *self.paper.maxima]
-        tracks = keyed("counters", self.paper.counters, counters, "counter")
-        maxima = keyed("maxima", self.paper.maxima, counters, "counter")
-        decided = replace(self, sheet=sheet, earned=earned, finished=self.paper.finished, tracks=tracks, maxima=maxima)
+        counters = [*rules.counters, *GAUGES, *paper.counters, *paper.maxima]
+        tracks = paper_section("counters", paper.counters, counters, "counter")
+        maxima = paper_section("maxima", paper.maxima, counters, "counter")
+        decided = replace(self, sheet=sheet, earned=earned, finished=paper.finished, tracks=tracks, maxima=maxima)
         for name, (_, most) in readings(rules, decided.character("", "", "")).items():
             if most is not None and tracks.get(name, most) > most:
                 raise Refusal(f"counters.{name} is over its maximum of {most}.", "Raise it in [maxima].")
@@ -166,46 +166,6 @@ class New(Facts, frozen=True, kw_only=True):
         return f"{heading}: {values}" if values else heading
 
 
-def numbers(values: Mapping[str, str]) -> dict[str, int]:
-    """Typed values as whole numbers."""
-    return {name: limits.whole_number(value, name) for name, value in values.items()}
-
-
-def require_once(name: str, seen: Iterable[str]) -> None:
-    if name in seen:
-        raise Refusal(f"{name} is given twice.", "Give it once.")
-
-
-def spelled(typed: Mapping[str, V], name_of: Callable[[str], str]) -> dict[str, V]:
-    """The same values, with each key replaced by the name that it means. Refuses two keys that mean one name."""
-    by_name: dict[str, V] = {}
-    for key, value in typed.items():
-        name = name_of(key)
-        require_once(name, by_name)
-        by_name[name] = value
-    return by_name
-
-
-def keyed(
-    section: str, typed: Mapping[str, V], known: Collection[str], what: str, cure: str | Message = ()
-) -> dict[str, V]:
-    """A section of a paper sheet, with each key spelled as the rules spell it."""
-
-    def name_of(key: str) -> str:
-        if (name := names.same(key, known)) is None:
-            raise at_key(f"{section}.{key}", names.unknown(key, known, what, cure))
-        return name
-
-    return spelled(typed, name_of)
-
-
-def own_skill(typed: str, known: Iterable[str]) -> str:
-    """The name for a skill that the pack does not list. Refuses what looks like a misspelling of a known one."""
-    if close := names.near(typed, known, 0.8):
-        raise Refusal(f"There is no '{typed}'.", f"Did you mean {names.listed(close, 'or')}?")
-    return names.new_name(typed, "skill")
-
-
 class Finish(CharacterChange, frozen=True, kw_only=True):
     """Ends a character's creation."""
 
@@ -219,7 +179,7 @@ class Finish(CharacterChange, frozen=True, kw_only=True):
         """The creation points that are left, by the name of their pool."""
         raise NotImplementedError
 
-    def closed(self, sheet: Any) -> Any:
+    def with_points_forfeited(self, sheet: Any) -> Any:
         """The sheet with nothing left to spend."""
         raise NotImplementedError
 
@@ -237,7 +197,7 @@ class Finish(CharacterChange, frozen=True, kw_only=True):
             )
         if sum(unspent.values()) < self.forfeited:
             raise Refusal(f"Some of the {self.forfeited} points that {character.name} gave up were also spent.")
-        return replace(character, finished=True, sheet=self.closed(character.sheet))
+        return replace(character, finished=True, sheet=self.with_points_forfeited(character.sheet))
 
     def describe(self) -> str:
         return f"{self.name} is finished" + (f", forfeiting {self.forfeited} unspent" if self.forfeited else "")
@@ -274,7 +234,7 @@ class Adjust(CharacterChange, frozen=True, kw_only=True):
         """Whether an amount of 0 does something for this kind of target."""
         return False
 
-    def at_least_zero(self, value: int) -> int:
+    def adjusted(self, value: int) -> int:
         """The value after the adjustment. Refuses to take it below 0."""
         if value + self.amount < 0:
             raise Refusal(f"{self.target} is {value}, and cannot go below 0.", f"Take at most {value}.")

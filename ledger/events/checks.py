@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from ledger.dice.sources import Dice
 from ledger.events.changes import in_play, require_cast, require_person
-from ledger.events.rolls import Mod, Outcome, Roll, Side, added, shown
+from ledger.events.rolls import Mod, Outcome, Roll, Side, faces_text, mods_text
 from ledger.facts import World
 from ledger.limits import Name
 from ledger.refusal import ActionName, Refusal, leave_out
@@ -174,11 +174,11 @@ class Check(Roll, frozen=True, kw_only=True):
 
     def dice_text(self, index: int) -> str:
         """One hand's faces, as `working` shows them."""
-        return shown(self.rolled[index].dice)
+        return faces_text(self.rolled[index].dice)
 
     def working(self, index: int) -> str:
         side, outcome = self.everyone()[index], self.rolled[index]
-        additions = added((Mod(side.value, "skill"), *self.modifiers(index)))
+        additions = mods_text((Mod(side.value, "skill"), *self.modifiers(index)))
         text = f"{self.dice_text(index)}{additions} = {outcome.total}"
         return text if outcome.target is None else f"{text} vs {outcome.target}"
 
@@ -193,7 +193,7 @@ class Check(Roll, frozen=True, kw_only=True):
     def attempt(self, index: int) -> str:
         """What one side is about to try."""
         side, against = self.sides[index], self.against
-        text = f"{side.name} {side.skill} {side.value}{added(self.modifiers(index))}"
+        text = f"{side.name} {side.skill} {side.value}{mods_text(self.modifiers(index))}"
         if against:
             return f"{text} against {against.name} {against.skill} {against.value}"
         return text if side.target is None else f"{text} vs {side.target}"

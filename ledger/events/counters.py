@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ledger import limits, names
 from ledger.dice.evaluate import evaluate
-from ledger.events.changes import CharacterChange, owner
+from ledger.events.changes import CharacterChange, require_owner
 from ledger.facts import World, shared_event
 from ledger.limits import Count, Name, Number, Positive
 from ledger.packs.schema import Pack
@@ -183,7 +183,7 @@ class Give(CharacterChange, frozen=True, kw_only=True):
     amount: Positive
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return owner(world, by, (self.giver,))
+        return require_owner(world, by, (self.giver,))
 
     def complete(self, world: World, character: Character[Any]) -> Self:
         if len(self.who) != 2 or self.giver not in self.who:

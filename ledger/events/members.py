@@ -12,7 +12,7 @@ from ledger.facts import LoggedEvent, World, shared_event
 from ledger.limits import Name
 from ledger.packs.schema import Pack
 from ledger.refusal import Input, Refusal, action
-from ledger.rights import gm, member
+from ledger.rights import require_gm, require_member
 from ledger.state import PURSE, TABLE, Claim, Member, Table
 
 
@@ -179,7 +179,7 @@ class Admit(Membership, frozen=True, kw_only=True):
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         electorate = voters(world.table, self.claim(world.table))
-        author = member(world.table, by) if electorate else gm(world.table, by, "admit someone")
+        author = require_member(world.table, by) if electorate else require_gm(world.table, by, "admit someone")
         if author.id != self.voter or (electorate and author not in electorate):
             ask = names.listed(voter.name for voter in electorate or [author])
             raise Refusal("Only members who were assigned a character vote on a GM's lost key.", f"Ask {ask}.")
@@ -224,7 +224,7 @@ class Remove(Membership, frozen=True, kw_only=True):
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if self.own != (by == self.key):
             raise Refusal("Only a member themself can leave.")
-        author = member(world.table, by) if self.own else gm(world.table, by, "remove someone")
+        author = require_member(world.table, by) if self.own else require_gm(world.table, by, "remove someone")
         target = world.table.members.get(self.key)
         # Seniority keeps a removed GM from answering with a backdated removal of their own.
         if target and not self.own and 0 < target.rank <= author.rank:

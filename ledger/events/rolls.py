@@ -10,27 +10,27 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger import names
-from ledger.dice.evaluate import evaluate, rehearse
+from ledger.dice.evaluate import evaluate, validate_expression
 from ledger.dice.sources import Dice, Given
-from ledger.events.changes import labelled, owner
+from ledger.events.changes import names_by_id, require_owner
 from ledger.facts import Facts, World, shared_event
 from ledger.limits import Formula, Name, Number
 from ledger.packs.schema import Pack
 from ledger.refusal import Input, Refusal
 
 
-class Part(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+class RollPart(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     """The base of the structs inside a roll's facts."""
 
 
-class Mod(Part, frozen=True):
+class Mod(RollPart, frozen=True):
     """A modifier to a roll."""
 
     amount: Number
     reason: Name = ""
 
 
-class Side(Part, frozen=True):
+class Side(RollPart, frozen=True):
     """One character's terms in a check."""
 
     # The character's id.
@@ -56,7 +56,7 @@ class Side(Part, frozen=True):
         return self.value + sum(mod.amount for mod in self.mods)
 
 
-class Outcome(Part, frozen=True):
+class Outcome(RollPart, frozen=True):
     """What one hand of dice came to."""
 
     # The faces in the order rolled, and the sides of each die. `sides` is empty if every die is a d20.
@@ -116,7 +116,7 @@ class Roll(Facts, frozen=True, kw_only=True):
         return self
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return owner(world, by, self.actors())
+        return require_owner(world, by, self.actors())
 
     def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
         return self.reads(), ()
@@ -176,17 +176,17 @@ class Roll(Facts, frozen=True, kw_only=True):
         return f"{text} → {verdict}" if verdict else text
 
 
-def shown(dice: Iterable[int]) -> str:
+def faces_text(dice: Iterable[int]) -> str:
     """Faces as text: [3, 5]."""
     return f"[{', '.join(map(str, dice))}]"
 
 
-def added(mods: Iterable[Mod]) -> str:
+def mods_text(mods: Iterable[Mod]) -> str:
     """Modifiers as text that continues a sum: " + 2 rope - 1 dark"."""
     return "".join(f" {'-' if mod.amount < 0 else '+'} {abs(mod.amount)} {mod.reason}".rstrip() for mod in mods)
 
 
-def plus(expression: str, mods: tuple[Mod, ...], clear: bool) -> str:
+def with_mods(expression: str, mods: tuple[Mod, ...], clear: bool) -> str:
     """A dice expression with modifiers appended, for `modified` of a roll that has no list of them."""
     if clear:
         raise Refusal("Free dice keep their modifiers in the expression.", ("Cancel one with ", Input("mod"), "."))
@@ -206,11 +206,11 @@ class FreeDice(Roll, frozen=True, kw_only=True):
         return self.who
 
     def decide(self, world: World) -> Self:
-        rehearse(self.expression)
-        return replace(self, who=labelled(world, self.who)) if self.who else self
+        validate_expression(self.expression)
+        return replace(self, who=names_by_id(world, self.who)) if self.who else self
 
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
-        return replace(self, expression=plus(self.expression, mods, clear))
+        return replace(self, expression=with_mods(self.expression, mods, clear))
 
     def terms(self) -> Self:
         return type(self)(expression=self.expression)
@@ -236,7 +236,7 @@ class FreeDice(Roll, frozen=True, kw_only=True):
         return f"{self._roller_name(index)} {self.expression}" if self.who else self.expression
 
     def working(self, index: int) -> str:
-        return f"{shown(self.rolled[index].dice)} = {self.rolled[index].total}"
+        return f"{faces_text(self.rolled[index].dice)} = {self.rolled[index].total}"
 
     def intent(self) -> str:
         return self.expression + (f" for {names.listed(self.who.values())}" if self.who else "")

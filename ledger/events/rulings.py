@@ -14,7 +14,7 @@ from ledger.facts import Facts, Link, LoggedEvent, World, shared_event, short_id
 from ledger.limits import Name, Text
 from ledger.packs.schema import Pack
 from ledger.refusal import Refusal, action
-from ledger.rights import member
+from ledger.rights import require_member
 
 
 @shared_event
@@ -27,7 +27,7 @@ class Dispute(Facts, frozen=True, kw_only=True):
     text: Text
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return member(world.table, by).grants[-1:]
+        return require_member(world.table, by).grants[-1:]
 
     def decide(self, world: World) -> Self:
         if world.undone(self.about):

@@ -16,7 +16,7 @@ from ledger.facts import Facts, Link, World, shared_event, short_id
 from ledger.limits import Name
 from ledger.log.keys import Key, to_text
 from ledger.refusal import Refusal, action
-from ledger.rights import member
+from ledger.rights import require_member
 
 # Hex digits in a salt.
 SALT_LENGTH = 64
@@ -42,7 +42,7 @@ class Hidden(Facts, frozen=True, kw_only=True):
     sealed: str
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        return member(world.table, by).grants[-1:]
+        return require_member(world.table, by).grants[-1:]
 
     def is_roll(self) -> bool:
         return self.kind == "roll"
@@ -57,7 +57,7 @@ class Reveal(Facts, frozen=True, kw_only=True):
 
     type: ClassVar[str] = "reveal"
     undoable: ClassVar[bool] = False
-    typed: ClassVar[bool] = False
+    undone_by_default: ClassVar[bool] = False
 
     about: Name
     salt: Name
@@ -66,7 +66,7 @@ class Reveal(Facts, frozen=True, kw_only=True):
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if world.event(self.about).by != by:
             raise Refusal("Only its author can reveal a hidden event.")
-        return member(world.table, by).grants[-1:]
+        return require_member(world.table, by).grants[-1:]
 
     def decide(self, world: World) -> Self:
         hidden = world.facts(self.about)

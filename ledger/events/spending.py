@@ -33,7 +33,7 @@ class SpendForRanks(Spend, frozen=True, kw_only=True):
         """The character after paying `points`, and the ranks that each target gained."""
         raise NotImplementedError
 
-    def priced(self, rules: Any, character: Character[Any], points: dict[str, int]) -> Self:
+    def with_gains(self, rules: Any, character: Character[Any], points: dict[str, int]) -> Self:
         """The event for these points, with its gains filled in."""
         spend = replace(self, points=points)
         _, gains = spend.pay(rules, character)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import ClassVar, Self
 
-from ledger.events.changes import owner
+from ledger.events.changes import require_owner
 from ledger.events.validation import INVALID_EVENT_ERRORS
 from ledger.facts import Facts, Link, World, shared_event, short_id
 from ledger.limits import Name
 from ledger.refusal import ActionName, Input, Message, Refusal, action, counted
-from ledger.rights import gm, member
+from ledger.rights import require_gm, require_member
 
 # What to do instead, for each type of event that cannot be undone. The types that are not here change membership.
 _INSTEAD_OF_UNDO: dict[str, str | Message] = {
@@ -58,7 +58,7 @@ class Striking(Facts, frozen=True, kw_only=True):
 
         A GM may strike anything. A player may strike what they wrote and could write again, except a roll.
         """
-        author = member(world.table, by)
+        author = require_member(world.table, by)
         if author.rank:
             return author.grants[-1:]
         grants = list(author.grants[-1:])
@@ -76,23 +76,23 @@ class Striking(Facts, frozen=True, kw_only=True):
 
 
 def _players_right_to_strike(world: World, by: str, id: str) -> tuple[str, ...]:
-    """The grants that a player uses to strike one event. The author is no GM, so each call of `gm` refuses."""
+    """The grants that a player uses to strike one event. The author is no GM, so each call of `require_gm` refuses."""
     table = world.table
     writer_key = world.event(id).by
     writer = table.members.get(writer_key) or table.former.get(writer_key)
     if not writer or writer.id != table.members[by].id:
-        gm(table, by, "strike someone else's event")
+        require_gm(table, by, "strike someone else's event")
     try:
         facts = world.facts(id)
     except INVALID_EVENT_ERRORS:
         # An event that cannot be read changed nothing, so it takes no further right to strike it.
         return ()
     if facts.is_roll():
-        gm(table, by, "strike a roll")
+        require_gm(table, by, "strike a roll")
     if not (world.stands(id) and facts.undoable and (cells := facts.cells(id))):
         return ()
     # Any member may make a character, so striking that takes more: they must still own the character.
-    return owner(world, by, cells) if facts.type == "new" else facts.permit(world, by)
+    return require_owner(world, by, cells) if facts.type == "new" else facts.permit(world, by)
 
 
 @shared_event
@@ -101,7 +101,7 @@ class Undo(Striking, frozen=True, kw_only=True):
 
     type: ClassVar[str] = "undo"
     undoable: ClassVar[bool] = False
-    typed: ClassVar[bool] = False
+    undone_by_default: ClassVar[bool] = False
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         return self.right_to_change(world, by, self.strikes)
@@ -128,7 +128,7 @@ class Redo(Striking, frozen=True, kw_only=True):
 
     type: ClassVar[str] = "redo"
     undoable: ClassVar[bool] = False
-    typed: ClassVar[bool] = False
+    undone_by_default: ClassVar[bool] = False
 
     undo: Name
 
@@ -146,7 +146,7 @@ class Redo(Striking, frozen=True, kw_only=True):
 
     def right_to_restore(self, world: World, by: str) -> tuple[str, ...]:
         """Refuse a player who could no longer make the changes that come back. Returns the grants used."""
-        if member(world.table, by).rank:
+        if require_member(world.table, by).rank:
             return ()
         grants: list[str] = []
         for id in self.undone(world):

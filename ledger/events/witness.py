@@ -23,7 +23,7 @@ from ledger.facts import Facts, Link, World, shared_event, short_id
 from ledger.limits import Name
 from ledger.log.keys import Key
 from ledger.refusal import Refusal, action, leave_out
-from ledger.rights import member
+from ledger.rights import require_member
 
 # Hex digits in a share.
 SHARE_LENGTH = 64
@@ -49,7 +49,7 @@ class WitnessedRoll(Facts, frozen=True, kw_only=True):
     commitment: Name
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        if member(world.table, by).id == self.witness:
+        if require_member(world.table, by).id == self.witness:
             raise Refusal("You cannot witness your own roll.", ("Name another member: ", action("members")))
         return open_enclosed(world, by, self.roll).permit(world, by)
 
@@ -73,7 +73,7 @@ class WitnessTurn(Facts, frozen=True, kw_only=True):
     """An answer to the call `about`, or its opening. Syncing writes these without being asked."""
 
     undoable: ClassVar[bool] = False
-    typed: ClassVar[bool] = False
+    undone_by_default: ClassVar[bool] = False
 
     about: Name
     share: Name
@@ -107,7 +107,7 @@ class Answer(WitnessTurn, frozen=True, kw_only=True):
     type: ClassVar[str] = "answer"
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        author = member(world.table, by)
+        author = require_member(world.table, by)
         if author.id != self.call(world).witness:
             raise Refusal("Only the witness who was named can answer.")
         return author.grants[-1:]
@@ -127,7 +127,7 @@ class Opening(WitnessTurn, frozen=True, kw_only=True):
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if world.event(self.about).by != by:
             raise Refusal("Only the roller can open a witnessed roll.")
-        return member(world.table, by).grants[-1:]
+        return require_member(world.table, by).grants[-1:]
 
     def decide(self, world: World) -> Self:
         call, answer = self.call(world), turns_taken(world, self.about).get("answer")

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from operator import attrgetter
 
-from ledger.events.campaign import Newer, Repair
+from ledger.events.campaign import NewerFormat, Repair
 from ledger.facts import short_id
 from ledger.log import files as log_files
 from ledger.log.envelope import FORMAT, ID_LENGTH, digest, read, signature_holds
@@ -77,7 +77,7 @@ class LogReader:
 
     def require_known_format(self) -> None:
         if self.graph.system and self.replay.present.table.format > FORMAT:
-            raise Newer(self.replay.present.table.format)
+            raise NewerFormat(self.replay.present.table.format)
 
     def _first_clock(self, part: FileRange) -> int:
         if not log_files.stamp(self.graph.index.folder / part.name).regular:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ledger.events.changes import evolved
+from ledger.events.changes import character_in_cell
 from ledger.facts import Facts, Link, LoggedEvent
 from ledger.packs.schema import Pack
 from ledger.refusal import Message, Refusal, action
@@ -59,7 +59,7 @@ class View:
 
     def character(self, who: str) -> Character[Any]:
         value = self.cells[who].value
-        return value if isinstance(value, Character) else evolved(who, None)
+        return value if isinstance(value, Character) else character_in_cell(who, None)
 
     def history(self, who: str) -> Iterator[tuple[Record, Character[Any] | None]]:
         """Each change that took effect on a character, with the character as it left them."""

@@ -63,7 +63,9 @@ class Reader:
         elif unseen:
             self.type("", unseen)
         elif name:
-            (Person(self.root).folder / name).write_text(text, "utf-8")
+            path = Person(self.root).folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, "utf-8")
         elif language == "console":
             return f"```console\n{''.join(self.transcript(text))}```"
         return found[0]

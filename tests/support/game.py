@@ -9,7 +9,7 @@ import pytest
 
 from ledger.dice.sources import Given
 from ledger.events.campaign import Begin
-from ledger.events.changes import evolved
+from ledger.events.changes import character_in_cell
 from ledger.events.registry import event_class
 from ledger.events.rolls import Roll
 from ledger.events.validation import validate_dice, validate_facts
@@ -48,7 +48,7 @@ class Game:
         return self.cells[TABLE]
 
     def character(self, who):
-        return evolved(who, self.cells.get(who))
+        return character_in_cell(who, self.cells.get(who))
 
     def named(self, name):
         return next(one for one in self.cells.values() if getattr(one, "sheet", None) and one.name == name)

@@ -28,14 +28,14 @@ class Adjust(characters.Adjust, frozen=True, kw_only=True):
     def change(self, rules: Rules, character: ArgCharacter) -> ArgCharacter:
         sheet, name = character.sheet, self.target
         if self.kind == "attribute":
-            value = self.at_least_zero(attributes_of(rules, sheet)[name])
+            value = self.adjusted(attributes_of(rules, sheet)[name])
             return replace(character, sheet=replace(sheet, attributes=sheet.attributes | {name: value}))
         if self.kind == "pool":
             require_creating(character)
-            points = self.at_least_zero(sheet.pools.get(name, 0))
+            points = self.adjusted(sheet.pools.get(name, 0))
             return replace(character, sheet=replace(sheet, pools=sheet.pools | {name: points}))
         # It is the whole value that may not go below 0, so a skill's ranks may be negative.
-        self.at_least_zero(rating(rules, sheet, name) or 0)
+        self.adjusted(rating(rules, sheet, name) or 0)
         if self.kind == "group":
             return replace(character, sheet=with_group_bonus(sheet, name, self.amount))
         group = group_of(rules, sheet, name)

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Self, TypeAlias
 
 from msgspec.structs import replace
 
-from ledger.events.changes import CharacterChange, evolved, require_finished
+from ledger.events.changes import CharacterChange, character_in_cell, require_finished
 from ledger.facts import LoggedEvent, World
 from ledger.limits import Count, Name, Number
 from ledger.refusal import Action, Input, Refusal, action, leave_out
@@ -80,7 +80,7 @@ class Award(CharacterChange, frozen=True, kw_only=True):
         if isinstance(value, dict):
             tally = value
         elif cell in self.who:
-            return self.change(rules, value or evolved(cell, value))
+            return self.change(rules, value or character_in_cell(cell, value))
         else:
             tally = {}
         awarded = tally.get(self.skill, 0)

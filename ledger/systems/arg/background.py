@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ledger import limits, names
 from ledger.dice.sources import Dice
 from ledger.events import checks
-from ledger.events.changes import evolved, require_finished
+from ledger.events.changes import character_in_cell, require_finished
 from ledger.events.rolls import Mod, Outcome, Side
 from ledger.facts import LoggedEvent, World
 from ledger.limits import Count, Name
@@ -76,7 +76,7 @@ class Background(OpenEnded, frozen=True, kw_only=True):
         return (self.sides[0].who,)
 
     def evolve(self, cell: str, value: ArgCharacter | None, rules: Rules, event: LoggedEvent) -> ArgCharacter:
-        character: ArgCharacter = evolved(cell, value)
+        character: ArgCharacter = character_in_cell(cell, value)
         self._require_not_rolled(character)
         side, outcome = self.sides[0], self.rolled[0]
         group, group_value = _group_and_value(rules, character.sheet, side.skill)

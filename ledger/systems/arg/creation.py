@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ledger import names
 from ledger.events import characters
-from ledger.events.characters import numbers, own_skill, require_once, spelled
+from ledger.events.given_values import numbers, require_once, unlisted_skill_name, with_resolved_keys
 from ledger.limits import Count, Name
 from ledger.refusal import Input, Message, Refusal
 from ledger.systems.arg.pack import BACKGROUND, EXTRA, Rules
@@ -101,7 +101,9 @@ class New(characters.New, frozen=True, kw_only=True):
 def _npc_sheet(rules: Rules, sheet: Sheet, typed_values: dict[str, int]) -> Sheet:
     """A sheet with nothing to spend, whose groups and skills have the values that the GM typed."""
     known = rollable_names(rules, sheet)
-    values = spelled(typed_values, lambda typed: names.find(typed, known, "skill") or own_skill(typed, known))
+    values = with_resolved_keys(
+        typed_values, lambda typed: names.find(typed, known, "skill") or unlisted_skill_name(typed, known)
+    )
     return with_values(rules, _with_points_forfeited(sheet), values, {})
 
 
@@ -109,5 +111,5 @@ class Finish(characters.Finish, frozen=True, kw_only=True):
     def unspent(self, sheet: Sheet) -> dict[str, int]:
         return unspent_points(sheet)
 
-    def closed(self, sheet: Sheet) -> Sheet:
+    def with_points_forfeited(self, sheet: Sheet) -> Sheet:
         return _with_points_forfeited(sheet)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from ledger import names
 from ledger.events import characters
-from ledger.events.characters import keyed
+from ledger.events.given_values import paper_section
 from ledger.limits import Count, Name, Number, Text
 from ledger.packs.schema import at_key
 from ledger.refusal import Refusal
@@ -61,21 +61,21 @@ def from_paper(rules: Rules, paper: Paper) -> tuple[Sheet, dict[str, dict[str, i
     attributes = _read_attributes(rules, paper)
     unlisted = [names.new_name(name, "skill") for name in paper.homes if not names.same(name, rules.listed_skills)]
     skill_names = [*rules.listed_skills, *unlisted]
-    group_values = keyed("groups", paper.groups, [*rules.groups, *skill_names], "group")
+    group_values = paper_section("groups", paper.groups, [*rules.groups, *skill_names], "group")
     profession, rolled = _read_profession_and_rolls(rules, paper)
     _require_starting_groups(rules, profession, group_values)
-    homes = keyed("homes", paper.homes, skill_names, "skill")
+    homes = paper_section("homes", paper.homes, skill_names, "skill")
     placed = {name: _placed_skill(rules, name, home) for name, home in homes.items()}
     groups, pools = _read_groups_and_pools(rules, paper, group_values)
     steps = _read_steps(rules, paper, skill_names)
     sheet = Sheet(attributes, profession, groups, pools=pools, steps=steps, rolled=rolled, notes=paper.notes)
     cure = "Give a skill that no list has its group under [homes]."
-    sheet = with_values(rules, sheet, keyed("skills", paper.skills, skill_names, "skill", cure), placed)
+    sheet = with_values(rules, sheet, paper_section("skills", paper.skills, skill_names, "skill", cure), placed)
     return sheet, _read_ep(rules, paper, sheet, skill_names)
 
 
 def _read_attributes(rules: Rules, paper: Paper) -> dict[str, int]:
-    attributes = keyed("attributes", paper.attributes, rules.attributes, "attribute")
+    attributes = paper_section("attributes", paper.attributes, rules.attributes, "attribute")
     if missing := [name for name in rules.attributes if name not in attributes]:
         raise Refusal(f"attributes: {names.listed(missing)} is missing.", "Give every attribute.")
     return attributes
@@ -111,7 +111,7 @@ def _placed_skill(rules: Rules, name: str, typed_home: str) -> Skill:
 def _read_groups_and_pools(
     rules: Rules, paper: Paper, group_values: dict[str, int]
 ) -> tuple[dict[str, Group], dict[str, int]]:
-    unspent = keyed("unspent", paper.unspent, [*group_values, EXTRA, BACKGROUND], "group or pool")
+    unspent = paper_section("unspent", paper.unspent, [*group_values, EXTRA, BACKGROUND], "group or pool")
     if any(unspent.values()) and paper.finished:
         raise Refusal("unspent: a finished character has no points to spend.", "Add `finished = false` at the top.")
     share = rules.creation.group_share
@@ -127,7 +127,7 @@ def _read_groups_and_pools(
 
 
 def _read_steps(rules: Rules, paper: Paper, skill_names: list[str]) -> dict[str, int]:
-    steps = keyed("steps_taken", paper.steps_taken, [*rules.groups, *skill_names], "group")
+    steps = paper_section("steps_taken", paper.steps_taken, [*rules.groups, *skill_names], "group")
     most = len(rules.advancement.skill_steps)
     for group, taken in steps.items():
         if taken > most:
@@ -139,7 +139,7 @@ def _read_steps(rules: Rules, paper: Paper, skill_names: list[str]) -> dict[str,
 def _read_ep(rules: Rules, paper: Paper, sheet: Sheet, skill_names: list[str]) -> dict[str, dict[str, int]]:
     """The EP by group and skill, which must be enough for the steps that each group has taken."""
     earned: dict[str, dict[str, int]] = {}
-    for name, ep in keyed("ep", paper.ep, [*skill_names, *rules.groups], "skill or group").items():
+    for name, ep in paper_section("ep", paper.ep, [*skill_names, *rules.groups], "skill or group").items():
         earned.setdefault(group_of(rules, sheet, name) or name, {})[name] = ep
     for group, taken in sheet.steps.items():
         needed = rules.advancement.skill_steps[taken - 1] if taken else 0

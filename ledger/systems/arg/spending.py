@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ledger import names
 from ledger.events.changes import CharacterChange, require_creating
-from ledger.events.characters import spelled
+from ledger.events.given_values import with_resolved_keys
 from ledger.events.spending import SpendForRanks
 from ledger.facts import World
 from ledger.limits import Count, Name
@@ -74,8 +74,8 @@ class Spend(SpendForRanks, frozen=True, kw_only=True):
             spend = replace(self, group=match_group(rules, sheet, self.group))
         if self.weapon_of:
             spend = replace(self, weapon_of=names.match(self.weapon_of, rules.weapons.classes, "weapon class"))
-        points = spelled(self.points, lambda typed: self._match_target(rules, sheet, typed))
-        return spend.priced(rules, character, points)
+        points = with_resolved_keys(self.points, lambda typed: self._match_target(rules, sheet, typed))
+        return spend.with_gains(rules, character, points)
 
     def _match_target(self, rules: Rules, sheet: Sheet, typed: str) -> str:
         if self.group or self.weapon_of:

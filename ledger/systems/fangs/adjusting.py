@@ -30,16 +30,16 @@ class Adjust(characters.Adjust, frozen=True, kw_only=True):
         sheet, name = character.sheet, self.target
         if self.kind == "skill":
             skill = require_skill(rules, character, name)
-            self.at_least_zero(skill.value)
+            self.adjusted(skill.value)
             return with_skill(character, name, replace(skill, gained=skill.gained + self.amount))
         if self.kind == "modifier":
             sheet = replace(sheet, damage_modifier=(sheet.damage_modifier or 0) + self.amount)
         elif self.kind == "pool":
             require_creating(character)
             # Points may be given to a pool that stays in debt, but taking them may not put it in debt.
-            pool = sheet.pool + self.amount if self.amount > 0 else self.at_least_zero(sheet.pool)
+            pool = sheet.pool + self.amount if self.amount > 0 else self.adjusted(sheet.pool)
             sheet = replace(sheet, pool=pool)
         else:
-            score = self.at_least_zero(characteristics_of(rules, sheet)[name])
+            score = self.adjusted(characteristics_of(rules, sheet)[name])
             sheet = replace(sheet, attributes=sheet.attributes | {name: score})
         return replace(character, sheet=sheet)

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from ledger.dice.evaluate import evaluate
 from ledger.dice.sources import Dice
 from ledger.events import checks
-from ledger.events.changes import CharacterChange, evolved, in_play, require_finished
+from ledger.events.changes import CharacterChange, character_in_cell, in_play, require_finished
 from ledger.events.rolls import Mod, Outcome, Side
 from ledger.facts import LoggedEvent, World
 from ledger.limits import Count, Name
 from ledger.refusal import Action, Input, Refusal, Unanswered, action, counted, leave_out
-from ledger.rights import gm
+from ledger.rights import require_gm
 from ledger.systems.fangs.pack import DIE, IMPROVED, NO_GAIN, Rules
 from ledger.systems.fangs.sheet import (
     FangsCharacter,
@@ -65,7 +65,7 @@ class Improve(checks.Check, frozen=True, kw_only=True):
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if self.mods:
-            return gm(world.table, by, "modify an experience check").grants[-1:]
+            return require_gm(world.table, by, "modify an experience check").grants[-1:]
         return super().permit(world, by)
 
     def stance(self, rules: Rules, character: FangsCharacter, skill: str, against: Side | None) -> Side:
@@ -88,7 +88,7 @@ class Improve(checks.Check, frozen=True, kw_only=True):
         return (self.sides[0].who,)
 
     def evolve(self, cell: str, value: FangsCharacter | None, rules: Rules, event: LoggedEvent) -> FangsCharacter:
-        character: FangsCharacter = evolved(cell, value)
+        character: FangsCharacter = character_in_cell(cell, value)
         require_finished(character)
         side = self.sides[0]
         skill = require_skill(rules, character, side.skill)

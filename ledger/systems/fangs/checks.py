@@ -9,7 +9,7 @@ from ledger import limits, names
 from ledger.dice.evaluate import evaluate
 from ledger.dice.sources import Dice
 from ledger.events import checks
-from ledger.events.changes import evolved
+from ledger.events.changes import character_in_cell
 from ledger.events.checks import condition_mods
 from ledger.events.counters import moved
 from ledger.events.rolls import Mod, Outcome, Side
@@ -214,6 +214,6 @@ class Race(Graded, frozen=True, kw_only=True):
         return tuple(self.actors())
 
     def evolve(self, cell: str, value: FangsCharacter | None, rules: Rules, event: LoggedEvent) -> FangsCharacter:
-        runner = evolved(cell, value)
+        runner = character_in_cell(cell, value)
         outcome = self.rolled[tuple(self.actors()).index(cell)]
         return moved(rules, runner, LEAD, outcome.effects[PACES])

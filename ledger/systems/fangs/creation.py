@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ledger import names
 from ledger.events import characters
 from ledger.events.changes import CharacterChange, require_creating
-from ledger.events.characters import numbers, own_skill, require_once, spelled
+from ledger.events.given_values import numbers, require_once, unlisted_skill_name, with_resolved_keys
 from ledger.facts import World
 from ledger.limits import Count, Formula, Name, Number
 from ledger.refusal import ActionName, Input, Message, Refusal, action, counted
@@ -158,7 +158,9 @@ def _npc_sheet(rules: Rules, sheet: Sheet, typed_values: dict[str, int]) -> Shee
     modifier_names = dict.fromkeys((DAMAGE_MODIFIER, "DM"))
     known = {**cultural_skills(rules), **sheet.skills, **modifier_names}
     skills = {}
-    values = spelled(typed_values, lambda typed: find_name(rules, typed, known) or own_skill(typed, known))
+    values = with_resolved_keys(
+        typed_values, lambda typed: find_name(rules, typed, known) or unlisted_skill_name(typed, known)
+    )
     for name, value in values.items():
         if name in modifier_names:
             sheet = replace(sheet, damage_modifier=value)
@@ -218,5 +220,5 @@ class Finish(characters.Finish, frozen=True, kw_only=True):
             raise Refusal(f"The Skill Pool is {-sheet.pool} points in debt.", cure)
         return {"the Skill Pool": sheet.pool}
 
-    def closed(self, sheet: Sheet) -> Sheet:
+    def with_points_forfeited(self, sheet: Sheet) -> Sheet:
         return replace(sheet, pool=0)

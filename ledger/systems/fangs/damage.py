@@ -6,12 +6,12 @@ from typing import Annotated, ClassVar, Self
 from msgspec.structs import replace
 
 from ledger import names
-from ledger.dice.evaluate import evaluate, rehearse
+from ledger.dice.evaluate import evaluate, validate_expression
 from ledger.dice.notation import rolls_dice
 from ledger.dice.sources import Dice
-from ledger.events.changes import evolved, in_play, labelled, require_person
+from ledger.events.changes import character_in_cell, in_play, names_by_id, require_person
 from ledger.events.counters import moved, reading
-from ledger.events.rolls import Mod, Outcome, Roll, Side, plus, shown
+from ledger.events.rolls import Mod, Outcome, Roll, Side, faces_text, with_mods
 from ledger.facts import LoggedEvent, World
 from ledger.limits import Count, Formula, Name
 from ledger.refusal import Input, Refusal, action
@@ -55,15 +55,15 @@ class Damage(Roll, frozen=True, kw_only=True):
         for character in struck:
             require_person(character)
         wearing = tuple([_armour_of(rules, character) if self.armour is None else self.armour for character in struck])
-        who = labelled(world, self.who)
+        who = names_by_id(world, self.who)
         if self.attack is None:
-            rehearse(self.amount)
+            validate_expression(self.amount)
             return replace(self, who=who, wearing=wearing)
         attack = _decide_attack(world, self.attack)
         return replace(self, who=who, wearing=wearing, amount=str(attack.value), attack=attack)
 
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
-        return replace(self, amount=plus(self.amount, mods, clear), attack=None)
+        return replace(self, amount=with_mods(self.amount, mods, clear), attack=None)
 
     def resolve(self, rules: Rules, hands: Sequence[Dice]) -> tuple[Outcome, ...]:
         dice = hands[0]
@@ -87,7 +87,7 @@ class Damage(Roll, frozen=True, kw_only=True):
         return tuple(self.who)
 
     def evolve(self, cell: str, value: FangsCharacter | None, rules: Rules, event: LoggedEvent) -> FangsCharacter:
-        character = evolved(cell, value)
+        character = character_in_cell(cell, value)
         for counter, loss in self.losses(cell).items():
             character = moved(rules, character, counter, -loss)
         return character
@@ -100,7 +100,7 @@ class Damage(Roll, frozen=True, kw_only=True):
 
     def working(self, index: int) -> str:
         outcome = self.rolled[0]
-        return f"{self.amount} {shown(outcome.dice)} = {outcome.total}" if outcome.dice else str(outcome.total)
+        return f"{self.amount} {faces_text(outcome.dice)} = {outcome.total}" if outcome.dice else str(outcome.total)
 
     def verdict(self, index: int) -> str:
         clauses = []

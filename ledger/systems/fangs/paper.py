@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ledger import names
 from ledger.events import characters
-from ledger.events.characters import keyed, own_skill, require_once
+from ledger.events.given_values import paper_section, require_once, unlisted_skill_name
 from ledger.limits import Count, Name, Number
 from ledger.packs.schema import at_key
 from ledger.refusal import Refusal
@@ -44,19 +44,22 @@ class Paper(characters.Paper, frozen=True, kw_only=True):
 def with_values(rules: Rules, sheet: Sheet, values: dict[str, int]) -> Sheet:
     """The sheet with skills brought to the given values. One that it lacked is added at the non-standard price."""
     skills = dict(sheet.skills)
-    scores, cultural = characteristics_of(rules, sheet), cultural_skills(rules)
+    cultural = cultural_skills(rules)
     for name, value in values.items():
-        if name in scores or name in rules.derived or value < 0:
-            cure = "A skill is 0 or more, with a name of its own."
-            raise Refusal(f"{name} cannot be set to {value} as a skill.", cure)
+        _require_skill_value(rules, sheet, name, value)
         skill = skills.get(name) or Skill(value, cost="non_standard", slot=name if name in cultural else "")
         skills[name] = replace(skill, gained=value - skill.start)
     return replace(sheet, skills=skills)
 
 
+def _require_skill_value(rules: Rules, sheet: Sheet, name: str, value: int) -> None:
+    if name in characteristics_of(rules, sheet) or name in rules.derived or value < 0:
+        raise Refusal(f"{name} cannot be set to {value} as a skill.", "A skill is 0 or more, with a name of its own.")
+
+
 def from_paper(rules: Rules, paper: Paper) -> Sheet:
     scores = dict.fromkeys(rules.characteristics, rules.creation.start)
-    scores |= keyed("attributes", _without_aliases(rules, paper.attributes), scores, "characteristic")
+    scores |= paper_section("attributes", _without_aliases(rules, paper.attributes), scores, "characteristic")
     with _refusing_at("culture"):
         culture = names.match(paper.culture or rules.creation.culture, rules.cultures, "culture")
     with _refusing_at("slots"):
@@ -104,16 +107,14 @@ def _starting_skills(rules: Rules, paper: Paper, scores: dict[str, int], culture
 def _with_paper_skills(rules: Rules, sheet: Sheet, typed_values: dict[str, int]) -> Sheet:
     known = [*sheet.skills, *cultural_skills(rules), *rules.lore]
     values: dict[str, int] = {}
-    key = "skills"
     for typed, value in typed_values.items():
-        key = f"skills.{typed}"
-        with _refusing_at(key):
+        with _refusing_at(f"skills.{typed}"):
             # A name with a subject, such as "Special Lore (Herbs)", is never taken for a misspelling.
-            name = names.same(typed, known) or own_skill(typed, () if "(" in typed else known)
+            name = names.same(typed, known) or unlisted_skill_name(typed, () if "(" in typed else known)
             require_once(name, values)
+            _require_skill_value(rules, sheet, name, value)
         values[name] = value
-    with _refusing_at(key):
-        return with_values(rules, sheet, values)
+    return with_values(rules, sheet, values)
 
 
 def to_paper(rules: Rules, character: FangsCharacter) -> Paper:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ledger import limits, names
 from ledger.events.changes import require_creating
-from ledger.events.characters import spelled
+from ledger.events.given_values import with_resolved_keys
 from ledger.events.spending import SpendForRanks
 from ledger.facts import World
 from ledger.limits import Name
@@ -51,8 +51,8 @@ class Spend(SpendForRanks, frozen=True, kw_only=True):
         if (self.like and self.base) or (self.out_of_period and (self.like or self.base)):
             cure = ("Give only one of ", _LIKE, ", ", _BASE, " and ", _OUT_OF_PERIOD, ".")
             raise Refusal("A skill has one price.", cure)
-        points = spelled(self.points, lambda typed: self._match_target(rules, character.sheet, typed))
-        return self.priced(rules, character, points)
+        points = with_resolved_keys(self.points, lambda typed: self._match_target(rules, character.sheet, typed))
+        return self.with_gains(rules, character, points)
 
     def _match_target(self, rules: Rules, sheet: Sheet, typed: str) -> str:
         if self.like or self.base:

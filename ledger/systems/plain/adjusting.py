@@ -19,8 +19,8 @@ class Adjust(characters.Adjust, frozen=True, kw_only=True):
     def change(self, rules: Rules, character: PlainCharacter) -> PlainCharacter:
         sheet = character.sheet
         if self.kind == "experience":
-            return replace(character, earned=earned_xp(self.at_least_zero(xp_of(character))))
+            return replace(character, earned=earned_xp(self.adjusted(xp_of(character))))
         if self.kind == "pool":
             require_creating(character)
-            return replace(character, sheet=replace(sheet, pool=self.at_least_zero(sheet.pool or 0)))
+            return replace(character, sheet=replace(sheet, pool=self.adjusted(sheet.pool or 0)))
         return replace(character, sheet=with_ranks(rules, sheet, self.target, self.amount, within_limits=False))

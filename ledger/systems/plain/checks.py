@@ -11,7 +11,7 @@ from ledger.dice.notation import parse
 from ledger.dice.sources import Dice
 from ledger.events import checks
 from ledger.events.checks import condition_mods
-from ledger.events.rolls import Mod, Outcome, Side, added
+from ledger.events.rolls import Mod, Outcome, Side, mods_text
 from ledger.limits import Name
 from ledger.packs.schema import band_of
 from ledger.refusal import Input, Refusal, leave_out
@@ -85,10 +85,12 @@ class Check(checks.Check, frozen=True, kw_only=True):
         dice = f"{side.formula} {self.dice_text(index)}"
         mods = self.modifiers(index)
         if side.measures == ROLL_UNDER:
-            return f"{dice} = {outcome.total} under {side.value}{added(mods)}"
+            return f"{dice} = {outcome.total} under {side.value}{mods_text(mods)}"
         if side.measures == ADD_VALUE:
             mods = (Mod(side.value, "skill"), *mods)
-        return f"{dice}{added(mods)} = {outcome.total}" + ("" if outcome.target is None else f" vs {outcome.target}")
+        return f"{dice}{mods_text(mods)} = {outcome.total}" + (
+            "" if outcome.target is None else f" vs {outcome.target}"
+        )
 
 
 def _side(rules: Rules, character: PlainCharacter, typed: str, mode: str) -> Side:

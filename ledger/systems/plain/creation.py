@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ledger import names
 from ledger.events import characters, spending
 from ledger.events.changes import require_creating
-from ledger.events.characters import spelled
+from ledger.events.given_values import with_resolved_keys
 from ledger.facts import World
 from ledger.refusal import Refusal, counted
 from ledger.systems.plain.pack import Rules
@@ -61,7 +61,9 @@ class Spend(spending.Spend, frozen=True, kw_only=True):
     """Pays points from the budget into values. Negative points are taken back."""
 
     def complete(self, world: World, character: PlainCharacter) -> Self:
-        return replace(self, points=spelled(self.points, lambda typed: match_value(world.rules, character, typed)))
+        return replace(
+            self, points=with_resolved_keys(self.points, lambda typed: match_value(world.rules, character, typed))
+        )
 
     def change(self, rules: Rules, character: PlainCharacter) -> PlainCharacter:
         require_creating(character)
@@ -92,5 +94,5 @@ class Finish(characters.Finish, frozen=True, kw_only=True):
     def unspent(self, sheet: Sheet) -> dict[str, int]:
         return {"the budget": sheet.pool or 0}
 
-    def closed(self, sheet: Sheet) -> Sheet:
+    def with_points_forfeited(self, sheet: Sheet) -> Sheet:
         return replace(sheet, pool=None if sheet.pool is None else 0)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ledger import limits, names
 from ledger.events import characters
-from ledger.events.characters import keyed, own_skill, require_once
+from ledger.events.given_values import paper_section, require_once, unlisted_skill_name
 from ledger.limits import Count, Formula, Name, Number
 from ledger.packs.schema import at_key
 from ledger.refusal import Refusal
@@ -34,7 +34,7 @@ def sheet_as_typed(rules: Rules, typed_values: Mapping[str, str], by_gm: bool) -
     for typed, text in typed_values.items():
         name = names.same(typed, (*listed, *seen))
         if name is None and not rules.creation.own_values:
-            name = own_skill(typed, listed) if by_gm else names.match(typed, listed, "value")
+            name = unlisted_skill_name(typed, listed) if by_gm else names.match(typed, listed, "value")
         name = name or names.new_name(typed, "value")
         require_once(name, seen)
         seen.append(name)
@@ -71,7 +71,7 @@ def from_paper(rules: Rules, paper: Paper) -> Sheet:
         sheet = sheet_as_typed(rules, {name: str(value) for name, value in paper.values.items()}, by_gm=True)
     except Refusal as refusal:
         raise at_key("values", refusal) from None
-    bonuses = keyed("bonuses", paper.bonuses, [*sheet.formulas, *rules.derived], "expression")
+    bonuses = paper_section("bonuses", paper.bonuses, [*sheet.formulas, *rules.derived], "expression")
     sheet = replace(sheet, numbers=bonuses | sheet.numbers)
     sheet = without_bases(rules, sheet, (name for name in paper.values if not names.same(name, bonuses)))
     pool = None if rules.creation.budget is None else paper.points

@@ -5,7 +5,7 @@ import pytest
 from icepool import Die, d
 
 from ledger.dice.distribution import distribution
-from ledger.dice.evaluate import evaluate, rehearse
+from ledger.dice.evaluate import evaluate, validate_expression
 from ledger.dice.sources import Given, Seeded
 from ledger.events.rolls import Outcome
 from ledger.refusal import Refusal
@@ -130,14 +130,14 @@ def test_totals(text, faces, total):
 )
 def test_malformed_notation_gets_a_caret(text, column):
     with pytest.raises(Refusal) as caught:
-        rehearse(text)
+        validate_expression(text)
     (cause,) = caught.value.cause
     assert cause.endswith(f"\n  {text}\n  {' ' * column}^")
     assert caught.value.cure
 
 
 def test_explosions_count_toward_the_limit():
-    rehearse("1000d2!")
+    validate_expression("1000d2!")
     assert evaluate("1000d2!", dice=Given([1] * 1000)) == 1000
     with pytest.raises(Refusal, match="1,000 dice"):
         evaluate("1000d2!", dice=Given([2] + [1] * 1000))

@@ -26,7 +26,7 @@ def test_a_paper_may_use_aliases_and_leave_things_out(game):
         (Paper(culture="bronze"), "culture"),
         (Paper(slots={"Mace": "Club"}), "slots"),
         (Paper(skills={"Climbb": 9, "Hide": 3}), "skills.Climbb"),
-        (Paper(skills={"Idea": 9}), "skills.Idea"),
+        (Paper(skills={"Idea": 9, "Hide": 3}), "skills.Idea"),
         (Paper(marked=("Mace",)), "marked"),
         (Paper(pool=3), "pool"),
     ],
