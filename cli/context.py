@@ -10,7 +10,7 @@ from cli.app.rolls import Rolled
 from cli.environment import Environment
 from cli.parsing.command import Parsed
 from cli.render.changes import effect_blocks
-from cli.render.events import event_json, event_lines
+from cli.render.events import event_json, event_lines, new_id
 from cli.render.reply import Block, Json, Reply, Verbatim, hint, line
 from cli.render.terminal import Screen, as_json
 from projections.reports.event_view import SHORT_ID
@@ -54,7 +54,7 @@ class CommandContext:
             return Reply({"id": recorded.event.id})
         effect_data, effects = effect_blocks(recorded)
         event = recorded.event
-        blocks = [*event_lines(event, with_id=not self.dry_run), *effects, *more]
+        blocks = [*event_lines(event, new_id(recorded)), *effects, *more]
         if event.is_own_secret and not self.dry_run:
             blocks.append(hint(f"Hidden from the others until: rollbook reveal {event.id[:SHORT_ID]}"))
         return self.written(event_json(event) | effect_data | (data or {}), blocks)

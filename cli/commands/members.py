@@ -45,7 +45,7 @@ def remove(context: CommandContext, name: Person) -> Reply:
 @command("assign", "writes", "assign Ragnar Alex")
 def assign(
     context: CommandContext,
-    character: Annotated[str, argument("The character.", "CHARACTER", completers.people)],
+    character: Annotated[str, argument("The character.", "CHARACTER", completers.person)],
     name: Annotated[str, argument("Their player.", "MEMBER", completers.members)],
 ) -> Reply:
     """Give a character to a member."""

@@ -13,7 +13,7 @@ from cli.render.stats import statistics_reply
 @command("stats", "reads", "stats", "stats Ragnar")
 def stats(
     context: CommandContext,
-    name: Annotated[str | None, argument("One character or member, in detail.", "[NAME]", completers.people)] = None,
+    name: Annotated[str | None, argument("One character or member, in detail.", "[NAME]", completers.person)] = None,
 ) -> Reply:
     """Show how the dice have fallen, and whether they look fair."""
     return statistics_reply(statistics(context.reader, name), in_detail=bool(name))

@@ -57,8 +57,8 @@ def _parse_change(words: list[str]) -> tuple[str, CounterChange]:
 @command("give", "writes", "give Saul Gru gold 5", "give Gru purse gold 20")
 def give(
     context: CommandContext,
-    giver: Annotated[str, argument("Who gives, or purse.", "FROM", completers.people_or_purse)],
-    taker: Annotated[str, argument("Who takes, or purse.", "TO", completers.people_or_purse)],
+    giver: Annotated[str, argument("Who gives, or purse.", "FROM", completers.person_or_purse)],
+    taker: Annotated[str, argument("Who takes, or purse.", "TO", completers.person_or_purse)],
     thing: Annotated[str, argument("The counter.", "THING", completers.counters)],
     amount: Annotated[str, argument("How many.", "N")],
 ) -> Reply:

@@ -56,6 +56,8 @@ class Command(TyperCommand):
         self.declaration = declaration_of(name)
         _, *own = get_params_from_function(self.declaration.function).values()
         params = [get_click_param(param)[0] for param in own]
+        if bare := [param.name for param in params if not param.help]:
+            raise TypeError(f"`{name}` must declare {bare} with `argument` or `option`")
         params += _shared_options(self.declaration, has_output=any(param.name == "output" for param in own))
         examples = "\n".join(f"  rollbook {example}" for example in self.declaration.examples)
         # The \b keeps typer from wrapping the paragraph after it.

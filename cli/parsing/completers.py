@@ -36,17 +36,25 @@ class Typing(Struct, frozen=True):
 Completer: TypeAlias = Callable[[Typing], Iterable[str]]
 
 
+def person(typing: Typing) -> list[str]:
+    return list(characters.labels(characters.in_play(typing.view)).values())
+
+
+def person_or_purse(typing: Typing) -> list[str]:
+    return [*person(typing), PURSE]
+
+
 def people(typing: Typing) -> list[str]:
-    return _after_last_comma(typing, [*_in_play(typing), PARTY])
+    return _after_last_comma(typing, [*person(typing), PARTY])
 
 
 def people_or_purse(typing: Typing) -> list[str]:
-    return _after_last_comma(typing, [*_in_play(typing), PARTY, PURSE])
+    return _after_last_comma(typing, [*person(typing), PARTY, PURSE])
 
 
 def members(typing: Typing) -> list[str]:
     table = typing.view.table
-    return [person.name for person in table.members.values()] + [claim.name for claim in table.claims.values()]
+    return [member.name for member in table.members.values()] + [claim.name for claim in table.claims.values()]
 
 
 def skills(typing: Typing) -> list[str]:
@@ -61,7 +69,7 @@ def named_skill(typing: Typing) -> list[str]:
     """A character, or after a colon one of their skills."""
     name, colon, _ = typing.partial.partition(":")
     if not colon:
-        return _in_play(typing)
+        return person(typing)
     return [f"{name}:{skill}" for skill in _skills_of(typing, characters.named(typing.view, name))]
 
 
@@ -103,10 +111,6 @@ def refs(typing: Typing) -> list[str]:
     ids += (record.id[: max(SHORT_ID, len(partial))] for record in by_id(view, partial.lower()))
     sessions = [f"session:{number}" for number in range(view.table.session, 0, -1)[:RECENT]]
     return ["last", *reversed(ids), *(label for label, _ in tags(view)), *sessions]
-
-
-def _in_play(typing: Typing) -> list[str]:
-    return list(characters.labels(characters.in_play(typing.view)).values())
 
 
 def _after_last_comma(typing: Typing, choices: list[str]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Annotated
 from cli.parsing import completers
 from cli.parsing.declare import argument, option
 
-OneCharacter = Annotated[str, argument("The character.", "NAME", completers.people)]
+OneCharacter = Annotated[str, argument("The character.", "NAME", completers.person)]
 Characters = Annotated[str, argument("The character, several as Ann,Bo, or party.", "NAME", completers.people)]
 EventRef = Annotated[str, argument("The event: its id, or any REF that names one.", "ID", completers.refs)]
 CheckOrDice = Annotated[

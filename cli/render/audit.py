@@ -23,7 +23,7 @@ def _blocks(found: EventInFull) -> Iterator[Block]:
     event = found.event
     origin = f"  {event.record.type} by {event.author}, {when(event)}"
     yield line(short(event.id), (origin, "dim"), *mark_spans(event, "  "))
-    yield from event_lines(event, with_id=False)
+    yield from event_lines(event)
     if event.roll and event.roll.entered:
         yield hint("These were real dice, typed in.")
     if event.note:

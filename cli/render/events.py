@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from cli.app.access import Recorded
 from cli.render.reply import Json, Line, Span, Style, hint, line, prose, separated
 from cli.render.wording import worded
 from ledger.events.checks import Check
@@ -11,6 +12,11 @@ from projections.reports.event_view import SHORT_ID, EventView
 
 def short(id: str) -> Span:
     return id[:SHORT_ID], "id"
+
+
+def new_id(recorded: Recorded) -> list[Span]:
+    """The id of an event that was just written, to end a line with. A dry run's event has none."""
+    return [] if recorded.is_dry_run else ["  ", short(recorded.event.id)]
 
 
 def mark_spans(event: EventView, gap: str) -> list[Span]:
@@ -47,9 +53,8 @@ def roll_lines(roll: Roll, tail: Iterable[Span] = ()) -> Iterator[Line]:
         yield from map(hint, dict.fromkeys(side.basis for side in roll.sides if side.basis))
 
 
-def event_lines(event: EventView, with_id: bool = True) -> Iterator[Line]:
-    """An event that has just happened."""
-    tail: list[Span] = ["  ", short(event.id)] if with_id else []
+def event_lines(event: EventView, tail: Iterable[Span] = ()) -> Iterator[Line]:
+    """An event by itself. `tail` ends its first line."""
     if roll := event.roll:
         yield from roll_lines(roll, tail)
     else:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cli.app.rulings import Amended, Reasons, Replayed
-from cli.render.events import hand_spans, mark_spans, short, summary, when
+from cli.render.events import hand_spans, mark_spans, new_id, short, summary, when
 from cli.render.reply import BLANK, Block, Grid, GridCell, Line, Span, heading, hint, line, prose
 from cli.render.undo import some_lines
 from ledger.events.checks import Check
@@ -30,7 +30,7 @@ def replay_blocks(found: Replayed, is_what_if: bool, amend_command: str) -> Iter
 
 
 def amended_blocks(amended: Amended) -> Iterator[Block]:
-    yield line(f"Amended {amended.roll_id[:SHORT_ID]}  ", short(amended.recorded.event.id))
+    yield line(f"Amended {amended.roll_id[:SHORT_ID]}", *new_id(amended.recorded))
     yield prose(("was ", "dim"), (amended.was.describe(), "struck"), indent=2)
     for spans in hand_spans(amended.now):
         yield prose(("now ", "dim"), *spans, indent=2)

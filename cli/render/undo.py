@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cli.app.undo import Redone, SomeEvents, Undone
-from cli.render.events import listed, short
+from cli.render.events import listed, new_id
 from cli.render.reply import Line, hint, line
 from ledger.refusal import counted
 
@@ -15,12 +15,12 @@ def some_lines(events: SomeEvents) -> Iterator[Line]:
 
 
 def undone_lines(undone: Undone) -> Iterator[Line]:
-    yield line(f"Undid {counted(len(undone.struck.ids), 'event')}  ", short(undone.recorded.event.id))
+    yield line(f"Undid {counted(len(undone.struck.ids), 'event')}", *new_id(undone.recorded))
     yield from some_lines(undone.struck)
 
 
 def redone_lines(redone: Redone) -> Iterator[Line]:
-    yield line(f"Brought back {counted(len(redone.restored.ids), 'event')}  ", short(redone.recorded.event.id))
+    yield line(f"Brought back {counted(len(redone.restored.ids), 'event')}", *new_id(redone.recorded))
     yield from some_lines(redone.restored)
     if redone.struck.ids:
         yield line("and undid what could not stand with that")

@@ -1,5 +1,9 @@
 """Undo, and the later changes that it reaches."""
 
+import re
+
+import pytest
+
 
 def test_points_never_come_back_while_the_skill_stays(arg):
     group, skill = arg.id("spend Ragnar Athletics 6"), arg.id("spend Ragnar Swimming 7")
@@ -26,3 +30,10 @@ def test_undoing_a_gift_reaches_whoever_spent_it(ragnar):
     ragnar("give Ragnar Gob gold 5", "give Gob purse gold 3")
     assert len(ragnar.json(f"undo {found} --cascade")["struck"]) == 3
     assert ragnar.json("party")["purse"] == {}
+
+
+@pytest.mark.parametrize("line", ["undo", "redo", "amend --mod 1"])
+def test_a_dry_run_shows_no_id_that_the_log_lacks(ragnar, line):
+    ragnar("roll Ragnar Climbing", "note Onward", "undo")
+    shown = set(re.findall(r"\b[0-9a-f]{7}\b", ragnar(f"{line} --dry-run")))
+    assert shown and shown <= {event["id"][:7] for event in ragnar.lines()}

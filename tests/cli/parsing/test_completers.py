@@ -23,6 +23,8 @@ import pytest
         ("party --at sess", ["session:1"]),
         ("log --type session-s", ["session-start"]),
         ("assign Ragnar m", ["Morgan"]),
+        ("track pa", ["party"]),
+        ("rename pa", []),
         ("new Rag", []),
         ("sheet Ragnar R", []),
         ("roll # Rag", []),
