@@ -13,7 +13,7 @@ from cli.render.changes import effect_blocks
 from cli.render.events import event_json, event_lines, new_id
 from cli.render.reply import Block, Json, Reply, Verbatim, hint, line
 from cli.render.terminal import Screen, as_json
-from projections.reports.event_view import SHORT_ID
+from ledger.facts import short_id
 
 
 class CommandContext:
@@ -56,7 +56,7 @@ class CommandContext:
         event = recorded.event
         blocks = [*event_lines(event, new_id(recorded)), *effects, *more]
         if event.is_own_secret and not self.dry_run:
-            blocks.append(hint(f"Hidden from the others until: rollbook reveal {event.id[:SHORT_ID]}"))
+            blocks.append(hint(f"Hidden from the others until: rollbook reveal {short_id(event.id)}"))
         return self.written(event_json(event) | effect_data | (data or {}), blocks)
 
     def reply_to_roll(self, rolled: Rolled) -> Reply:

@@ -19,10 +19,13 @@ from msgspec import Struct
 from ledger.rights import require_gm
 from ledger.state import Character, Table
 
+# How much of an event's id is shown.
+SHORT_ID = 7
+
 
 def short_id(id: str) -> str:
     """The start of an event's id, which is how messages refer to the event."""
-    return id[:7]
+    return id[:SHORT_ID]
 
 
 class LoggedEvent(Protocol):

@@ -28,8 +28,6 @@ from projections.replay.view import View
 from projections.reports.event_view import author_name
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
     from cli.app.git.roots import Roots
     from projections.replay.reader import LogReader
 
@@ -74,7 +72,7 @@ class Campaign:
         self._has_written = False
         self._cache: Cache | None = None
         self._unwritten: _Unwritten | None = None
-        # It is held until the next command, because freeing it would delay this one's answer.
+        # The last full replay is kept until the next command, because freeing it would delay this one's answer.
         self._last_reading: LogReader | None = None
 
     @cached_property
@@ -117,11 +115,11 @@ class Campaign:
                     raise Refusal(cause, ("See it: ", action("log"))) from None
             return work()
 
-    def replay_files(self, stamps: dict[str, log_files.Stamp], pool: "Executor | None") -> "LogReader":
+    def replay_files(self, stamps: dict[str, log_files.Stamp]) -> "LogReader":
         """Replay some log files from their bytes, without the cache."""
         from projections.replay.whole_log import read_whole_log
 
-        self._last_reading = read_whole_log(self.log_folder, stamps, self.roots.choose, self.progress, pool)
+        self._last_reading = read_whole_log(self.log_folder, stamps, self.roots.choose, self.progress)
         return self._last_reading
 
     def append(self, facts: Facts, note: str = "") -> Record:
@@ -192,10 +190,7 @@ class Campaign:
                 self.close_cache()
 
     def _replay_undamaged(self, stamps: dict[str, log_files.Stamp]) -> "LogReader":
-        from projections.replay.fast import switch
-
-        with switch.pool_for(stamps) as pool:
-            reader = self.replay_files(stamps, pool)
+        reader = self.replay_files(stamps)
         require_undamaged(reader)
         self.roots.remember(reader.root)
         return reader
@@ -247,4 +242,5 @@ class Campaign:
                 cache.graph.index.unwritten.clear()
                 self._unwritten = None
         if self._unwritten:
+            # The cache could not be brought level, so closing it rolls back what it holds of these lines.
             self.close_cache()

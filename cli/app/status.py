@@ -8,6 +8,7 @@ from cli.app.access import Reader
 from ledger import names
 from ledger.events.members import is_carried, voters
 from ledger.events.witness import WitnessedRoll, turns_taken
+from ledger.facts import short_id
 from ledger.packs.schema import Pack
 from ledger.refusal import Action, Message, action
 from ledger.state import Table
@@ -15,7 +16,7 @@ from projections.cache import queries
 from projections.replay.records import CONFLICT, FAULT, Record
 from projections.replay.view import View
 from projections.reports import characters, pending
-from projections.reports.event_view import SHORT_ID, EventView, event_view, event_with_id
+from projections.reports.event_view import EventView, event_view, event_with_id
 
 
 class Waiting(Struct, frozen=True):
@@ -60,15 +61,15 @@ def explain_troubles(view: View, records: list[Record]) -> list[Waiting]:
         reason = event.problem
         if record in rivals:
             first = rival_events[rivals[record]]
-            reason += (f" {first.author}'s {first.id[:SHORT_ID]} came first: {first.text}.",)
-        troubles.append(Waiting(event, reason, (action("undo", record.id[:SHORT_ID]),)))
+            reason += (f" {first.author}'s {short_id(first.id)} came first: {first.text}.",)
+        troubles.append(Waiting(event, reason, (action("undo", short_id(record.id)),)))
     return troubles
 
 
 def _disputes(view: View) -> Iterator[Waiting]:
     for record in pending.disputes(view):
         if subject := view.graph.subject(record):
-            cures = tuple(action(name, subject.id[:SHORT_ID]) for name in ("replay", "uphold", "amend", "undo"))
+            cures = tuple(action(name, short_id(subject.id)) for name in ("replay", "uphold", "amend", "undo"))
             yield Waiting(event_view(view, record), (event_view(view, subject).text,), cures)
 
 

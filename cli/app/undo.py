@@ -10,11 +10,12 @@ from cli.app.access import Recorded, Writer
 from cli.app.campaign import Displaces
 from ledger.events.registry import event_class
 from ledger.events.undo import Redo, Striking, Undo
+from ledger.facts import short_id
 from ledger.refusal import Input, Message, Refusal, action, counted
 from projections.cache import queries
 from projections.replay.records import STANDS, Record
 from projections.replay.view import View
-from projections.reports.event_view import SHORT_ID, EventView, event_with_id
+from projections.reports.event_view import EventView, event_with_id
 
 T = TypeVar("T")
 # How many of a long list of events are given in full.
@@ -46,7 +47,7 @@ def some_events(view: View, ids: Sequence[str]) -> SomeEvents:
 def undo(writer: Writer, ref: str | None = None, cascade: bool = False) -> Undone:
     """Strike an event, or else the writer's own last change."""
     target = writer.event(ref) if ref else _last_own_change(writer)
-    again = (action("undo", target.id[:SHORT_ID]),)
+    again = (action("undo", short_id(target.id)),)
     return strike(writer, Undo(strikes=(target.id,)), cascade, again, Undone)
 
 
@@ -62,7 +63,7 @@ def redo(writer: Writer, ref: str | None = None, cascade: bool = False) -> Redon
     def redone(recorded: Recorded, struck: SomeEvents) -> Redone:
         return Redone(recorded, some_events(writer.view, restored), struck)
 
-    return strike(writer, request, cascade, (action("redo", target.id[:SHORT_ID]),), redone, restored)
+    return strike(writer, request, cascade, (action("redo", short_id(target.id)),), redone, restored)
 
 
 def strike(
@@ -87,7 +88,7 @@ def strike(
             reasons = displaces.reasons
         for id in restores:
             if id in reasons:
-                raise Refusal((f"{id[:SHORT_ID]} cannot come back. ", *reasons[id]), "Redo the earlier undo first.")
+                raise Refusal((f"{short_id(id)} cannot come back. ", *reasons[id]), "Redo the earlier undo first.")
         if not cascade:
             cure = ("To undo that as well: ", *again, " ", Input("cascade"))
             raise Refusal(_what_would_break(writer.view, list(reasons)), cure)
@@ -96,7 +97,7 @@ def strike(
 
 def _what_would_break(view: View, ids: list[str]) -> str:
     lines = [f"{counted(len(ids), 'later change')} would no longer hold:"]
-    lines += (f"  {id[:SHORT_ID]}  {view.facts(id).describe()}" for id in ids[:LISTED])
+    lines += (f"  {short_id(id)}  {view.facts(id).describe()}" for id in ids[:LISTED])
     if len(ids) > LISTED:
         lines.append(f"  and {len(ids) - LISTED:,} more")
     return "\n".join(lines)

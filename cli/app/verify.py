@@ -11,12 +11,13 @@ from cli.app.git import history
 from cli.app.git.client import Git
 from cli.app.git.history import CommittedLine
 from ledger.events.members import replaced_keys
+from ledger.facts import SHORT_ID, short_id
 from ledger.log import files as log_files
 from ledger.refusal import ActionName, Input, Message, Refusal, action
 from projections.replay.fast import switch
 from projections.replay.reader import LogReader
 from projections.replay.records import FAULT, Record, by_key
-from projections.reports.event_view import SHORT_ID, author_name
+from projections.reports.event_view import author_name
 
 _REPAIR = (action("repair"),)
 
@@ -42,9 +43,9 @@ class Verification(Struct, frozen=True):
 def examine(campaign: Campaign) -> tuple[LogReader, dict[str, CommittedLine]]:
     """A replay of the files, and the events that git has and they lack."""
     stamps = log_files.listing(campaign.log_folder) if campaign.log_folder.exists() else {}
-    with switch.pool_for(stamps) as pool:
-        departed = switch.meanwhile(pool, partial(history.departed_versions, campaign.folder))
-        reader = campaign.replay_files(stamps, pool)
+    size = sum(stamp.size for stamp in stamps.values())
+    with switch.meanwhile(size, partial(history.departed_versions, campaign.folder)) as departed:
+        reader = campaign.replay_files(stamps)
         reader.require_known_format()
         return reader, history.lost_lines(campaign.folder, departed(), reader.graph.ancestry.find)
 
@@ -80,14 +81,14 @@ def _rule_breaking(reader: LogReader, faults: list[Record]) -> Iterator[Finding]
     view = reader.replay.present
     for record in faults:
         if not view.undone(record.id):
-            id = record.id[:SHORT_ID]
+            id = short_id(record.id)
             message = (f"{author_name(view.table, record.by)}'s {record.type} {id} breaks the rules. ", *record.problem)
             yield Finding(*reader.graph.index.position(record.place), message, (action("undo", id),))
 
 
 def _losses(lost: dict[str, CommittedLine]) -> Iterator[Finding]:
     for id, line in lost.items():
-        message = (f"The event {id[:SHORT_ID]} was committed, and is now gone.",)
+        message = (f"The event {short_id(id)} was committed, and is now gone.",)
         yield Finding(f"{log_files.FOLDER}/{line.file}", line.number, message, _REPAIR)
 
 

@@ -13,7 +13,7 @@ from cli.render.events import event_json, listed, roll_json
 from cli.render.replay import amended_blocks, replay_blocks
 from cli.render.reply import Reply
 from cli.render.wording import typed_as
-from projections.reports.event_view import SHORT_ID
+from ledger.facts import short_id
 
 # The types of event whose options a what-if can change.
 ROLLS = ("roll", "background", "race", "damage")
@@ -57,7 +57,7 @@ def replay(
     }
     amend_command = ""
     if not (what_if.dice.are_given or context.at):
-        amend_command = typed_as("amend", found.event.id[:SHORT_ID], *(word for word in context.words if word != ref))
+        amend_command = typed_as("amend", short_id(found.event.id), *(word for word in context.words if word != ref))
     return Reply(data, replay_blocks(found, what_if != WhatIf(), amend_command))
 
 

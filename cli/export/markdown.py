@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from cli.app.access import Reader
 from cli.render.markdown import escaped
 from ledger.events.conditions import condition_text
+from ledger.facts import short_id
 from projections.cache.filters import Filter
 from projections.reports import characters
-from projections.reports.event_view import SHORT_ID
 from projections.reports.search import search
 from projections.reports.sheet import Sheet, sheet_of
 
@@ -23,7 +23,7 @@ def campaign_markdown(reader: Reader) -> Iterator[str]:
             session = event.record.session
             yield f"\n## Session {session}\n\n" if session else "\n## Before the first session\n\n"
         remarks = "".join(f" *({escaped(remark)})*" for remark in (event.note.strip(), *event.marks) if remark)
-        yield f"- `{event.id[:SHORT_ID]}` {escaped(event.text)}{remarks}\n"
+        yield f"- `{short_id(event.id)}` {escaped(event.text)}{remarks}\n"
 
 
 def _sheet_lines(sheet: Sheet) -> Iterator[str]:

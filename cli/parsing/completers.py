@@ -7,12 +7,12 @@ from msgspec import Struct
 
 from ledger.events.counters import counter_names
 from ledger.events.registry import types_of
+from ledger.facts import SHORT_ID, short_id
 from ledger.state import PARTY, PURSE
 from ledger.systems.protocol import system_of
 from projections.replay.view import View
 from projections.reports import characters, sheet
 from projections.reports.characters import AnyCharacter
-from projections.reports.event_view import SHORT_ID
 
 # How many of the latest events, and of the latest sessions, are offered.
 RECENT = 30
@@ -107,7 +107,7 @@ def refs(typing: Typing) -> list[str]:
     from projections.reports.search import search
 
     view, partial = typing.view, typing.partial
-    ids = [event.id[:SHORT_ID] for event in search(view, Filter(), RECENT)]
+    ids = [short_id(event.id) for event in search(view, Filter(), RECENT)]
     ids += (record.id[: max(SHORT_ID, len(partial))] for record in by_id(view, partial.lower()))
     sessions = [f"session:{number}" for number in range(view.table.session, 0, -1)[:RECENT]]
     return ["last", *reversed(ids), *(label for label, _ in tags(view)), *sessions]

@@ -7,11 +7,12 @@ from cli.render.reply import Json, Line, Span, Style, hint, line, prose, separat
 from cli.render.wording import worded
 from ledger.events.checks import Check
 from ledger.events.rolls import Roll
-from projections.reports.event_view import SHORT_ID, EventView
+from ledger.facts import SHORT_ID, short_id
+from projections.reports.event_view import EventView
 
 
 def short(id: str) -> Span:
-    return id[:SHORT_ID], "id"
+    return short_id(id), "id"
 
 
 def new_id(recorded: Recorded) -> list[Span]:

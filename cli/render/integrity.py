@@ -7,8 +7,8 @@ from cli.app.verify import Finding, Verification
 from cli.render.reply import Json, Line, Reply, heading, hint, prose
 from cli.render.wording import worded
 from ledger import names
+from ledger.facts import short_id
 from ledger.refusal import counted
-from projections.reports.event_view import SHORT_ID
 
 # The most findings that are shown as text.
 SHOWN = 20
@@ -72,7 +72,7 @@ def repair_lines(done: Repaired, is_dry_run: bool) -> Iterator[Line]:
     if len(done.set_aside) > SHOWN:
         yield prose(f"And {len(done.set_aside) - SHOWN:,} more.")
     if done.lost:
-        yield prose((f"Accepted as lost: {names.listed(id[:SHORT_ID] for id in done.lost)}.", "warn"))
+        yield prose((f"Accepted as lost: {names.listed(short_id(id) for id in done.lost)}.", "warn"))
         yield prose("What rested on them is listed by: rollbook status")
     if not is_dry_run:
         yield prose(("The table can play on. Share the repair: rollbook sync", "good"))

@@ -2,7 +2,7 @@
 
 from cli.render.markdown import escaped
 from cli.render.reply import Block, Reply, Verbatim, prose
-from projections.reports.event_view import SHORT_ID
+from ledger.facts import short_id
 
 
 def as_post(reply: Reply) -> Reply:
@@ -13,7 +13,7 @@ def as_post(reply: Reply) -> Reply:
     if data.get("entered"):
         post += " *(real dice)*"
     if data["id"]:
-        post += f" `{str(data['id'])[:SHORT_ID]}`"
+        post += f" `{short_id(str(data['id']))}`"
     blocks: list[Block] = [Verbatim([f"{post}\n"])]
     if "sync_error" in data:
         blocks.append(prose((str(data["sync_error"]), "warn")))

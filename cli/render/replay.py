@@ -8,7 +8,7 @@ from cli.render.reply import BLANK, Block, Grid, GridCell, Line, Span, heading, 
 from cli.render.undo import some_lines
 from ledger.events.checks import Check
 from ledger.events.rolls import Roll
-from projections.reports.event_view import SHORT_ID
+from ledger.facts import SHORT_ID, short_id
 
 
 def replay_blocks(found: Replayed, is_what_if: bool, amend_command: str) -> Iterator[Block]:
@@ -16,7 +16,7 @@ def replay_blocks(found: Replayed, is_what_if: bool, amend_command: str) -> Iter
     event = found.event
     origin = f"  rolled by {event.author}, {when(event)}, with {_kind_of_dice(found)} dice"
     yield Line([short(event.id), origin, *mark_spans(event, "  ")], SHORT_ID + 2)
-    rules = f"under the {found.rules_name} rules ({found.rules_id[:SHORT_ID]})"
+    rules = f"under the {found.rules_name} rules ({short_id(found.rules_id)})"
     yield hint(f"{rules}, which have since changed" if found.have_rules_changed else rules, indent=SHORT_ID + 2)
     yield from (BLANK, _side_by_side(found.recorded, found.replayed, is_what_if))
     for reasons in found.reasons:
@@ -30,7 +30,7 @@ def replay_blocks(found: Replayed, is_what_if: bool, amend_command: str) -> Iter
 
 
 def amended_blocks(amended: Amended) -> Iterator[Block]:
-    yield line(f"Amended {amended.roll_id[:SHORT_ID]}", *new_id(amended.recorded))
+    yield line(f"Amended {short_id(amended.roll_id)}", *new_id(amended.recorded))
     yield prose(("was ", "dim"), (amended.was.describe(), "struck"), indent=2)
     for spans in hand_spans(amended.now):
         yield prose(("now ", "dim"), *spans, indent=2)

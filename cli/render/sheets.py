@@ -9,10 +9,10 @@ from cli.app.sheets import Explanation, Party, SheetChanges
 from cli.render.events import short, summary
 from cli.render.reply import JOINER, Block, Grid, GridCell, Json, Line, Reply, Span, heading, line, prose, separated
 from ledger.events.conditions import condition_text
+from ledger.facts import SHORT_ID
 from ledger.state import PURSE
 from ledger.systems.protocol import Figure
 from projections.reports.changes import Difference
-from projections.reports.event_view import SHORT_ID
 from projections.reports.sheet import MAXIMA, TRACKS, Sheet
 from projections.reports.why import Step
 

@@ -8,7 +8,7 @@ from cli.render.reply import BLANK, Json, Line, Reply, heading, hint, line, pros
 from ledger.dice.notation import faces
 from ledger.dice.sources import die_name
 from projections.reports.fairness import fairness, histogram
-from projections.reports.statistics import Groups, Tally
+from projections.reports.statistics import DiceTally, Groups
 
 # By whether the dice were typed in.
 KINDS = {False: "generated", True: "real"}
@@ -25,7 +25,7 @@ def _groups_json(groups: Groups) -> Json:
     return {name: {KINDS[real]: _tally_json(tally) for real, tally in kinds.items()} for name, kinds in groups.items()}
 
 
-def _tally_json(tally: Tally) -> Json:
+def _tally_json(tally: DiceTally) -> Json:
     dice = {}
     for sides, counts in sorted(tally.dice.items()):
         test, by_face = fairness(sides, counts), {str(face): counts[face] for face in sorted(counts)}

@@ -7,9 +7,9 @@ from cli.render.events import event_json, listed
 from cli.render.reply import BLANK, Json, Line, Reply, heading, hint, prose
 from cli.render.wording import any_one_of, worded
 from ledger import names
+from ledger.facts import SHORT_ID
 from ledger.refusal import counted
 from ledger.state import Table
-from projections.reports.event_view import SHORT_ID
 
 
 def status_reply(status: CampaignStatus) -> Reply:

@@ -18,7 +18,7 @@ from projections.reports import characters, pending
 from projections.reports.event_view import event_with_id, follow_ups
 from projections.reports.fairness import Fairness, fairness, histogram
 from projections.reports.sheet import sheet_of
-from projections.reports.statistics import Tally
+from projections.reports.statistics import DiceTally
 
 LATEST_SESSIONS = 6
 DICE_PER_CARD = 3
@@ -51,7 +51,7 @@ def build_site(reader: Reader, folder: Path) -> int:
     return site.page_count
 
 
-def _most_rolled(tally: Tally) -> Iterator[_DieChart]:
+def _most_rolled(tally: DiceTally) -> Iterator[_DieChart]:
     by_use = sorted(tally.dice, key=lambda sides: -sum(tally.dice[sides].values()))
     for sides in by_use[:DICE_PER_CARD]:
         counts = tally.dice[sides]

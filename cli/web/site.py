@@ -12,12 +12,13 @@ from cli.render.events import summary
 from cli.render.reply import spans_of
 from cli.web import charts
 from ledger.events.conditions import condition_text
+from ledger.facts import SHORT_ID
 from ledger.log.envelope import digest
 from ledger.systems.protocol import Figure
 from ledger.text import plain
 from projections.replay.records import Progress
 from projections.replay.view import View
-from projections.reports.event_view import SHORT_ID, event_view
+from projections.reports.event_view import event_view
 
 T = TypeVar("T")
 ROWS_PER_PAGE = 400

@@ -91,5 +91,6 @@ class Selection:
 
 
 def _itself_or_about_it(condition: str) -> str:
-    sources = f"select target from links l cross join events e where e.number = l.source and l.kind = {Link.ABOUT}"
-    return f"({condition} or +e.number in ({sources} and {condition}))"
+    """It holds the condition twice, so its values must be given twice. The inner `e` is the event that is about it."""
+    targets = f"select target from links l cross join events e where e.number = l.source and l.kind = {Link.ABOUT}"
+    return f"({condition} or +e.number in ({targets} and {condition}))"

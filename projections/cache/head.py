@@ -14,7 +14,7 @@ class SeenFile(Struct, array_like=True):
 
     stamp: Stamp
     hash: str
-    is_settled: bool  # whether the stamp was old enough for any later change to alter it
+    is_at_rest: bool  # whether the stamp was old enough for any later change to alter it
 
 
 class Head(Struct):

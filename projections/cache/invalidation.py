@@ -17,8 +17,8 @@ from ledger.log.files import Stamp
 from projections.cache.head import Head, SeenFile
 
 # In nanoseconds. A file changed twice within one tick of its file system's clock keeps its stamp. FAT ticks every 2 s.
-SETTLING_TIME = 2_500_000_000
-# With more recent files than this in the head, those that have settled are moved out of it.
+TIME_TO_REST = 2_500_000_000
+# With more recent files than this in the head, those that are at rest are moved out of it.
 MOST_RECENT_FILES = 32
 
 # By each file's name, the offsets at which its new bytes start and end.
@@ -49,8 +49,8 @@ def hash_of(path: Path, size: int) -> tuple[str, bool]:
 
 
 def look_at(path: Path, stamp: Stamp) -> SeenFile:
-    is_settled = time.time_ns() - max(stamp.modified, stamp.changed) > SETTLING_TIME
-    return SeenFile(stamp, hash_of(path, stamp.size)[0] if stamp.regular else "", is_settled)
+    is_at_rest = time.time_ns() - max(stamp.modified, stamp.changed) > TIME_TO_REST
+    return SeenFile(stamp, hash_of(path, stamp.size)[0] if stamp.regular else "", is_at_rest)
 
 
 def appended_ranges(db: sqlite3.Connection, folder: Path, head: Head) -> Appended | None:
@@ -65,7 +65,7 @@ def appended_ranges(db: sqlite3.Connection, folder: Path, head: Head) -> Appende
     files = msgspec.json.decode(row[0], type=dict[str, SeenFile]) if row else {}
     files |= head.recent_files
     appended = _growth(folder, files, stamps)
-    head.recent_files = {name: file for name, file in files.items() if not file.is_settled}
+    head.recent_files = {name: file for name, file in files.items() if not file.is_at_rest}
     head.other_files = _hash_of_others(head, stamps)
     db.execute("insert or replace into memos values ('files', ?)", (msgspec.json.encode(files),))
     return appended
@@ -83,7 +83,7 @@ def _growth(folder: Path, files: dict[str, SeenFile], stamps: dict[str, Stamp]) 
     appended = {}
     for name, stamp in stamps.items():
         old = files.get(name)
-        if old and old.is_settled and old.stamp == stamp:
+        if old and old.is_at_rest and old.stamp == stamp:
             continue
         new = files[name] = look_at(folder / name, stamp)
         if old is None:

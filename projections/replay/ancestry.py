@@ -94,11 +94,10 @@ class Ancestry:
         self.unsaved_segments.append(segment)
         return segment
 
-    def add(self, record: Record, seen: VectorClock) -> None:
-        """`seen` is what its author has seen, which now takes in the event too."""
+    def add(self, record: Record) -> None:
         lane = record.segment.lane
         self.records[record.id] = record
-        self.tips[lane] = seen[lane] = record.clock
+        self.tips[lane] = record.clock
         everything, changes, memberships = self._unsaved[lane]
         everything.append(record)
         if record.metadata.impact:

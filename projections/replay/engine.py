@@ -89,7 +89,8 @@ class Replay:
         record = Record(line.id, run.clock, branch.segment, line.place, line.day, 0, metadata)
         record.facts, record.cells = facts, (TABLE,)
         branch.view.cells.fold(record, record.key, record.cells, takes_effect=True)
-        self.graph.ancestry.add(record, branch.view.timeline.seen)
+        self.graph.ancestry.add(record)
+        branch.view.timeline.seen[branch.segment.lane] = run.clock
         self.unvouched.add(record)
 
     def add(self, run: Run, is_orphan: bool = False) -> Record:
@@ -97,8 +98,7 @@ class Replay:
         seen = self._seen_by(run, is_orphan)
         self._vouch_for_previous(run, seen, is_orphan)
         branch = self._branch_for(seen)
-        view, segment, by = branch.view, branch.segment, run.by
-        cells, seen, enter = view.cells, view.timeline.seen, self.graph.ancestry.add
+        view, segment, by, events = branch.view, branch.segment, run.by, self.graph.ancestry
         table = view.table
         for clock, line in enumerate(run.lines, run.clock):
             record = Record(line.id, clock, segment, line.place, line.day, table.session, _UNJUDGED)
@@ -106,11 +106,12 @@ class Replay:
                 self.judge.judge(view, table, by, line, record)
                 # An amendment takes effect earlier in the order, so it is folded once it has been linked.
                 if record.cells and line.type != "amend":
-                    cells.fold(record, (clock, line.id), record.cells, takes_effect=True)
+                    view.cells.fold(record, (clock, line.id), record.cells, takes_effect=True)
                     record.session = view.table.session
             except INVALID_EVENT_ERRORS as error:
                 self._make_fault(record, EventMetadata(line.type, by, table.rules), as_refusal(error))
-            enter(record, seen)
+            events.add(record)
+            view.timeline.seen[segment.lane] = clock
             if record.facts or branch.missed:
                 self._link(branch, record)
                 table = view.table
@@ -182,16 +183,16 @@ class Replay:
     def _link(self, branch: _Branch, record: Record) -> None:
         """Link an event to those that it bears on, and let its author's timeline follow."""
         links, timeline = self.graph.links, branch.view.timeline
-        is_influence = False
-        for kind, target in record.facts.links() if record.facts else ():
+        changes_a_standing = False
+        for kind, target in record.links():
             links.add(kind, record, self.graph.known(target))
-            is_influence |= kind is not Link.ABOUT
-        if is_influence:
+            changes_a_standing |= kind is not Link.ABOUT
+        if changes_a_standing:
             timeline.reconsider([record] if record.metadata.impact else [], [record])
-        if branch.missed or record.metadata.impact is MEMBERSHIP:
+        may_meet_lost_right = bool(branch.missed) or record.metadata.impact is MEMBERSHIP
+        if may_meet_lost_right:
             link_lost_rights(self.graph, record, timeline.seen, branch.missed)
-            is_influence |= links.any_void
-        if is_influence:
+        if changes_a_standing or (may_meet_lost_right and links.any_void):
             self._unsettled.append(record)
         if record.metadata.type == "repair":
             self.repairs.append(record)

@@ -54,7 +54,7 @@ class EventGraph:
 
     def subject(self, record: Record) -> Record | None:
         """The event that a dispute, a ruling, a reveal or a turn in a witnessed roll is about."""
-        for kind, id in record.facts.links() if record.facts else ():
+        for kind, id in record.links():
             if kind is Link.ABOUT:
                 return self.known(id)
         return None
@@ -62,5 +62,6 @@ class EventGraph:
     def order_key(self, record: Record) -> OrderKey:
         """Where a change takes effect. An amendment does so just after the roll that it amends."""
         if record.metadata.type == "amend" and (original := self.subject(record)):
+            # A longer id sorts just after the original's own, and the padded clock keeps amendments in their order.
             return original.clock, f"{original.id}{record.clock:016}{record.id}"
         return record.clock, record.id

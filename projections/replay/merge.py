@@ -12,7 +12,7 @@ from projections.replay.records import NO_IMPACT, Record, VectorClock
 from projections.replay.timeline import Timeline
 
 # How many lanes keep their timelines. Any other forks a new one if it is ever continued.
-KEPT = 16
+KEPT = 256
 
 
 class LaneTimelines:

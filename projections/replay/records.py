@@ -1,13 +1,13 @@
 """What replay remembers about each event."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from operator import attrgetter
 from typing import TypeAlias
 
 from msgspec import Struct
 
-from ledger.facts import Facts
+from ledger.facts import Facts, Link
 from ledger.refusal import Message
 
 # Some events with all their ancestors, given as the highest clock in each lane. `ancestry.py` explains lanes.
@@ -64,7 +64,7 @@ class EventMetadata(Struct, frozen=True, array_like=True, gc=False, cache_hash=T
 
 
 class LaneSegment(Struct, gc=False):
-    """A run of events in one lane with no merge among them, and what the first of them had seen."""
+    """Successive events of one lane with no merge among them, and what the first of them had seen."""
 
     number: int
     lane: int
@@ -100,3 +100,7 @@ class Record(Struct, gc=False, eq=False):
     @property
     def key(self) -> OrderKey:
         return self.clock, self.id
+
+    def links(self) -> Iterable[tuple[Link, str]]:
+        """The ids of the earlier events that this one bears on, each with the way in which it does."""
+        return self.facts.links() if self.facts else ()

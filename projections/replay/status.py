@@ -46,6 +46,7 @@ class Standings:
         self._known: dict[Record, Status] = {}
 
     def of(self, record: Record) -> Status:
+        """An event's standing. It is worked out only if neither its record, a memo nor a later timeline can say."""
         if not sees(self.seen, record):
             return UNSEEN
         # Nothing bears on most events. An amendment always depends on its original.
@@ -79,8 +80,9 @@ class Standings:
         if record.status is FAULT:
             return FAULT
         within = (*chain, record)
-        # An event that nothing depends on cannot be met again, so what bears on it needs no chain.
-        onward = within if chain or self.links.dependents(record) else ()
+        # An event that nothing depends on cannot be met again. With no chain, the memo in `of` can be used below it.
+        can_recur = bool(chain or self.links.dependents(record))
+        onward = within if can_recur else ()
         if self._any_in_effect(record, Link.STRIKES, onward) or self._lacks_original(record, within):
             return STRUCK
         if self.links.any_void and self._is_void(record, within):
@@ -101,7 +103,7 @@ class Standings:
 
     def _lacks_original(self, record: Record, chain: Chain) -> bool:
         """Whether it amends an event that no longer counts."""
-        for kind, id in record.facts.links() if record.facts else ():
+        for kind, id in record.links():
             original = self.links.ancestry.find(id) if kind is Link.NEEDS else None
             if original and original not in chain and self._work_out(original, chain) not in IN_EFFECT:
                 return True

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ledger.events.changes import character_in_cell
-from ledger.facts import Facts, Link, LoggedEvent
+from ledger.facts import Facts, Link, LoggedEvent, short_id
 from ledger.packs.schema import Pack
 from ledger.refusal import Message, Refusal, action
 from ledger.state import TABLE, Character, Table
@@ -73,7 +73,7 @@ class View:
     def event(self, id: str) -> Record:
         record = self.graph.ancestry.find(id)
         if record is None or not self.sees(record):
-            raise Refusal(f"There is no event {id[:7]} at that point.", ("See what there is: ", action("log")))
+            raise Refusal(f"There is no event {short_id(id)} at that point.", ("See what there is: ", action("log")))
         return record
 
     def facts(self, id: str) -> Facts:
@@ -115,8 +115,9 @@ class View:
         left_out = [self.event(other) for other in without]
         for other in left_out:
             if not ancestry.sees(seen, other):
-                raise Refusal(f"{other.id[:7]} came after that roll, so it played no part.", "Name an earlier event.")
+                cause = f"{short_id(other.id)} came after that roll, so it played no part."
+                raise Refusal(cause, "Name an earlier event.")
             if not other.metadata.impact or other.type == "init":
-                cause = f"{other.id[:7]} is not a change that a roll could do without."
+                cause = f"{short_id(other.id)} is not a change that a roll could do without."
                 raise Refusal(cause, "Name a spend or the like.")
         return View(self.timeline.rewound(seen, left_out))

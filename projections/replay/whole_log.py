@@ -1,7 +1,6 @@
 """Replaying a whole log from its bytes."""
 
 from collections.abc import Callable, Mapping
-from concurrent.futures import Executor
 from contextlib import closing
 from pathlib import Path
 from typing import TypeAlias
@@ -18,9 +17,7 @@ from projections.replay.store import ReplayStore
 RootChooser: TypeAlias = Callable[[dict[str, bool]], str]
 
 
-def read_whole_log(
-    folder: Path, stamps: Mapping[str, Stamp], choose: RootChooser, progress: Progress, pool: Executor | None
-) -> LogReader:
+def read_whole_log(folder: Path, stamps: Mapping[str, Stamp], choose: RootChooser, progress: Progress) -> LogReader:
     """Replay the files. A forged line or another campaign is only known at the end, and means starting again."""
     root, forged = "", frozenset[str]()
     while True:
@@ -28,7 +25,8 @@ def read_whole_log(
         reader = LogReader(switch.new_replay(graph), root, forged)
         with closing(graph.index):
             ranges = reader.in_order({name: (0, stamp.size) for name, stamp in stamps.items()})
-            reader.read(ranges, switch.batches_for(reader.replay, ranges, pool), progress)
+            with closing(switch.batches_for(reader.replay, ranges)) as batches:
+                reader.read(ranges, batches, progress)
             reader.replay.settle()
             forgeries = reader.forgeries()
         if forgeries:

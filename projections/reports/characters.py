@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any, TypeAlias
 
 from ledger import names
+from ledger.facts import short_id
 from ledger.refusal import Refusal, action
 from ledger.state import PARTY, PURSE, Character
 from projections.cache import roster
@@ -41,7 +42,7 @@ def retired_players(view: View) -> list[AnyCharacter]:
 
 
 def name_with_id(character: AnyCharacter) -> str:
-    return f"{character.name}#{character.id[:SHORT_ID]}"
+    return f"{character.name}#{short_id(character.id)}"
 
 
 def labels(characters: list[AnyCharacter]) -> dict[str, str]:

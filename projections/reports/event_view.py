@@ -13,9 +13,6 @@ from ledger.state import Table
 from projections.replay.records import FAULT, IN_EFFECT, STRUCK, Record, Status, by_key
 from projections.replay.view import View
 
-# How much of an event's id is shown.
-SHORT_ID = 7
-
 
 class EventView(Struct, frozen=True):
     record: Record

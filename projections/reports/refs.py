@@ -8,12 +8,12 @@ from typing import TypeAlias
 
 from ledger import limits, names
 from ledger.events.campaign import EndSession, StartSession, Tag
+from ledger.facts import SHORT_ID
 from ledger.refusal import Refusal, action
 from projections.cache import queries
 from projections.replay.records import Record
 from projections.replay.view import View
 from projections.reports import characters
-from projections.reports.event_view import SHORT_ID
 
 KINDS = "A REF is an event id, last, last:NAME, session:N, a tag, git:REV or a date like 2031-04-30."
 _DATE = r"\d{4}-\d\d?-\d\d?"

@@ -60,7 +60,9 @@ def _lines_holding(folder: Path, text: str) -> list[str]:
     needle = msgspec.json.encode(text.lower())[1:-1]
     ids: list[str] = []
     for name, stamp in log_files.listing(folder).items():
-        for _, block in log_files.blocks(folder / name, 0, stamp.size) if stamp.regular else ():
+        if not stamp.regular:
+            continue
+        for _, block in log_files.blocks(folder / name, 0, stamp.size):
             lowered = block.lower() if text.isascii() else block.decode(errors="replace").lower().encode()
             ids += _ids_at(lowered, needle)
     return ids

@@ -29,14 +29,14 @@ EVENTS_PER_TALLY = 512
 OTHERS = "NPCs and the retired"
 
 
-class Tally(Struct, array_like=True):
+class DiceTally(Struct, array_like=True):
     dice: dict[int, dict[int, int]] = {}  # by the sides of the die, how often each face fell
     checks: int = 0
     successes: int = 0
     expected: float = 0.0  # how many successes fair dice would give, on average
     variance: float = 0.0
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "DiceTally") -> None:
         for sides, counts in other.dice.items():
             mine = self.dice.setdefault(sides, {})
             for face, count in counts.items():
@@ -76,11 +76,11 @@ class DiceOwner(Struct, frozen=True, array_like=True, gc=False):
     entered: bool  # whether they were real dice
 
 
-Tallies: TypeAlias = dict[DiceOwner, Tally]
+Tallies: TypeAlias = dict[DiceOwner, DiceTally]
 # Under each label, the tallies of generated dice (False) and of real ones (True).
-Groups: TypeAlias = dict[str, dict[bool, Tally]]
+Groups: TypeAlias = dict[str, dict[bool, DiceTally]]
 
-_decode_tallies = msgspec.json.Decoder(list[tuple[DiceOwner, Tally]]).decode
+_decode_tallies = msgspec.json.Decoder(list[tuple[DiceOwner, DiceTally]]).decode
 
 
 def tallies(view: View, progress: Progress) -> Tallies:
@@ -89,7 +89,7 @@ def tallies(view: View, progress: Progress) -> Tallies:
     for first in range(1, total + 1, EVENTS_PER_TALLY):
         for owner, tally in counter.count_rows(first, first + EVENTS_PER_TALLY - 1):
             if owner not in summed:
-                summed[owner] = Tally()
+                summed[owner] = DiceTally()
             summed[owner].add(tally)
         progress(first, total)
     return summed
@@ -100,7 +100,7 @@ def grouped(found: Tallies, label: Callable[[DiceOwner], str | None]) -> Groups:
     groups: Groups = {}
     for owner, tally in found.items():
         if (name := label(owner)) is not None:
-            groups.setdefault(name, {}).setdefault(owner.entered, Tally()).add(tally)
+            groups.setdefault(name, {}).setdefault(owner.entered, DiceTally()).add(tally)
     return {name: dict(sorted(groups[name].items())) for name in sorted(groups)}
 
 
@@ -119,7 +119,7 @@ class _DiceCounter:
         self.cache = cache_of(view)
         self._chances: dict[bytes, list[float | None]] = {}
 
-    def count_rows(self, first: int, last: int) -> Iterable[tuple[DiceOwner, Tally]]:
+    def count_rows(self, first: int, last: int) -> Iterable[tuple[DiceOwner, DiceTally]]:
         """The tallies of the events in some rows of the cache. They are kept if the rows are full and all in view."""
         can_keep = last <= self.cache.head.event_count
         if self.view.is_past:
@@ -142,7 +142,7 @@ class _DiceCounter:
             for hand, (who, outcome) in enumerate(zip(roll.rollers(), roll.rolled, strict=False)):
                 owner = DiceOwner(who, record.by, roll.entered)
                 if owner not in found:
-                    found[owner] = Tally()
+                    found[owner] = DiceTally()
                 for sides, face in outcome.faces():
                     found[owner].count_die(sides, face)
                 chance = success_chances[hand] if hand < len(success_chances) else None

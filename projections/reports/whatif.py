@@ -77,7 +77,9 @@ def sources(now: View, then: View, roll: Roll) -> dict[str, list[Source]]:
         return Source(record, change, now.status(record) not in IN_EFFECT)
 
     found: dict[str, list[Source]] = {}
-    for side in roll.everyone() if isinstance(roll, Check) else ():
+    if not isinstance(roll, Check):
+        return found
+    for side in roll.everyone():
         character = then.character(side.who)
         if path := _path_of_skill(then, side):
             title = f"Why {side.name}'s {side.skill} was {sheet.measure(then.rules, character, path)}"

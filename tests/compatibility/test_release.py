@@ -36,7 +36,7 @@ def test_a_generated_campaign_reads_as_it_did(gm, release, system, writers, monk
     assert reading - {split_command(line.split())[0] for line in lines} == {"report"}
     expected = [release(gm, f"{line} --json") for line in lines]
     assert sum(answer.code == 0 for answer in expected) > len(lines) * 0.9
-    monkeypatch.setattr("projections.replay.fast.worker.WORTHWHILE", 0)
+    monkeypatch.setattr("projections.replay.fast.switch.WORTH_A_PROCESS", 0)
     for switched_off in ("", "all"):
         monkeypatch.setenv("ROLLBOOK_PLAIN", switched_off)
         gm.drop_cache()

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from ledger.log import files as log_files
-from projections.replay.fast import switch
 from projections.replay.whole_log import read_whole_log
 
 
@@ -15,9 +14,7 @@ class Outcome(NamedTuple):
 
 def reader_of(person):
     folder = person.folder / "log"
-    stamps = log_files.listing(folder)
-    with switch.pool_for(stamps) as pool:
-        return read_whole_log(folder, stamps, min, lambda done, total: None, pool)
+    return read_whole_log(folder, log_files.listing(folder), min, lambda done, total: None)
 
 
 def replay_of(person):

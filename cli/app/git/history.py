@@ -95,8 +95,10 @@ def lost_lines(folder: Path, versions: Versions, is_known: Callable[[str], objec
         id = line.envelope.id
         if id not in lost and not is_known(id) and signature_holds(line.text, line.envelope.by):
             lost[id] = line
+    if not lost or not (folder / log_files.FOLDER).is_dir():
+        return lost
     # A line that replay rejects is damage, not a loss, for as long as it is there.
-    for text in _lines_on_disk(folder / log_files.FOLDER) if lost else ():
+    for text in _lines_on_disk(folder / log_files.FOLDER):
         id = text[ID].decode(errors="replace")
         if id in lost and lost[id].text == text:
             del lost[id]
@@ -104,7 +106,7 @@ def lost_lines(folder: Path, versions: Versions, is_known: Callable[[str], objec
 
 
 def _lines_on_disk(log_folder: Path) -> Iterator[bytes]:
-    for name, stamp in log_files.listing(log_folder).items() if log_folder.is_dir() else ():
+    for name, stamp in log_files.listing(log_folder).items():
         if stamp.regular:
             for texts, _ in log_files.batches(log_folder / name, 0, stamp.size):
                 yield from map(log_files.clean, texts)

@@ -113,20 +113,22 @@ class MemoJudge(Judge):
     def _new_decision(self, view: View, by: str, line: ProvedRoll) -> _Decision:
         rules, type, facts = line.facts.split(b" ", 2)
         roll = registry.decoder(view.graph.system, type.decode())(facts)
-        if not isinstance(roll, Roll) or not is_plain_roll(roll, UNREADABLE):
+        assert isinstance(roll, Roll)
+        blind = replace(roll, **dict.fromkeys(left_out(roll), UNREADABLE))
+        if not is_plain_roll(blind, UNREADABLE):
             raise TypeError("only plain rolls are remembered")
         if len(self._decisions) == REMEMBERED:
             self._decisions.clear()
-        blind = replace(roll, **dict.fromkeys(left_out(roll), UNREADABLE))
         decision = self._decisions[line.facts, by] = _Decision(blind, rules.decode(), tuple(roll.reads()))
         return decision
 
     def _decide(self, view: View, by: str, decision: _Decision, inputs: list[tuple[Any, ...]]) -> None:
         """Check a roll's skill and conditions against its author's sheets, and note that it is legal with these."""
-        table, rollers = SceneTable(*inputs[0]), {}
+        table_fields, *characters_fields = inputs
+        table, rollers = SceneTable(*table_fields), {}
         if table.rules != decision.rules:
             raise LookupError("its dice were proved under another pack than its author's")
-        for fields in inputs[1:]:
+        for fields in characters_fields:
             roller = Roller(*fields)
             rollers[roller.id] = roller
         scene = cast(World, Scene(table, view.graph.packs[table.rules], rollers.__getitem__))

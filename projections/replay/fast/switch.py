@@ -1,16 +1,13 @@
 """The one way in to the shortcuts. ROLLBOOK_PLAIN=all turns them off, and the name of one turns off that alone."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
-from ledger.log.files import Stamp
 from projections.replay.engine import Replay
-from projections.replay.fast import worker
 from projections.replay.fast.decision_memo import MemoJudge
-from projections.replay.fast.pool import start_side_job, worker_pool
 from projections.replay.fast.shared_folds import SharedFolding
 from projections.replay.graph import EventGraph
 from projections.replay.lines import Batch, FileRange, read_batches
@@ -18,36 +15,41 @@ from projections.replay.lines import Batch, FileRange, read_batches
 T = TypeVar("T")
 
 SHORTCUTS = ("memo", "worker", "sharing")
-
-
-def is_on(shortcut: str) -> bool:
-    return os.environ.get("ROLLBOOK_PLAIN") not in ("all", shortcut)
+# Below this many bytes of log, starting another process costs more than it saves.
+WORTH_A_PROCESS = 6 * 1024 * 1024
 
 
 def new_replay(graph: EventGraph) -> Replay:
-    judge = MemoJudge() if is_on("memo") else None
-    folding = SharedFolding(graph) if is_on("sharing") else None
+    judge = MemoJudge() if _is_on("memo") else None
+    folding = SharedFolding(graph) if _is_on("sharing") else None
     return Replay(graph, judge, folding)
 
 
+def batches_for(replay: Replay, ranges: list[FileRange]) -> Generator[Batch, None, None]:
+    if _uses_processes(sum(part.end - part.start for part in ranges)):
+        from projections.replay.fast import worker
+
+        yield from worker.batches(replay, ranges, with_proofs=_is_on("memo"))
+    else:
+        yield from read_batches(replay.graph.index.folder, ranges)
+
+
 @contextmanager
-def pool_for(stamps: Mapping[str, Stamp]) -> Iterator[Executor | None]:
-    """A second process for a replay of these files, if it would help and this system can start one."""
-    size = sum(stamp.size for stamp in stamps.values())
-    with ExitStack() as stack:
-        pool = None
-        if is_on("worker") and size >= worker.WORTHWHILE and (os.cpu_count() or 1) > 1:
-            with suppress(NotImplementedError, OSError):
-                pool = stack.enter_context(worker_pool())
-        yield pool
+def meanwhile(log_size: int, job: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Start a job beside the replay of a log of this many bytes, and give a function that waits for its result."""
+    if _uses_processes(log_size):
+        from projections.replay.fast.process import side_job
+
+        with side_job(job) as result:
+            yield result
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            yield thread.submit(job).result
 
 
-def batches_for(replay: Replay, ranges: list[FileRange], pool: Executor | None) -> Iterator[Batch]:
-    if pool is None:
-        return read_batches(replay.graph.index.folder, ranges)
-    return worker.batches(pool, replay, ranges, with_proofs=is_on("memo"))
+def _is_on(shortcut: str) -> bool:
+    return os.environ.get("ROLLBOOK_PLAIN") not in ("all", shortcut)
 
 
-def meanwhile(pool: Executor | None, job: Callable[[], T]) -> Callable[[], T]:
-    """Start a job, in the pool or else in a thread, and return a function that waits for its result."""
-    return start_side_job(pool, job) if pool else ThreadPoolExecutor(1).submit(job).result
+def _uses_processes(log_size: int) -> bool:
+    return _is_on("worker") and log_size >= WORTH_A_PROCESS and (os.cpu_count() or 1) > 1

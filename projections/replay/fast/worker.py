@@ -4,36 +4,23 @@ The worker calls the same `read_batches` as the plain path. It can only guess wh
 each proof names its pack, and one that was made under another than its author's is not used.
 """
 
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from collections.abc import Generator
 from contextlib import suppress
-from itertools import islice, pairwise
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
+from msgspec import Raw, Struct
 
-from ledger.events.campaign import Adopt, require_sound, unpack
+from ledger.events.campaign import Adopt, Begin, require_sound
 from ledger.events.validation import INVALID_EVENT_ERRORS
-from ledger.log import files as log_files
 from projections.replay.engine import Replay
 from projections.replay.fast.outcome_memo import OutcomeMemo, ProvedRoll
+from projections.replay.fast.process import PROCESS_ERRORS, Pipe, in_another_process, start_outbox
 from projections.replay.lines import Batch, FileRange, LogLine, Run, read_batches
 
-# Below this many bytes, starting another process costs more than it saves.
-WORTHWHILE = 6 * 1024 * 1024
-# The least that one task reads, in bytes, and how many tasks the worker may be ahead by.
-TASK_SIZE = 1024 * 1024
-AHEAD = 3
-
-
-class _Guess(NamedTuple):
-    """A pack that seems to have been in force at a clock."""
-
-    clock: int
-    rules_id: str
-    pack: bytes
+_PACK_EVENTS = (Begin.type, Adopt.type)
 
 
 class _SentRun(Run, gc=False):
@@ -44,95 +31,63 @@ class _SentBatch(Batch):
     runs: list[_SentRun]  # type: ignore[assignment]
 
 
-# These two classes only tell the decoder that a line may be a proved one.
+# Those two classes only tell the decoder that a line may be a proved one. It is several times faster than pickle.
 _decode = msgspec.msgpack.Decoder(_SentBatch).decode
 
 
-def batches(pool: Executor, replay: Replay, ranges: list[FileRange], with_proofs: bool) -> Iterator[Batch]:
+def batches(replay: Replay, ranges: list[FileRange], with_proofs: bool) -> Generator[Batch, None, None]:
     """The same batches as `read_batches` gives."""
-    folder = replay.graph.index.folder
-    tasks = deque(_tasks(folder, ranges))
-    # The first task is done here. Its first batch brings the pack, and the rest covers the worker's start.
-    own = read_batches(folder, tasks.popleft())
-    yield from islice(own, 1)
-    started: deque[Future[list[bytes]]] = deque()
-    # If the worker is killed, what is left is done here too.
-    with suppress(BrokenExecutor):
-        while tasks:
-            guess = _pack_in_force(replay) if with_proofs else None
-            while len(started) < min(AHEAD, len(tasks)):
-                started.append(pool.submit(_read_and_prove, folder, tasks[len(started)], guess))
-            yield from own
-            yield from map(_decode, started.popleft().result())
-            tasks.popleft()
-    yield from own
-    for task in tasks:
-        yield from read_batches(folder, task)
+    folder, received, told = replay.graph.index.folder, 0, ""
+    with suppress(*PROCESS_ERRORS), in_another_process(partial(_send_batches, folder, ranges, with_proofs)) as pipe:
+        while sent := pipe.recv_bytes():
+            yield _decode(sent)
+            received += 1
+            # The worker cannot know that an adoption of a pack was undone or illegal, so it is told what is in force.
+            last = next(reversed(replay.graph.ancestry.records.values()), None)
+            if last and last.metadata.rules != told:
+                told = last.metadata.rules
+                pipe.send_bytes(told.encode())
+        return
+    # The worker has failed, so the rest is read here.
+    yield from islice(read_batches(folder, ranges), received, None)
 
 
-def _tasks(folder: Path, ranges: list[FileRange]) -> Iterator[list[FileRange]]:
-    """The ranges in groups of about one size: small files together, and a large one in pieces."""
-    task, size = list[FileRange](), 0
-    for part in ranges:
-        for piece in _pieces(folder, part):
-            task.append(piece)
-            size += piece.end - piece.start
-            if size >= TASK_SIZE:
-                yield task
-                task, size = [], 0
-    yield task
+def _send_batches(folder: Path, ranges: list[FileRange], with_proofs: bool, pipe: Pipe) -> None:
+    """Runs in the worker. An empty message marks the end."""
+    prover, outbox = _Prover(), start_outbox(pipe)
+    for batch in read_batches(folder, ranges):
+        while pipe.poll():
+            prover.use_pack(pipe.recv_bytes().decode())
+        if with_proofs:
+            for run in batch.runs:
+                prover.prove(run.lines)
+        outbox.put(msgspec.msgpack.encode(batch))
+    outbox.put(b"")
 
 
-def _pieces(folder: Path, part: FileRange) -> list[FileRange]:
-    if part.end - part.start <= TASK_SIZE or not log_files.stamp(folder / part.name).regular:
-        return [part]
-    starts = [offset for offset, _ in log_files.blocks(folder / part.name, part.start, part.end)]
-    return [FileRange(part.name, part.base, *offsets) for offsets in pairwise([*starts, part.end])]
-
-
-def _pack_in_force(replay: Replay) -> _Guess | None:
-    """The pack that the last event was written under."""
-    last = next(reversed(replay.graph.ancestry.records.values()), None)
-    if last is None:
-        return None
-    rules = last.metadata.rules
-    return _Guess(last.clock, rules, msgspec.json.encode(replay.graph.packs[rules]))
+class _HasPack(Struct):
+    pack: Raw
 
 
 class _Prover:
-    """The worker's state. It goes by the last `rules` event that it read, unless replay has since told it better."""
+    """It goes by the last pack that it read, or was told of."""
 
     def __init__(self) -> None:
-        self.clock = 0
-        self.memo: OutcomeMemo | None = None
+        # The facts of each event that holds a pack, by its id.
+        self._pack_events: dict[str, bytes] = {}
+        self._memo: OutcomeMemo | None = None
 
-    def consider(self, guess: _Guess) -> None:
-        if guess.clock > self.clock:
-            self.clock = guess.clock
-            if self.memo is None or self.memo.rules_id != guess.rules_id:
-                self.memo = OutcomeMemo(guess.rules_id, unpack(guess.pack))
+    def use_pack(self, id: str) -> None:
+        if self._memo is None or self._memo.rules_id != id:
+            with suppress(*INVALID_EVENT_ERRORS):
+                recorded = msgspec.json.decode(self._pack_events[id], type=_HasPack).pack
+                self._memo = OutcomeMemo(id, require_sound(recorded))
 
-    def prove(self, run: Run) -> None:
-        for index, line in enumerate(run.lines):
-            if line.rolled and self.memo:
-                run.lines[index] = self.memo.prove(line)
-            elif line.type == Adopt.type:
-                with suppress(*INVALID_EVENT_ERRORS):
-                    pack = msgspec.json.decode(line.facts, type=Adopt).pack
-                    require_sound(pack)
-                    self.consider(_Guess(run.clock + index, line.id, bytes(pack)))
-
-
-_prover = _Prover()
-
-
-def _read_and_prove(folder: Path, ranges: list[FileRange], guess: _Guess | None) -> list[bytes]:
-    """Runs in the worker. msgspec carries the lines back several times faster than pickle would."""
-    if guess:
-        _prover.consider(guess)
-    encoded = []
-    for batch in read_batches(folder, ranges):
-        for run in batch.runs if guess else ():
-            _prover.prove(run)
-        encoded.append(msgspec.msgpack.encode(batch))
-    return encoded
+    def prove(self, lines: list[LogLine]) -> None:
+        """Replace each roll whose dice hold with its proof."""
+        for index, line in enumerate(lines):
+            if line.rolled and self._memo:
+                lines[index] = self._memo.prove(line)
+            elif line.type in _PACK_EVENTS:
+                self._pack_events[line.id] = line.facts
+                self.use_pack(line.id)

@@ -13,7 +13,7 @@ def edit(path):
 def rested(arg, monkeypatch):
     """A campaign of many small files, all old enough for their stamps to be trusted."""
     monkeypatch.setattr("ledger.log.files.FILE_SIZE", 1000)
-    monkeypatch.setattr("projections.cache.invalidation.SETTLING_TIME", 0)
+    monkeypatch.setattr("projections.cache.invalidation.TIME_TO_REST", 0)
     monkeypatch.setattr("projections.cache.invalidation.MOST_RECENT_FILES", 3)
     arg("spend Ragnar Athletics 3", *["roll Ragnar Climbing"] * 20, "status")
     time.sleep(0.05)

@@ -2,9 +2,12 @@
 
 import json
 import multiprocessing
+import os
 import random
+import time
 
 import pytest
+from msgspec.structs import replace
 
 from ledger.events.checks import Check
 from ledger.log.envelope import id_of, seal
@@ -21,15 +24,14 @@ CAMPAIGNS = pytest.mark.parametrize(("system", "writers"), [("arg", 1), ("fangs"
 
 @pytest.fixture
 def from_worker(monkeypatch):
-    """Has a worker read even a small log, in small tasks, and lists the batches that came from it."""
+    """Has a worker read even a small log, and lists the batches that came from it."""
     batches, decode = [], worker._decode
 
     def noting(sent):
         batches.append(decode(sent))
         return decode(sent)
 
-    monkeypatch.setattr(worker, "WORTHWHILE", 0)
-    monkeypatch.setattr(worker, "TASK_SIZE", 1)
+    monkeypatch.setattr(switch, "WORTH_A_PROCESS", 0)
     monkeypatch.setattr(worker, "_decode", noting)
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     return batches
@@ -145,21 +147,34 @@ def test_dice_that_were_proved_under_another_pack_are_proved_again(ragnar, monke
     assert any(line.id == false and line.facts.startswith(decoy.encode()) for line in lines_in(from_worker))
 
 
-def test_the_first_process_finishes_for_a_worker_that_is_killed(gm, from_worker, monkeypatch):
-    generate(gm.folder, gm.home, "arg", 3000)
+def test_the_first_process_finishes_for_a_worker_that_is_killed_while_sending(gm, from_worker, monkeypatch):
+    generate(gm.folder, gm.home, "arg", 9000)
     whole, batch_count, decode = gm("verify --json"), len(from_worker), worker._decode
 
-    def kill_worker(sent):
+    def kill_workers(sent):
+        # By then the pipe is full, and the worker is part of the way through a batch.
+        time.sleep(0.3)
         for child in multiprocessing.active_children():
             child.kill()
-            child.join()
         return decode(sent)
 
-    monkeypatch.setattr(worker, "AHEAD", 1)
-    monkeypatch.setattr(worker, "_decode", kill_worker)
+    monkeypatch.setattr(worker, "_decode", kill_workers)
     from_worker.clear()
     assert gm("verify --json") == whole
     assert 0 < len(from_worker) < batch_count
+
+
+def test_a_worker_leaves_nothing_behind(arg, from_worker):
+    variables = dict(os.environ)
+    replay_of(arg)
+    assert from_worker and (dict(os.environ), multiprocessing.active_children()) == (variables, [])
+
+
+def test_a_rule_by_which_the_dice_change_a_sheet(ragnar, monkeypatch):
+    ragnar("roll Ragnar Climbing --dice 19")
+    monkeypatch.setattr(Check, "cells", lambda check, id: tuple(check.actors()) if check.rolled else ())
+    monkeypatch.setattr(Check, "evolve", lambda check, cell, character, *_: replace(character, name="Marked"))
+    assert "Marked" in [value.name for value in plain_outcome(ragnar, monkeypatch).cells.values()]
 
 
 def test_an_edit_in_the_workers_part_is_found(gm, from_worker):

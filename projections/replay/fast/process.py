@@ -1,0 +1,122 @@
+"""Running a job in another process, which never outlives the command that started it.
+
+A `ProcessPoolExecutor` would hang for good if its process were killed while sending a result. A pipe of our own ends.
+"""
+
+import gc
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from multiprocessing.process import BaseProcess
+from queue import Queue
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
+
+# What a pipe raises once the process at its other end has died.
+PROCESS_ERRORS = (EOFError, OSError)
+# In messages.
+OUTBOX_SIZE = 32
+# In seconds. By default a thread waits 5 ms for each turn at the interpreter, which is longer than a message takes.
+SWITCH_INTERVAL = 0.0002
+
+
+class Pipe(Protocol):
+    """One end of a two-way pipe. Its class differs between platforms."""
+
+    def send_bytes(self, data: bytes, /) -> None: ...
+    def recv_bytes(self) -> bytes: ...
+    def poll(self) -> bool: ...
+
+
+@contextmanager
+def in_another_process(job: Callable[[Pipe], None]) -> Iterator[Pipe]:
+    """Start a job, and give each process one end of a pipe. If the job fails or cannot start, the pipe just ends."""
+    # Forking saves starting Python again, but is safe only on Linux, and only while there is one thread.
+    process_class: type[BaseProcess] = multiprocessing.get_context("spawn").Process
+    if sys.platform == "linux" and threading.active_count() == 1:
+        process_class = multiprocessing.get_context("fork").Process
+    ours, theirs = multiprocessing.Pipe()
+    process = process_class(target=_run, args=(job, theirs), daemon=True)
+    try:
+        with theirs, suppress(OSError), _safe_import_path():
+            process.start()
+        yield ours
+    finally:
+        if process.pid:
+            process.kill()
+            process.join()
+        ours.close()
+
+
+def start_outbox(pipe: Pipe) -> Queue[bytes]:
+    """A queue whose messages a thread sends. A pipe holds too little for the sender to keep ahead of its reader."""
+    outbox: Queue[bytes] = Queue(OUTBOX_SIZE)
+
+    def send_all() -> None:
+        with suppress(*PROCESS_ERRORS):
+            while True:
+                pipe.send_bytes(outbox.get())
+
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    threading.Thread(target=send_all, daemon=True).start()
+    return outbox
+
+
+@contextmanager
+def side_job(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Start a job in a process of its own, and give a function that waits for its result."""
+    with in_another_process(partial(_send_result, job)) as pipe:
+
+        def result() -> T:
+            try:
+                found: T = pickle.loads(pipe.recv_bytes())
+            except PROCESS_ERRORS:
+                found = job()
+            return found
+
+        yield result
+
+
+def _send_result(job: Callable[[], object], pipe: Pipe) -> None:
+    pipe.send_bytes(pickle.dumps(job()))
+
+
+@contextmanager
+def _safe_import_path() -> Iterator[None]:
+    """A new Python would import from the working folder, to which anyone at the table can push."""
+    was_set = bool(os.environ.get("PYTHONSAFEPATH"))
+    if not was_set:
+        os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        if not was_set:
+            del os.environ["PYTHONSAFEPATH"]
+
+
+def _run(job: Callable[[Pipe], None], pipe: Pipe) -> None:
+    gc.disable()
+    # Ctrl-C reaches every process of a command. This one ends without a word, and the first answers for both.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    watcher = threading.Thread(target=_end_with_parent, daemon=True)
+    watcher.start()
+    try:
+        job(pipe)
+    except Exception:
+        # The first process then does the job itself, meets the same error, and reports it.
+        os._exit(1)
+    # Ending now could reset the pipe before all that was sent has been read.
+    watcher.join()
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
