@@ -9,13 +9,14 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from projections.replay.records import MEMBERSHIP, NO_IMPACT, Impact, LaneSegment, Record, VectorClock, by_clock
 from projections.replay.store import ReplayStore
 
 
-class Stretch(NamedTuple):
+class Stretch(Struct, frozen=True, order=True, gc=False):
     """The part of a lane that is after one clock, up to and including another."""
 
     lane: int
@@ -54,7 +55,12 @@ def common(first: VectorClock, second: VectorClock) -> VectorClock:
 
 def beyond(seen: VectorClock, other: VectorClock) -> list[Stretch]:
     """What `other` holds and `seen` does not."""
-    return [Stretch(lane, seen.get(lane, 0), clock) for lane, clock in other.items() if clock > seen.get(lane, 0)]
+    stretches = []
+    for lane, until in other.items():
+        after = seen.get(lane, 0)
+        if after < until:
+            stretches.append(Stretch(lane, after, until))
+    return stretches
 
 
 def between(records: list[Record], after: int, until: int) -> list[Record]:
@@ -108,10 +114,10 @@ class Ancestry:
     def within(self, stretches: Iterable[Stretch], impact: Impact) -> list[Record]:
         """The events in some stretches that have at least this impact."""
         found: list[Record] = []
-        for lane, after, until in stretches:
+        for stretch in stretches:
             if self.store.holds_events:
-                found += self.store.in_lane(lane, after, until, impact)
-            found += between(self._unsaved[lane][impact], after, until)
+                found += self.store.in_lane(stretch.lane, stretch.after, stretch.until, impact)
+            found += between(self._unsaved[stretch.lane][impact], stretch.after, stretch.until)
         return found
 
     def heads(self) -> list[Record]:

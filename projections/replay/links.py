@@ -56,11 +56,11 @@ class Links:
     def influences(self, stretches: Iterable[Stretch], reaching: int) -> list[Record]:
         """The influences in some stretches. Those that bear only on events after `reaching` may be left out."""
         found: list[Record] = []
-        for lane, after, until in stretches:
+        for stretch in stretches:
             if self.store.holds_events:
-                found += self.store.influences(lane, after, until, reaching)
-            if lane in self._unsaved_influences:
-                found += between(self._unsaved_influences[lane], after, until)
+                found += self.store.influences(stretch.lane, stretch.after, stretch.until, reaching)
+            if stretch.lane in self._unsaved_influences:
+                found += between(self._unsaved_influences[stretch.lane], stretch.after, stretch.until)
         return found
 
     def affected(self, causes: Iterable[Record]) -> list[Record]:

@@ -10,7 +10,6 @@ from heapq import heappop, heappush
 from ledger.events.validation import INVALID_EVENT_ERRORS, as_refusal
 from ledger.refusal import Message
 from projections.replay import ancestry
-from projections.replay.ancestry import Stretch
 from projections.replay.cells import Cells
 from projections.replay.graph import EventGraph
 from projections.replay.records import (
@@ -52,8 +51,8 @@ class Timeline:
     def advance(self, seen: VectorClock) -> None:
         """Take in the events that `seen` holds and this timeline does not."""
         stretches = ancestry.beyond(self.seen, seen)
-        for lane, _, until in stretches:
-            self.seen[lane] = until
+        for stretch in stretches:
+            self.seen[stretch.lane] = stretch.until
         arrived = self.graph.ancestry.within(stretches, CHANGE)
         self.reconsider(arrived, self.graph.links.influences(stretches, FOREVER))
 
@@ -65,7 +64,7 @@ class Timeline:
         stretches = ancestry.beyond(seen, self.seen)
         influences = self.graph.links.influences(stretches, horizon)
         # Changes after the horizon are never fetched, except for amendments, which are folded beside their rolls.
-        nearby = [Stretch(lane, after, min(until, horizon)) for lane, after, until in stretches if after < horizon]
+        nearby = ancestry.beyond(seen, {lane: min(clock, horizon) for lane, clock in self.seen.items()})
         departed = self.graph.ancestry.within(nearby, CHANGE)
         for record in influences:
             if record.metadata.impact and self.graph.order_key(record)[0] <= horizon:

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
+from msgspec.structs import replace
+
 from projections.cache import queries
 from projections.replay import ancestry
 from projections.replay.ancestry import Stretch
@@ -72,9 +74,9 @@ def rivals(view: View, conflicts: list[Record]) -> dict[Record, Record]:
 def _unseen_by_any(view: View, conflicts: list[Record]) -> Iterator[tuple[Record, tuple[str, ...], OrderKey]]:
     """The changes and influences that some of the conflicts had not seen, with their cells and their reach."""
     missed = [
-        Stretch(lane, after, conflict.clock)
+        replace(stretch, until=conflict.clock)
         for conflict in conflicts
-        for lane, after, _ in ancestry.beyond(ancestry.before(conflict), view.timeline.seen)
+        for stretch in ancestry.beyond(ancestry.before(conflict), view.timeline.seen)
     ]
     for record in view.graph.ancestry.within(_joined(missed), CHANGE):
         yield record, record.cells, record.key
@@ -90,7 +92,7 @@ def _joined(stretches: Iterable[Stretch]) -> list[Stretch]:
     joined: list[Stretch] = []
     for stretch in sorted(stretches):
         if joined and joined[-1].lane == stretch.lane and stretch.after <= joined[-1].until:
-            joined[-1] = joined[-1]._replace(until=max(joined[-1].until, stretch.until))
+            joined[-1] = replace(joined[-1], until=max(joined[-1].until, stretch.until))
         else:
             joined.append(stretch)
     return joined

@@ -14,17 +14,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from multiprocessing.process import BaseProcess
-from queue import Queue
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
 
 # What a pipe raises once the process at its other end has died.
 PROCESS_ERRORS = (EOFError, OSError)
-# In messages.
-OUTBOX_SIZE = 32
-# In seconds. By default a thread waits 5 ms for each turn at the interpreter, which is longer than a message takes.
-SWITCH_INTERVAL = 0.0002
 
 
 class Pipe(Protocol):
@@ -55,20 +50,6 @@ def in_another_process(job: Callable[[Pipe], None]) -> Iterator[Pipe]:
         ours.close()
 
 
-def start_outbox(pipe: Pipe) -> Queue[bytes]:
-    """A queue whose messages a thread sends. A pipe holds too little for the sender to keep ahead of its reader."""
-    outbox: Queue[bytes] = Queue(OUTBOX_SIZE)
-
-    def send_all() -> None:
-        with suppress(*PROCESS_ERRORS):
-            while True:
-                pipe.send_bytes(outbox.get())
-
-    sys.setswitchinterval(SWITCH_INTERVAL)
-    threading.Thread(target=send_all, daemon=True).start()
-    return outbox
-
-
 @contextmanager
 def side_job(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
     """Start a job in a process of its own, and give a function that waits for its result."""
@@ -85,6 +66,9 @@ def side_job(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
 
 
 def _send_result(job: Callable[[], object], pipe: Pipe) -> None:
+    # Its result is needed only at the end, so with two cores it should wait for the replay and its worker.
+    if sys.platform != "win32":
+        os.nice(10)
     pipe.send_bytes(pickle.dumps(job()))
 
 

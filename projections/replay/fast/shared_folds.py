@@ -4,11 +4,15 @@ Once they have synced, several writers have the same history for a cell. A fold 
 a lane that asks for one that another has made is given the same entry, and the two go on sharing their history.
 """
 
+from operator import call
 from weakref import ref
 
 from projections.replay.folding import CellChange, Folding
 from projections.replay.graph import EventGraph
 from projections.replay.records import OrderKey, Record
+
+# Calling a weak reference gives its entry, or None.
+_is_alive = call
 
 
 class SharedFolding(Folding):
@@ -17,15 +21,12 @@ class SharedFolding(Folding):
         self._lanes = graph.ancestry.tips
 
     def fold(self, cell: str, previous: CellChange, record: Record, key: OrderKey, takes_effect: bool) -> CellChange:
-        if len(self._lanes) < 2:
-            return Folding.fold(self, cell, previous, record, key, takes_effect)
-        alive = []
         for reference in previous.followers:
-            if entry := reference():
-                if entry.record is record and entry.took_effect is takes_effect:
-                    return entry
-                alive.append(reference)
+            entry = reference()
+            if entry and entry.record is record and entry.took_effect is takes_effect:
+                return entry
         entry = Folding.fold(self, cell, previous, record, key, takes_effect)
-        # The references are weak, so that an entry is forgotten once no timeline holds it.
-        previous.followers = (*alive, ref(entry))
+        if len(self._lanes) > 1:
+            # The references are weak, so that an entry is forgotten once no timeline holds it.
+            previous.followers = (*filter(_is_alive, previous.followers), ref(entry))
         return entry

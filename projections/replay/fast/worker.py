@@ -17,7 +17,7 @@ from ledger.events.campaign import Adopt, Begin, require_sound
 from ledger.events.validation import INVALID_EVENT_ERRORS
 from projections.replay.engine import Replay
 from projections.replay.fast.outcome_memo import OutcomeMemo, ProvedRoll
-from projections.replay.fast.process import PROCESS_ERRORS, Pipe, in_another_process, start_outbox
+from projections.replay.fast.process import PROCESS_ERRORS, Pipe, in_another_process
 from projections.replay.lines import Batch, FileRange, LogLine, Run, read_batches
 
 _PACK_EVENTS = (Begin.type, Adopt.type)
@@ -54,15 +54,15 @@ def batches(replay: Replay, ranges: list[FileRange], with_proofs: bool) -> Gener
 
 def _send_batches(folder: Path, ranges: list[FileRange], with_proofs: bool, pipe: Pipe) -> None:
     """Runs in the worker. An empty message marks the end."""
-    prover, outbox = _Prover(), start_outbox(pipe)
+    prover = _Prover()
     for batch in read_batches(folder, ranges):
         while pipe.poll():
             prover.use_pack(pipe.recv_bytes().decode())
         if with_proofs:
             for run in batch.runs:
                 prover.prove(run.lines)
-        outbox.put(msgspec.msgpack.encode(batch))
-    outbox.put(b"")
+        pipe.send_bytes(msgspec.msgpack.encode(batch))
+    pipe.send_bytes(b"")
 
 
 class _HasPack(Struct):
