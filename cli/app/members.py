@@ -95,5 +95,5 @@ def _keys_by_label(people: Mapping[str, Member | Claim]) -> dict[str, str]:
     keys = {}
     for key, person in people.items():
         is_shared = bearers[names.fold(person.name)] > 1
-        keys[f"{person.name}#{person.id[: characters.SHORT_ID]}" if is_shared else person.name] = key
+        keys[f"{person.name}#{person.id[: characters.ID_SHOWN]}" if is_shared else person.name] = key
     return keys

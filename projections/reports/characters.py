@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Any, TypeAlias
 
 from ledger import names
-from ledger.facts import short_id
 from ledger.refusal import Refusal, action
 from ledger.state import PARTY, PURSE, Character
 from projections.cache import roster
@@ -12,7 +11,7 @@ from projections.replay.view import View
 
 AnyCharacter: TypeAlias = Character[Any]
 # How much of a character's id tells two of one name apart.
-SHORT_ID = 6
+ID_SHOWN = 6
 
 
 def _existing(view: View, born: dict[str, int]) -> list[AnyCharacter]:
@@ -42,7 +41,7 @@ def retired_players(view: View) -> list[AnyCharacter]:
 
 
 def name_with_id(character: AnyCharacter) -> str:
-    return f"{character.name}#{short_id(character.id)}"
+    return f"{character.name}#{character.id[:ID_SHOWN]}"
 
 
 def labels(characters: list[AnyCharacter]) -> dict[str, str]:

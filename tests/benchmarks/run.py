@@ -10,7 +10,7 @@ import re
 import time
 from pathlib import Path
 
-from tests.benchmarks import peers, scaling
+from tests.benchmarks import engine, peers
 from tests.benchmarks.cases import SKILL, cases
 from tests.benchmarks.subject import Campaign
 from tests.benchmarks.timing import in_turn, median, timed, weighed
@@ -28,15 +28,17 @@ def headline(campaign, floor, ledger, runs):
     return {name: {"text": ms, "mib": max(mib, weights.get(name, 0))} for name, (ms, mib) in found.items()}
 
 
-def measure(campaign, options):
+def measure(campaign, work, options):
     chosen = [case for case in cases(campaign.system) if re.search(options.only, case.name)]
     names, extras = campaign.fill_ins(), {}
+    if re.search(options.only, "release"):
+        extras |= engine.against_release(campaign, work, options.runs)
+    if re.search(options.only, "shortcuts"):
+        extras |= engine.shortcuts(campaign, options.runs)
     rows = {case.name: campaign.case(case, names, options.runs, options.brief) for case in chosen}
     if re.search(options.only, "extras"):
-        extras = {"roll in play": campaign.prompt_answer(names), "run, commands a second": campaign.script_rate(names)}
+        extras |= {"roll in play": campaign.prompt_answer(names), "run, commands a second": campaign.script_rate(names)}
         extras |= campaign.after_sync(names)
-    if campaign.size >= 100_000 and re.search(options.only, "shortcuts"):
-        extras |= scaling.shortcuts(campaign, options.runs)
     return {"rows": rows, "extras": extras}
 
 
@@ -75,7 +77,7 @@ def main():
     }
     print(f"# Seed {options.seed}, Python {platform.python_version()}, {os.cpu_count()} cores, {platform.machine()}")
     if re.search(options.only, "scaling"):
-        scaling.show_scaling(work, options.seed, options.runs)
+        engine.show_scaling(work, options.seed, options.runs)
     results = {}
     for size in options.sizes:
         others = peers.peers(work, size, options.seed, timed) if size >= 1000 else {}
@@ -89,7 +91,7 @@ def main():
             for writers in options.writers:
                 campaign = Campaign(work, system, size, writers, options.seed)
                 paired = headline(campaign, peers.floor(work), others.get("ledger"), options.runs)
-                found = results[f"{system} {size} {writers}"] = {"in turn": paired} | measure(campaign, options)
+                found = results[f"{system} {size} {writers}"] = {"in turn": paired} | measure(campaign, work, options)
                 show(f"{system}, {size:,} events, {writers} writing", found)
                 (work / f"results-{options.seed}.json").write_text(json.dumps(results, indent=1))
 

@@ -25,3 +25,13 @@ def test_history_follows_a_rename_and_retiring_frees_a_name(arg):
 
 def test_a_slip_in_an_npcs_skill_is_not_a_new_skill(arg):
     assert "Did you mean Spear" in arg.refused("new Orc --npc Speer=8")
+
+
+def test_two_characters_of_one_name_are_told_apart_by_their_ids(arg):
+    other = arg.reader("other")
+    for person in (arg, other):
+        person("new Gob --npc")
+    arg.take_lines_from(other)
+    for gob in arg.json("party")["characters"][1:]:
+        assert f"Gob#{gob['id'][:6]} " in arg("party")
+        assert arg.json(f"sheet Gob#{gob['id'][:6]}")["id"] == gob["id"]

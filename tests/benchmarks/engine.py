@@ -1,11 +1,17 @@
-"""How the time grows with play that is hard to merge, and what each shortcut of a full replay saves."""
+"""The engine against itself: at ten times the work, with each shortcut off, and as it was released."""
 
+import compileall
 import os
+import shutil
+from functools import partial
 from unittest.mock import patch
 
 from projections.replay.fast.switch import SHORTCUTS
 from tests.benchmarks import shapes
+from tests.benchmarks.cases import SKILL
 from tests.benchmarks.timing import in_turn, timed
+from tests.support.release import unpack_release
+from tests.support.table import ROLLBOOK
 
 
 def show_scaling(work, seed, runs):
@@ -46,5 +52,26 @@ def shortcuts(campaign, runs):
         with patch.dict(os.environ, ROLLBOOK_PLAIN=shortcut):
             return campaign.process("verify")
 
-    samplers = {f"verify without {name}": lambda name=name: without(name) for name in ("nothing", *SHORTCUTS, "all")}
+    samplers = {f"verify without {name}": partial(without, name) for name in ("nothing", *SHORTCUTS, "all")}
     return {name: round(ms) for name, (ms, _) in in_turn(samplers, runs).items()}
+
+
+def against_release(campaign, work, runs):
+    """How many times as long `roll` and `verify` take as they do in the release, which gets a copy of the campaign."""
+    source, copy = work / "release", work / "release-scratch"
+    if not source.exists() and not unpack_release(source):
+        return {}
+    compileall.compile_dir(source, quiet=1)
+    shutil.rmtree(copy, ignore_errors=True)
+    shutil.copytree(campaign.scratch, copy)
+
+    def released(line):
+        with patch.dict(os.environ, PYTHONPATH=str(source), ROLLBOOK_HOME=str(copy / "home")):
+            return timed([ROLLBOOK, "-C", str(copy / "table"), *line.split()])
+
+    released("party")
+    ratios = {}
+    for line, turns in (("verify", 3 * runs), (f"roll Ragnar {SKILL[campaign.system]}", 21)):
+        found = in_turn({"now": partial(campaign.process, line), "then": partial(released, line)}, turns)
+        ratios[f"{line.split()[0]}, times the release"] = round(found["now"][0] / found["then"][0], 2)
+    return ratios
