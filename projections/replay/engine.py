@@ -99,9 +99,12 @@ class Replay:
         self._vouch_for_previous(run, seen, is_orphan)
         branch = self._branch_for(seen)
         view, segment, by, events = branch.view, branch.segment, run.by, self.graph.ancestry
-        table = view.table
+        table, day = view.table, 0
         for clock, line in enumerate(run.lines, run.clock):
-            record = Record(line.id, clock, segment, line.place, line.day, table.session, _UNJUDGED)
+            # Events of one day share one number, to save memory.
+            if line.day != day:
+                day = line.day
+            record = Record(line.id, clock, segment, line.place, day, table.session, _UNJUDGED)
             try:
                 self.judge.judge(view, table, by, line, record)
                 # An amendment takes effect earlier in the order, so it is folded once it has been linked.

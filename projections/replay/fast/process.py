@@ -89,15 +89,11 @@ def _run(job: Callable[[Pipe], None], pipe: Pipe) -> None:
     gc.disable()
     # Ctrl-C reaches every process of a command. This one ends without a word, and the first answers for both.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    watcher = threading.Thread(target=_end_with_parent, daemon=True)
-    watcher.start()
-    try:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    # After a failure the first process does the job itself, meets the same error, and reports it.
+    with suppress(Exception):
         job(pipe)
-    except Exception:
-        # The first process then does the job itself, meets the same error, and reports it.
-        os._exit(1)
-    # Ending now could reset the pipe before all that was sent has been read.
-    watcher.join()
+    os._exit(0)
 
 
 def _end_with_parent() -> None:

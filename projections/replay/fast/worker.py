@@ -63,6 +63,9 @@ def _send_batches(folder: Path, ranges: list[FileRange], with_proofs: bool, pipe
                 prover.prove(run.lines)
         pipe.send_bytes(msgspec.msgpack.encode(batch))
     pipe.send_bytes(b"")
+    # Ending with a message unread would reset the pipe, so the worker reads on until it is stopped.
+    while True:
+        pipe.recv_bytes()
 
 
 class _HasPack(Struct):
