@@ -32,6 +32,7 @@ PACKS = {"arg": "arg", "fangs": "fangs", "plain": "d20"}
 NAMES = ("Ragnar", "Sigrun", "Gru", "Saul", "Mira")
 SESSION = 200
 COMMITS = 500
+SESSIONS_REMEMBERED = 20
 # A writer syncs after one of their events in this many.
 SYNC_EVERY = 12
 
@@ -70,6 +71,7 @@ class Table:
         self.files, self.snapshots, self.remote = {}, [], []
         self.count, self.time = 0, datetime(2020, 1, 4, 19, tzinfo=UTC)
         self.party, self.foes, self.favourites, self.checks = [], [], {}, []
+        self.all_foes = []
         pack = load_pack(PACKS[system], Path())
         self.write(self.gm, Begin(format=1, name="Bench", gm="GM", pack=msgspec.Raw(msgspec.json.encode(pack))))
         self.sync_all()
@@ -235,6 +237,7 @@ class Table:
         values = {"Spear": str(self.random.randint(3, 9)), "HP": "7"}
         made = self.act(self.gm, "new", names=("Gob1", "Gob2", "Gob3"), owner=owner, npc=True, values=values)
         self.foes = made.facts.cells(made.id)
+        self.forget_old_foes()
         self.sync_all()
         end = min(size, self.count + SESSION)
         while self.count < end:
@@ -254,6 +257,14 @@ class Table:
             while self.count < size:
                 with suppress(Refusal):
                     self.turn()
+
+    def forget_old_foes(self):
+        """A clone here copies all its cells at each sync, so it lets go of NPCs that no new event will name."""
+        self.all_foes.append(self.foes)
+        if len(self.all_foes) > SESSIONS_REMEMBERED:
+            for who in self.all_foes.pop(0):
+                for writer in self.writers:
+                    writer.view.cells.pop(who, None)
 
     def commit(self):
         """A git history with a commit for each session, or for every few in a very long campaign."""
