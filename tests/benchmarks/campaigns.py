@@ -20,6 +20,7 @@ from ledger.log.envelope import read
 from ledger.log.keys import Key
 from ledger.packs.loading import load_pack
 from ledger.refusal import Refusal
+from ledger.state import TALLY
 from ledger.systems.protocol import system_of
 from projections.replay.fast.switch import new_replay
 from projections.replay.graph import EventGraph
@@ -32,7 +33,7 @@ PACKS = {"arg": "arg", "fangs": "fangs", "plain": "d20"}
 NAMES = ("Ragnar", "Sigrun", "Gru", "Saul", "Mira")
 SESSION = 200
 COMMITS = 500
-SESSIONS_REMEMBERED = 20
+SESSIONS_REMEMBERED = 12
 # A writer syncs after one of their events in this many.
 SYNC_EVERY = 12
 
@@ -71,7 +72,7 @@ class Table:
         self.files, self.snapshots, self.remote = {}, [], []
         self.count, self.time = 0, datetime(2020, 1, 4, 19, tzinfo=UTC)
         self.party, self.foes, self.favourites, self.checks = [], [], {}, []
-        self.all_foes = []
+        self.passing_cells = []
         pack = load_pack(PACKS[system], Path())
         self.write(self.gm, Begin(format=1, name="Bench", gm="GM", pack=msgspec.Raw(msgspec.json.encode(pack))))
         self.sync_all()
@@ -237,7 +238,7 @@ class Table:
         values = {"Spear": str(self.random.randint(3, 9)), "HP": "7"}
         made = self.act(self.gm, "new", names=("Gob1", "Gob2", "Gob3"), owner=owner, npc=True, values=values)
         self.foes = made.facts.cells(made.id)
-        self.forget_old_foes()
+        self.forget_old_cells()
         self.sync_all()
         end = min(size, self.count + SESSION)
         while self.count < end:
@@ -258,13 +259,13 @@ class Table:
                 with suppress(Refusal):
                     self.turn()
 
-    def forget_old_foes(self):
-        """A clone here copies all its cells at each sync, so it lets go of NPCs that no new event will name."""
-        self.all_foes.append(self.foes)
-        if len(self.all_foes) > SESSIONS_REMEMBERED:
-            for who in self.all_foes.pop(0):
+    def forget_old_cells(self):
+        """A clone here copies all its cells at each sync, so it lets go of old sessions' NPCs and tallies."""
+        self.passing_cells.append([*self.foes, *(cell for cell in self.gm.view.cells if cell.startswith(TALLY))])
+        if len(self.passing_cells) > SESSIONS_REMEMBERED:
+            for cell in self.passing_cells.pop(0):
                 for writer in self.writers:
-                    writer.view.cells.pop(who, None)
+                    writer.view.cells.pop(cell, None)
 
     def commit(self):
         """A git history with a commit for each session, or for every few in a very long campaign."""
