@@ -199,5 +199,4 @@ def _extra_faces(roll: Roll, dice: RealDice) -> Faces:
     faces = dice.hands or []
     if not dice.opponent:
         return faces
-    own = [faces[hand] if hand < len(faces) else () for hand in range(len(roll.actors()))]
-    return [*own, dice.opponent]
+    return [*whatif.for_hands(faces, len(roll.actors())), dice.opponent]

@@ -34,7 +34,7 @@ def reroll(then: View, request: Roll, kept: Faces, extra: Faces, must_keep: bool
     their place, unless they must be kept.
     """
     roll = replace(request, rolled=()).decide(then)
-    kept, extra = _for_each_hand(roll, kept), _for_each_hand(roll, extra)
+    kept, extra = for_hands(kept, roll.hands()), for_hands(extra, roll.hands())
     try:
         as_it_fell = _with_faces(then, roll, kept)
     except TooFew:
@@ -53,8 +53,9 @@ def reroll(then: View, request: Roll, kept: Faces, extra: Faces, must_keep: bool
     return rerolled
 
 
-def _for_each_hand(roll: Roll, faces: Faces) -> Faces:
-    return [faces[hand] if hand < len(faces) else () for hand in range(roll.hands())]
+def for_hands(faces: Faces, count: int) -> Faces:
+    """The faces for exactly this many hands. A hand that was given none has none."""
+    return [faces[hand] if hand < len(faces) else () for hand in range(count)]
 
 
 def _extended(old: tuple[int, ...], new: tuple[int, ...]) -> tuple[int, ...]:

@@ -51,9 +51,9 @@ class OutcomeMemo:
         self._results_for = lru_cache(REMEMBERED)(lambda type, terms, hands: dict[bytes, str]())
 
     def prove(self, line: LogLine) -> LogLine:
-        """The line as a `ProvedRoll`, if it is a roll whose dice hold. Any other line comes back as it is."""
+        """A line that has dice, as a `ProvedRoll` if they hold. Otherwise it comes back as it is."""
         try:
-            known = self._known_roll(line.type, line.facts) if line.rolled else None
+            known = self._known_roll(line.type, line.facts)
             if known is None:
                 return line
             result = known.results.get(line.rolled)
