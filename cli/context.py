@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from cli.app.access import Reader, Recorded, Writer
 from cli.app.campaign import Campaign
+from cli.app.drafts import Draft
 from cli.app.rolls import Rolled
 from cli.environment import Environment
 from cli.parsing.command import Parsed
@@ -14,6 +16,7 @@ from cli.render.events import event_json, event_lines, new_id
 from cli.render.reply import Block, Json, Reply, Verbatim, hint, line
 from cli.render.terminal import Screen, as_json
 from ledger.facts import short_id
+from ledger.refusal import Input, Refusal, Unanswered
 
 
 class CommandContext:
@@ -47,6 +50,15 @@ class CommandContext:
         """Whether a person is there to answer questions before something is written."""
         return self.environment.interactive and not (self.json or self.dry_run or self.environment.in_script)
 
+    def confirm(self, agreed: str | None, blocks: Iterable[Block], question: str) -> None:
+        """Where a person is there to ask, show what is about to be done, and go on only if they agree."""
+        unchanged = "Nothing was changed.", "Answer yes to go ahead."
+        if self.may_ask and agreed is None:
+            self.environment.show(blocks)
+            raise Unanswered(*unchanged, f"{question} (yes/no)", Input("agree"))
+        if agreed is not None and agreed.lower() not in ("y", "yes"):
+            raise Refusal(*unchanged)
+
     def reply_to(self, recorded: Recorded, data: Json | None = None, more: Iterable[Block] = ()) -> Reply:
         """The reply of a command that wrote one event: the event, what it did to each character, and anything more."""
         if self.environment.in_script and not self.dry_run:
@@ -75,15 +87,28 @@ class CommandContext:
         """The reply of a command that gives text for another program, which is printed or else saved with -o."""
         if output is None:
             return Reply({"text": "".join(chunks)}) if self.json else Reply({}, [Verbatim(chunks)])
-        from cli.export.files import replacing
+        from cli.export.files import draft_for
 
         path = self.destination(output)
         with (
-            replacing(self.campaign, path, self.force) as draft,
+            self.drafting(draft_for(self.campaign, path, self.force)) as draft,
             draft.open("w", encoding=encoding, newline="") as file,
         ):
             file.writelines(chunks)
         return self.saved(path)
+
+    @contextmanager
+    def drafting(self, draft: Draft) -> Iterator[Path]:
+        """Build a draft, and put it in place. In a script that waits until the script's events are written."""
+        if self.environment.in_script:
+            self.environment.drafts.append(draft)
+            yield draft.path
+            return
+        try:
+            yield draft.path
+            draft.put_in_place()
+        finally:
+            draft.discard()
 
     def destination(self, typed: str) -> Path:
         from cli.export.files import outside_own_files

@@ -18,14 +18,15 @@ from cli.render.reply import Reply
 from cli.render.terminal import as_json
 from cli.render.wording import spelled, worded
 from ledger import limits
+from ledger.events.validation import RuleFailure
 from ledger.refusal import Refusal, Unanswered
 from projections.cache.file import CACHE_ERRORS
 
 T = TypeVar("T")
 
 HELP = ("--help", "-h", "help")
-# What can stop a command through no fault of the code.
-FAILURES = (Refusal, OSError, *CACHE_ERRORS)
+# What can stop a command, and is reported with a cause and a cure.
+FAILURES = (Refusal, RuleFailure, OSError, *CACHE_ERRORS)
 # Output longer than this many bytes waits in a temporary file.
 OUTPUT_IN_MEMORY = 1024 * 1024
 
@@ -40,6 +41,7 @@ def run(environment: Environment, words: list[str]) -> int:
 
         environment.show(overview(family))
         return 0
+    environment.told.clear()
     try:
         output, code = perform(environment, words, _hold_output)
     except typer.Exit as done:
@@ -79,6 +81,8 @@ def explained(environment: Environment, error: Exception) -> Refusal:
     """One of `FAILURES`, with a cause and a cure."""
     if isinstance(error, Refusal):
         return error
+    if isinstance(error, RuleFailure):
+        return Refusal(str(error), "The log is unharmed. Upgrade Rollbook, and if this remains, report it as a bug.")
     if isinstance(error, OSError):
         where = f": {error.filename}" if error.filename else ""
         return Refusal(f"{error.strerror or error}{where}.", "Check the path, its permissions and the free space.")

@@ -11,11 +11,12 @@ import typer
 from cli.app import home
 from cli.app.campaign import Campaign, now
 from cli.app.discovery import find_campaign
+from cli.app.drafts import Draft
 from cli.render.progress_bar import ProgressBar
-from cli.render.reply import Block, prose
+from cli.render.reply import Block, Style, prose
 from cli.render.terminal import Screen
 from cli.render.wording import worded
-from ledger.refusal import Refusal
+from ledger.refusal import Message, Refusal
 
 
 class Environment:
@@ -30,23 +31,33 @@ class Environment:
         self.in_script = False
         # The note for each event of the script that has none of its own.
         self.script_note = ""
+        # The files and folders that the script has made. Each is put in its place only if the script is written.
+        self.drafts: list[Draft] = []
+        # The news that this command has given, which is not repeated.
+        self.told: set[Message] = set()
         self._campaign: Campaign | None = None
 
     def path(self, typed: str) -> Path:
         """A path as typed, which `-C` moves as it does for git."""
         return (self.directory or Path()) / os.path.expanduser(typed)
 
+    def source(self, typed: str) -> Path:
+        """A file to read. Where the script has just written it, that is its draft."""
+        path = self.path(typed)
+        return next((draft.path for draft in reversed(self.drafts) if draft.target == home.real_path(path)), path)
+
     def start_folder(self) -> Path:
         """Where the search for a campaign starts."""
         start = self.directory or Path(os.environ.get("ROLLBOOK_CAMPAIGN") or ".")
         if not start.is_dir():
             raise Refusal(f"There is no folder {start}.", "Check -C or ROLLBOOK_CAMPAIGN.")
-        return start.resolve()
+        return home.real_path(start)
 
     @property
     def campaign(self) -> Campaign:
         if self._campaign is None:
-            folder = find_campaign(self.start_folder())
+            start = self.start_folder()
+            folder = find_campaign(start) or self._put_back_campaign(start)
             if folder is None:
                 raise Refusal(
                     "There is no campaign here, or in any folder above.",
@@ -56,7 +67,18 @@ class Environment:
         return self._campaign
 
     def campaign_at(self, folder: Path) -> Campaign:
-        return Campaign(folder, self.home, self.progress, self.clock)
+        return Campaign(folder, self.home, self.progress, self.clock, self.tell)
+
+    def _put_back_campaign(self, start: Path) -> Path | None:
+        """`git clean` can erase the whole of a campaign that was never committed."""
+        from cli.app.git.roots import Roots
+
+        for folder in (start, *start.parents):
+            if Roots(self.home, folder).remembered():
+                campaign = self.campaign_at(folder)
+                if campaign.run_locked(campaign.safekeeper().put_back).back:
+                    return folder
+        return None
 
     def forget_campaign(self) -> None:
         """Have the next command find the campaign, and this person's key, afresh."""
@@ -73,9 +95,18 @@ class Environment:
         self.progress.close()
         return str(typer.prompt(question, default=default, show_default=bool(default))).strip()
 
+    def tell(self, news: Message) -> None:
+        """Say something that is no part of the command's result."""
+        if news not in self.told:
+            self.told.add(news)
+            self._show_on_stderr(worded(news), "warn")
+
     def complain(self, refusal: Refusal) -> None:
+        self._show_on_stderr(f"{worded(refusal.cause)}\n{worded(refusal.cure)}", "bad")
+
+    def _show_on_stderr(self, message: str, style: Style) -> None:
         self.progress.close()
-        first, *rest = f"{worded(refusal.cause)}\n{worded(refusal.cure)}".split("\n")
-        lines = [prose((first, "bad")), *(prose(text) for text in rest if text)]
+        first, *rest = message.split("\n")
+        lines = [prose((first, style)), *(prose(text) for text in rest if text)]
         sys.stderr.writelines(Screen(sys.stderr).draw(lines))
         sys.stderr.flush()

@@ -2,8 +2,10 @@
 
 import gc
 import os
+import signal
 import sys
 from contextlib import suppress
+from importlib import import_module
 from io import TextIOWrapper
 
 # The exit codes of a program that a shell ended with Ctrl-C, or whose reader went away.
@@ -16,6 +18,8 @@ def run(words: list[str]) -> int:
 
     from cli import dispatch
     from cli.environment import Environment
+    from cli.render.wording import worded
+    from ledger.refusal import Refusal
 
     directory = None
     while words and words[0].startswith("-C") and words != ["-C"]:
@@ -31,18 +35,38 @@ def run(words: list[str]) -> int:
         return 0
     if words[:1] == ["--json"]:
         words = [*words[1:], "--json"]
-    return dispatch.run(Environment(directory), words)
+    try:
+        environment = Environment(directory)
+    except Refusal as refusal:
+        print(worded(refusal.cause), worded(refusal.cure), sep="\n", file=sys.stderr)
+        return 1
+    return dispatch.run(environment, words)
+
+
+def _open_closed_streams() -> None:
+    """A standard stream that was closed is None, and the next file to be opened would be given its number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
 
 
 def main() -> None:
     # Replay makes many objects and no cycles, so a collector would only look through them in vain.
     gc.disable()
+    has_output = sys.stdout is not None
+    _open_closed_streams()
+    if not has_output:
+        sys.exit("Standard output is closed, so nothing was done. To discard the output, send it to the null device.")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    # Until the program is loaded there is nothing to put in order, and Ctrl-C can simply end it.
+    on_ctrl_c = signal.signal(signal.SIGINT, signal.SIG_DFL)
     from typer import Abort
 
+    import_module("cli.dispatch")
     try:
+        signal.signal(signal.SIGINT, on_ctrl_c)
         code = run(sys.argv[1:])
     except (KeyboardInterrupt, Abort):
         code = INTERRUPTED

@@ -6,6 +6,7 @@ import typer
 from msgspec import Struct
 
 from cli import dispatch
+from cli.app.drafts import Draft
 from cli.context import CommandContext
 from cli.parsing.script import at_line, commands_in
 from cli.render.reply import Reply
@@ -46,6 +47,21 @@ def run_script(context: CommandContext, script: str) -> ScriptResult:
                 if count % COMMANDS_HELD == 0:
                     campaign.forget_unsaved()
                     gc.collect()
+        if not context.dry_run:
+            _put_in_place(environment.drafts)
     finally:
+        while environment.drafts:
+            environment.drafts.pop().discard()
         environment.script_note, environment.in_script = "", False
     return result
+
+
+def _put_in_place(drafts: list[Draft]) -> None:
+    """The events are in the log by now, so a failure must say that the script is not to be run again."""
+    for draft in drafts:
+        try:
+            draft.put_in_place()
+        except (Refusal, OSError) as error:
+            reason = error.cause if isinstance(error, Refusal) else (f"{error.strerror}.",)
+            cause = (f"The script's events were written, but {draft.target} was not. ", *reason)
+            raise Refusal(cause, "Put that right, and run only the command that makes it.") from None

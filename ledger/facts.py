@@ -41,6 +41,10 @@ class LoggedEvent(Protocol):
     def by(self) -> str:
         """The author's public key."""
 
+    @property
+    def cells(self) -> tuple[str, ...]:
+        """The cells of state that it changes. A fault has none."""
+
 
 class World(Protocol):
     """The campaign as one author could see it. `rules` is a pack of the system in play."""
@@ -56,7 +60,13 @@ class World(Protocol):
     def event(self, id: str) -> LoggedEvent: ...
     def facts(self, id: str) -> "Facts": ...
     def stands(self, id: str) -> bool:
-        """Whether the event is in effect: it is not undone, void, a fault or a conflict."""
+        """Whether the event is in effect: it is not undone, void, waiting, a fault or a conflict."""
+
+    def waits(self, id: str) -> bool:
+        """Whether the event is a claim to a GM's key that lacks the votes."""
+
+    def missed(self, id: str) -> tuple[str, ...]:
+        """The cells that the event did not reach, if it is in effect for only some of its characters."""
 
     def undone(self, id: str) -> bool:
         """Whether an undo, a redo or an amendment has struck the event."""
@@ -72,7 +82,7 @@ class World(Protocol):
 
 
 class Link(IntEnum):
-    """How one event affects another, its target. An event declares the first four, and replay finds the rest."""
+    """How one event affects another, its target. An event declares the first five, and replay finds the rest."""
 
     # It disputes, rules on, reveals or answers the target.
     ABOUT = 0
@@ -82,10 +92,14 @@ class Link(IntEnum):
     REPLACES = 2
     # It is in effect only while the target is.
     NEEDS = 3
+    # The target is applied at this event's place in the order, and not at its own.
+    MOVES = 4
     # It took away a right that the target used, and neither author had seen the other's event.
-    VOIDS = 4
-    # It changed who may vote, while the target completed a vote on a GM's lost key.
-    CONTESTS = 5
+    VOIDS = 5
+    # It changed who may vote, while the target completed the recovery of a GM's key in format 1.
+    CONTESTS = 6
+    # It counts toward whether the target, a recovery of a GM's key, is carried.
+    DECIDES = 7
 
 
 class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -100,6 +114,10 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
     # Whether the event changes who is at the table, or what they may do.
     membership: ClassVar[bool] = False
 
+    def format_needed(self) -> int:
+        """The earliest log format that can hold these facts."""
+        return 1
+
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         """Refuse the author with key `by` if they lack the right. Returns the ids of the events that granted it."""
         return require_gm(world.table, by, f"use `{self.type}`").grants[-1:]
@@ -108,9 +126,21 @@ class Facts(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknow
         """The facts with their derived fields filled in. Refuses a request that the rules do not allow."""
         return self
 
+    def without_wording(self) -> Self:
+        """The facts with the captions that the rules wrote left blank. Replay compares only what remains."""
+        return self
+
     def cells(self, id: str) -> tuple[str, ...]:
         """The cells of state that the event changes, given its own id."""
         return ()
+
+    def parts(self, id: str) -> list[tuple[str, ...]]:
+        """Its cells, in groups that each take effect or not by themselves. Most events are all or nothing."""
+        return [self.cells(id)]
+
+    def can_be_deferred(self) -> bool:
+        """Whether its author may move the change behind others that were shared first."""
+        return True
 
     def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
         """The new value of one of `cells`. The old `value` is None if no event has touched the cell yet."""

@@ -66,5 +66,12 @@ class Unanswered(Refusal):
         self.answers = answers
 
 
+class NeedsUpgrade(Refusal):
+    """Something that only a later Rollbook can read. It is never damage, and never a fault."""
+
+    def __init__(self, cause: str | Message) -> None:
+        super().__init__(cause, "Upgrade Rollbook.")
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if abs(number) == 1 else plural or noun + 's'}"

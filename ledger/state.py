@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 
 from ledger.limits import Name, Number
+from ledger.refusal import Message
 
 # The name of the cell that holds the `Table`. A character's cell is named by the character's id.
 TABLE = "table"
@@ -24,7 +25,7 @@ S = TypeVar("S")
 
 
 class Member(Struct, frozen=True):
-    """A person at the table."""
+    """A person at the table. A GM who has recovered their seat has one of these for each of their keys."""
 
     # The id of the event by which they joined. It stays the same when their key is replaced.
     id: str
@@ -33,12 +34,21 @@ class Member(Struct, frozen=True):
     rank: int
     # The ids of the events that gave them their rights, oldest first. What they do now relies on the last.
     grants: tuple[str, ...]
-    # Whether a GM has ever assigned them a character, which gives them a vote on a GM's lost key.
+    # Whether a GM has ever assigned them a character.
     assigned: bool = False
+    # For a former member, whether they left of their own accord.
+    left: bool = False
+
+    def outranks(self, other: "Member") -> bool:
+        """Whether these are two keys of one GM, and this one already had the seat when the other claimed it."""
+        return self.id == other.id and self.grants[-1] in other.grants[:-1]
 
 
 class Claim(Struct, frozen=True):
-    """A request that waits to be admitted: to become a GM, or to replace a member's lost key."""
+    """A request that waits to be admitted: to become a GM, or to replace a member's lost key.
+
+    From format 2 on, a claim to a GM's key is not one of these. `events/recovery.py` says how it is decided.
+    """
 
     # The id of the event that made the request.
     id: str
@@ -63,8 +73,26 @@ class Table(Struct, frozen=True):
     session: int = 0
     title: str = ""
     playing: bool = False
-    # The version of the log's format.
+    # The version of the log's format, and the keys that moved it there.
     format: int = 1
+    movers: tuple[str, ...] = ()
+    # The ids of the members who vote on a claim to a GM's key, and of all whom a GM has ever trusted to.
+    voters: tuple[str, ...] = ()
+    trusted: tuple[str, ...] = ()
+    # Why only a later Rollbook can read the campaign from here on, if that is so.
+    too_new: Message = ()
+
+    def name_of(self, key: str) -> str:
+        """The name that a key goes by, or nothing for a stranger's."""
+        person = self.members.get(key) or self.former.get(key) or self.claims.get(key)
+        return person.name if person else ""
+
+    def people(self) -> dict[str, Member]:
+        """Each member once, by their earliest key."""
+        first_keys: dict[str, str] = {}
+        for key, person in self.members.items():
+            first_keys.setdefault(person.id, key)
+        return {key: self.members[key] for key in first_keys.values()}
 
 
 class Condition(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -98,3 +126,5 @@ class Character(Struct, Generic[S], frozen=True, omit_defaults=True):
     maxima: dict[str, int] = {}
     # Unspent experience, under two levels of names that the game system chooses, such as group and skill.
     earned: dict[str, dict[str, int]] = {}
+    # The sum of the GM's adjustments to each number on the sheet.
+    adjusted: dict[str, int] = {}

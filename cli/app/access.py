@@ -9,8 +9,11 @@ from msgspec import Struct
 
 from cli.app.campaign import Campaign
 from cli.app.requests import Options, require_in_bounds, system_request
+from cli.app.voters import stage_voters
 from ledger.facts import Facts
-from ledger.packs.schema import Pack
+from ledger.log.envelope import FORMAT
+from ledger.packs.schema import REVISION, Pack
+from ledger.rights import is_gm, require_format
 from ledger.state import TABLE, TALLY
 from projections.replay import ancestry
 from projections.replay.records import Record, VectorClock
@@ -89,27 +92,61 @@ class Writer(Reader):
         """The public key of whoever is writing."""
         return self.campaign.key.public
 
+    def move_log(self) -> None:
+        """A GM's first event in an older format moves the log on. The move is written only if that event is."""
+        table = self.view.table
+        if table.format < FORMAT and is_gm(table, self.author):
+            from cli.app.upgrading import stage_move
+
+            stage_move(self.campaign)
+
     def decide(self, request: F) -> F:
         """Refuse a request that its author or the rules do not allow, or else fill in the rest of its facts."""
         require_in_bounds(request)
-        request.permit(self.view, self.author)
-        return request.decide(self.view)
+        self.move_log()
+        view = self.view
+        if self.author not in view.table.members and view.graph.links.any_void:
+            from cli.app.claims import require_not_waiting
+
+            require_not_waiting(view, self.author, request)
+        request.permit(view, self.author)
+        require_format(view.table, request.format_needed())
+        facts = request.decide(view)
+        if view.rules.revision < REVISION and facts.cells(""):
+            from cli.app.upgrading import require_same_under_latest
+
+            require_same_under_latest(view, facts, self.author)
+        return facts
 
     def record(self, request: Facts) -> Recorded:
         with self.recording(self.decide(request)) as recorded:
             return recorded
 
     @contextmanager
-    def recording(self, facts: Facts, note: str | None = None) -> Iterator[Recorded]:
-        """Record decided facts. Inside the block the campaign shows their effect, even on a dry run."""
+    def recording(self, facts: Facts, note: str | None = None, may_displace: bool = False) -> Iterator[Recorded]:
+        """Record decided facts. Inside the block the campaign shows their effect, even on a dry run.
+
+        Unless it `may_displace` them, an event that would turn others into conflicts raises `Displaces`.
+        """
         note = self.note if note is None else note
         cells = () if facts.type == "new" else facts.cells("")
         before = {who: self.view.find_character(who) for who in cells if who != TABLE and not who.startswith(TALLY)}
         if self.dry_run:
-            with self.campaign.trial(facts, note) as record:
-                yield self._recorded(record, before)
+            with self.campaign.trial(facts, note, may_displace) as staged:
+                yield self._recorded(staged.record, before)
         else:
-            yield self._recorded(self.campaign.append(facts, note), before)
+            yield self._recorded(self._write(facts, note, may_displace), before)
+
+    def _write(self, facts: Facts, note: str, may_displace: bool) -> Record:
+        """A GM's event takes along a new list of voters, if one is due. That comes first where it can."""
+        campaign, is_by_gm = self.campaign, is_gm(self.view.table, self.author)
+        if is_by_gm and not facts.membership:
+            stage_voters(campaign, facts.mentions(self.view, "")[0] if facts.experience() else ())
+        record = campaign.stage(facts, note, may_displace).record
+        if is_by_gm and facts.membership and is_gm(self.view.table, self.author):
+            stage_voters(campaign)
+        campaign.write()
+        return record
 
     def _recorded(self, record: Record, before: dict[str, AnyCharacter | None]) -> Recorded:
         view = self.view

@@ -9,6 +9,7 @@ from ledger import names
 from ledger.events.registry import types_of
 from ledger.refusal import Input, Refusal
 from ledger.systems.protocol import unalias
+from projections.cache import queries
 from projections.cache.filters import Filter
 from projections.reports import search
 from projections.reports.event_view import EventView, event_view, follow_ups
@@ -59,7 +60,7 @@ def find_events(reader: Reader, wanted: Search) -> Events:
     )
     found = search.search(view, resolved, wanted.limit, reader.campaign.progress)
     events = (_as_its_reader_may_see(reader, event) for event in found)
-    return Events(events, has_several_authors=len(view.table.members) + len(view.table.former) > 1)
+    return Events(events, has_several_authors=queries.author_count(view) > 1)
 
 
 def show_event(reader: Reader, ref: str) -> EventInFull:

@@ -11,24 +11,27 @@ from msgspec import Struct
 
 from cli.app import home, identity
 from cli.app.appender import LogAppender, clock_after, compose
+from cli.app.journal import Journal
+from cli.app.last_check import last_checked, remember_checked
 from ledger.facts import Facts
 from ledger.log import files as log_files
 from ledger.log.envelope import read
 from ledger.log.keys import Key
 from ledger.refusal import Message, Refusal, action
 from projections.cache.database import Cache
-from projections.cache.file import CACHE_ERRORS, CacheFile, require_undamaged
+from projections.cache.file import CACHE_ERRORS, CacheFile, Damaged, require_undamaged
 from projections.cache.head import save_head
 from projections.cache.invalidation import look_at
 from projections.cache.writer import save
+from projections.replay.judge import ARRIVALS
 from projections.replay.lines import run_of
 from projections.replay.log_index import LogIndex
-from projections.replay.records import CONFLICT, FAULT, Progress, Record, Status, by_key
+from projections.replay.records import CONFLICT, CONFLICTING, FAULT, IN_EFFECT, Outcome, Progress, Record, by_key
 from projections.replay.view import View
-from projections.reports.event_view import author_name
 
 if TYPE_CHECKING:
     from cli.app.git.roots import Roots
+    from cli.app.safekeeping import Safekeeper
     from projections.replay.reader import LogReader
 
 T = TypeVar("T")
@@ -39,7 +42,7 @@ def now() -> datetime:
 
 
 class Displaces(Exception):
-    """An event would turn others into conflicts. `reasons` says why, by their ids."""
+    """An event would turn others into conflicts, in whole or in part. `reasons` says why, by their ids."""
 
     def __init__(self, reasons: dict[str, Message]) -> None:
         self.reasons = reasons
@@ -52,12 +55,28 @@ class _Unwritten(Struct):
     start: int
     end: int
     texts: list[bytes] = []
+    # Whether anyone has asked for them to be written, and what to say once they are.
+    is_wanted: bool = False
+    news: list[Message] = []
+
+
+class Staged(Struct, frozen=True):
+    """An event that has been replayed, and the others that it took out of effect."""
+
+    record: Record
+    taken_out: list[Record]
 
 
 class Campaign:
     def __init__(
-        self, folder: Path, home_folder: Path, progress: Progress, clock: Callable[[], datetime] = now
+        self,
+        folder: Path,
+        home_folder: Path,
+        progress: Progress,
+        clock: Callable[[], datetime] = now,
+        tell: Callable[[Message], None] = lambda news: None,
     ) -> None:
+        """`tell` is given news that is no part of any command's result, such as that events were put back."""
         home.require_outside(home_folder, folder)
         self.folder = folder
         self.log_folder = folder / log_files.FOLDER
@@ -65,6 +84,7 @@ class Campaign:
         self.private = home.campaign_folder(home_folder, folder)
         self.progress = progress
         self.clock = clock
+        self.tell = tell
         self.cache_file = CacheFile(self.private, self.log_folder, self._replay_undamaged)
         self.appender = LogAppender(self.private, self.log_folder)
         self.is_batching = False
@@ -89,11 +109,8 @@ class Campaign:
     def cache(self) -> Cache:
         assert self._is_locked
         if self._cache is None:
-            if not self.log_folder.exists():
-                raise Refusal(f"{self.log_folder} is missing.", ("Bring it back from git: ", action("repair")))
-            home.private_folder(self.private)
-            self._cache = self.cache_file.open(self.progress)
-            self._cache.db.execute("begin")
+            self._open_whole()
+        assert self._cache
         return self._cache
 
     @property
@@ -106,7 +123,9 @@ class Campaign:
             return work()
         with self._lock():
             try:
-                return work()
+                result = work()
+                self._tell_of_claims()
+                return result
             except CACHE_ERRORS:
                 self.close_cache()
                 self.cache_file.discard()
@@ -122,35 +141,66 @@ class Campaign:
         self._last_reading = read_whole_log(self.log_folder, stamps, self.roots.choose, self.progress)
         return self._last_reading
 
-    def append(self, facts: Facts, note: str = "") -> Record:
-        """Record decided facts. Replay judges them, exactly as it will on every other clone."""
+    def journal(self, root: str = "") -> Journal:
+        """With no `root`, it is that of the campaign which was last read in this folder."""
+        return Journal(self.home, self.folder, root or self.roots.remembered())
+
+    def safekeeper(self, root: str = "") -> "Safekeeper":
+        from cli.app.safekeeping import Safekeeper
+
+        return Safekeeper(self.folder, self.journal(root), self.tell)
+
+    def require_nothing_lost(self, thorough: bool = False) -> None:
+        """Restore what git erased, and refuse a log that lacks an event of its own commit's history."""
+        cache = self.cache
+        keeper = self.safekeeper(cache.head.root)
+        keeper.start_journal(self._stored_public_key)
+        checked, has_grown = keeper.look(last_checked(cache))
+        if has_grown:
+            self.close_cache()
+            cache = self._open_cache()
+        keeper.require_whole(checked, cache.graph.ancestry.find, thorough)
+        remember_checked(cache, checked)
+
+    def stage(self, facts: Facts, note: str = "", may_displace: bool = False, news: Message = ()) -> Staged:
+        """Replay decided facts, exactly as every other clone will. They are dropped unless `write` follows."""
         unwritten = self._unwritten or self._next_place(facts)
         try:
-            record, text, revised = self._replay_new(facts, note, unwritten)
+            record, text, revised = self._replay_new(facts, note, unwritten, may_displace)
         except BaseException:
             self.forget_unsaved()
             raise
         self._unwritten = unwritten
         unwritten.texts.append(text)
         unwritten.end += len(text) + 1
+        if news:
+            unwritten.news.append(news)
         cache = self.cache
         save(cache.db, cache.head, cache.replay, revised, cache.metadata_numbers)
+        return _staged(record, revised)
+
+    def write(self) -> None:
+        """Put the staged events in the log, now or else at the end of the batch."""
+        assert self._unwritten
+        self._unwritten.is_wanted = True
         if not self.is_batching:
             self._write()
-        return record
 
     @contextmanager
-    def trial(self, facts: Facts, note: str = "") -> Iterator[Record]:
+    def trial(self, facts: Facts, note: str = "", may_displace: bool = False) -> Iterator[Staged]:
         """The campaign as it would be with this event, which is then dropped."""
         try:
-            record, _, _ = self._replay_new(facts, note, self._unwritten or self._next_place(facts))
-            yield record
+            record, _, revised = self._replay_new(facts, note, self._unwritten or self._next_place(facts), may_displace)
+            yield _staged(record, revised)
         finally:
             self.forget_unsaved()
 
     @contextmanager
     def batch(self, is_dry_run: bool = False) -> Iterator[None]:
         """Hold back every event, then write them all as one new file, or none of them."""
+        # Opening the cache may restore events, which must not happen inside the batch.
+        if self._cache is None:
+            self._open_whole()
         self.is_batching = True
         try:
             yield
@@ -158,6 +208,13 @@ class Campaign:
                 self._write()
         finally:
             self.close_cache()
+
+    def keep_copy(self, root: str, texts: list[bytes]) -> None:
+        """Add lines that are in the log to the journal. The command has succeeded, even if this does not."""
+        try:
+            self.journal(root).add(texts)
+        except OSError as error:
+            self.tell((f"No spare copy could be kept ({error.strerror}), so share this soon: ", action("sync")))
 
     def forget_unsaved(self) -> None:
         """Let go of all that is in memory, which drops whatever was replayed but not saved to the cache."""
@@ -179,15 +236,57 @@ class Campaign:
             self.cache_file.database.reseal()
         self._unwritten, self.is_batching = None, False
 
+    def tell_of_wait(self) -> None:
+        self.tell(("Waiting for another Rollbook to finish with this campaign. Ctrl-C stops the wait.",))
+
     @contextmanager
     def _lock(self) -> Iterator[None]:
-        with home.lock(self.home, self.private.name):
+        with home.lock(self.home, self.private.name, self.tell_of_wait):
             self._is_locked, self._has_written, self._last_reading = True, False, None
             try:
                 yield
             finally:
                 self._is_locked = False
                 self.close_cache()
+
+    def _open_whole(self) -> None:
+        """Open the cache. Git is asked about the log only if it may have done something since it was last asked."""
+        try:
+            cache = self._open_cache()
+        except Damaged:
+            if not self.safekeeper().put_back().back:
+                raise
+            cache = self._open_cache()
+        checked = last_checked(cache)
+        if checked is None or not checked.is_current():
+            try:
+                self.require_nothing_lost()
+            except BaseException:
+                self.close_cache()
+                raise
+
+    def _open_cache(self) -> Cache:
+        if not self.log_folder.exists():
+            raise Damaged(f"{self.log_folder} is missing.", ("Bring it back from git: ", action("repair")))
+        home.private_folder(self.private)
+        self._cache = self.cache_file.open(self.progress)
+        self._cache.db.execute("begin")
+        return self._cache
+
+    def _stored_public_key(self) -> str | None:
+        key = identity.stored_key(self.home)
+        return key.public if key else None
+
+    def _tell_of_claims(self) -> None:
+        """A GM is told of a claim to their seat at every command, until they answer it. Few logs have any."""
+        if self._cache is None:
+            return
+        view = self.present
+        if self._cache.head.any_void or len(view.table.people()) < len(view.table.members):
+            from cli.app.claims import reminders
+
+            for news in reminders(view, self._stored_public_key):
+                self.tell(news)
 
     def _replay_undamaged(self, stamps: dict[str, log_files.Stamp]) -> "LogReader":
         reader = self.replay_files(stamps)
@@ -197,13 +296,13 @@ class Campaign:
 
     def _next_place(self, facts: Facts) -> _Unwritten:
         """Where these facts will go. A file is named after its author, who may be joining with them."""
-        author = (
-            getattr(facts, "name", "") if facts.type == "join" else author_name(self.present.table, self.key.public)
-        )
+        author = getattr(facts, "name", "") if facts.type in ARRIVALS else self.present.table.name_of(self.key.public)
         file, offset = (log_files.file_name(author), 0) if self.is_batching else self.appender.next_place(author)
         return _Unwritten(file, offset, offset)
 
-    def _replay_new(self, facts: Facts, note: str, at: _Unwritten) -> tuple[Record, bytes, dict[Record, Status]]:
+    def _replay_new(
+        self, facts: Facts, note: str, at: _Unwritten, may_displace: bool
+    ) -> tuple[Record, bytes, dict[Record, Outcome]]:
         """Sign and replay an event. Returns its record, its line, and the events whose status it changed."""
         replay, graph = self.cache.replay, self.cache.graph
         parents = graph.ancestry.heads()
@@ -218,20 +317,23 @@ class Campaign:
         if record.status is FAULT:
             raise replay.last_fault
         revised = replay.settle()
-        if record.status is CONFLICT:
-            raise Refusal(record.problem, ("Undo what stands in its way first: ", action("log")))
-        displaced = [other for other, was in revised.items() if other.status is CONFLICT and was is not CONFLICT]
-        if displaced:
-            raise Displaces({other.id: other.problem for other in sorted(displaced, key=by_key)})
+        if record.status in CONFLICTING:
+            raise Refusal(record.trouble.problem, ("Undo what stands in its way first: ", action("log")))
+        displaced = sorted((other for other, was in revised.items() if _is_displaced(other, was)), key=by_key)
+        if displaced and not may_displace:
+            raise Displaces({other.id: other.trouble.problem for other in displaced})
         return record, text, revised
 
     def _write(self) -> None:
         """Put the unwritten lines in the log, and tell the cache that it is level with their file."""
-        if self._unwritten is None:
+        if self._unwritten is None or not self._unwritten.is_wanted:
             return
         cache, lines = self.cache, self._unwritten
         self.appender.write(lines.file, lines.start, lines.texts)
         self._has_written = True
+        self.keep_copy(cache.head.root, lines.texts)
+        for news in lines.news:
+            self.tell(news)
         # The log has the events now. If the cache cannot take them, it catches up next time.
         with suppress(OSError, *CACHE_ERRORS):
             path = self.log_folder / lines.file
@@ -244,3 +346,16 @@ class Campaign:
         if self._unwritten:
             # The cache could not be brought level, so closing it rolls back what it holds of these lines.
             self.close_cache()
+
+
+def _is_displaced(record: Record, was: Outcome) -> bool:
+    """Whether an event now fails to reach a cell that it was not failing to reach before."""
+    old_status, old_trouble = was
+    if record.status not in CONFLICTING or old_status is CONFLICT:
+        return False
+    return record.status is CONFLICT or not set(record.trouble.missed) <= set(old_trouble.missed)
+
+
+def _staged(record: Record, revised: dict[Record, Outcome]) -> Staged:
+    taken_out = [other for other, (was, _) in revised.items() if was in IN_EFFECT and other.status not in IN_EFFECT]
+    return Staged(record, sorted((other for other in taken_out if other is not record), key=by_key))

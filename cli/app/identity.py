@@ -72,12 +72,12 @@ def export_key(home_folder: Path, to: Path | None = None) -> ExportedKey:
     """This person's key as text, which is also saved if a file is named."""
     key = own_key(home_folder)
     if to is not None:
-        if find_campaign(to.resolve().parent):
+        if find_campaign(home.real_path(to).parent):
             cause = "That is inside a campaign, where a private key could be committed."
             raise Refusal(cause, "Name a file outside it.")
         if to.exists():
             raise Refusal(f"{to} already exists.", "Name a new file.")
-        store_key(to.resolve(), key)
+        store_key(home.real_path(to), key)
     return ExportedKey(key_text(key), key.public)
 
 

@@ -1,18 +1,27 @@
 """Who is at the table."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable
+from typing import TypeVar
 
 from msgspec import Struct
 
 from cli.app.access import Reader, Recorded, Writer
+from cli.app.claims import OpenClaim, outranked_claims, waiting_claims, waits_for
+from cli.app.undo import SomeEvents, some_events
 from ledger import names
-from ledger.events.members import Admit, Assign, Join, Remove, replaced_keys
-from ledger.refusal import Message, action
-from ledger.rights import require_member
-from ledger.state import Claim, Member
+from ledger.events.members import Admit, Assign, Join, Remove, key_of, replaced_keys
+from ledger.events.recovery import Reject, SeatClaim, Vote
+from ledger.facts import Facts
+from ledger.refusal import Input, Message, Refusal, action
+from ledger.rights import require_member, require_member_or_leaver
+from ledger.state import Member
+from projections.replay import ancestry
+from projections.replay.records import IN_EFFECT, NO_IMPACT, by_key
 from projections.replay.view import View
 from projections.reports import characters
+
+Person = TypeVar("Person", bound=Member | OpenClaim)
 
 
 class Joined(Struct, frozen=True):
@@ -20,13 +29,22 @@ class Joined(Struct, frozen=True):
     is_waiting: bool  # for a GM or the voters to admit them
 
 
+class Ruling(Struct, frozen=True):
+    """An admission or a removal that is ready to be recorded, and the events that it would take out of effect."""
+
+    facts: Facts
+    taken_out: SomeEvents
+
+
 class MemberRow(Struct, frozen=True):
     name: str
     id: str
-    key: str
+    key: str  # their latest
     role: str
     characters: list[str]
     key_replaced: bool
+    earlier_keys: list[str]  # those of a GM that still count
+    votes: bool  # on a claim to a GM's key
 
 
 class ClaimRow(Struct, frozen=True):
@@ -42,22 +60,52 @@ class Members(Struct, frozen=True):
 
 
 def join(writer: Writer, name: str, as_gm: bool = False, lost_key: bool = False) -> Joined:
-    replaces = member_named(writer.view, name).id if lost_key else ""
-    with writer.recording(writer.decide(Join(name=name, gm=as_gm, replaces=replaces))) as recorded:
-        return Joined(recorded, writer.author in writer.view.table.claims)
+    request: Facts = Join(name=name, gm=as_gm)
+    if lost_key:
+        person = member_named(writer.view, name)
+        is_seat_claim = person.rank and writer.view.table.format > 1
+        request = SeatClaim(seat=person.id) if is_seat_claim else Join(name=name, gm=as_gm, replaces=person.id)
+    with writer.recording(writer.decide(request)) as recorded:
+        return Joined(recorded, any(claim.key == writer.author for claim in waiting_claims(writer.view)))
 
 
-def admit(writer: Writer, name: str) -> Recorded:
-    table = writer.view.table
-    key = _key_of(table.claims, name, "waiting claim from", ("A player needs no admitting. See: ", action("status")))
-    return writer.record(Admit(key=key, voter=require_member(table, writer.author).id))
+def plan_admission(writer: Writer, name: str, stolen: bool = False) -> Ruling:
+    """Grant a claim, or vote for one. If a player's old key was `stolen`, what it did behind their back is void."""
+    writer.move_log()
+    view, key = writer.view, writer.author
+    claims = [*waiting_claims(view), *(one for one in outranked_claims(view, key) if key not in one.answered_by)]
+    claim = _named(claims, name, "waiting claim from", ("A player needs no admitting. See: ", action("status")))
+    if stolen and claim.is_for_seat:
+        cure = "Take away the thief's right to push to the remote, which is the only cure."
+        raise Refusal((Input("stolen"), " is for a player's key. A GM's earlier key is never locked out."), cure)
+    if claim.is_for_seat and view.table.format > 1:
+        return _ruling(writer, _vote(view, key, claim))
+    voids = _unseen_by_claim(view, claim) if stolen and claim.is_lost_key else ()
+    return _ruling(writer, Admit(key=claim.key, voter=require_member(view.table, key).id, stolen=stolen, voids=voids))
 
 
-def remove(writer: Writer, name: str) -> Recorded:
+def plan_removal(writer: Writer, name: str) -> Ruling:
     """Take a member off the table, or turn down a claim."""
-    table = writer.view.table
-    key = _key_of({**table.claims, **table.members}, name, "member", ("See who there is: ", action("members")))
-    return writer.record(Remove(key=key, own=key == writer.author))
+    writer.move_log()
+    view, key = writer.view, writer.author
+    author, claims = view.table.members.get(key), [*waiting_claims(view), *outranked_claims(view, key)]
+    # A GM who must answer a claim to their seat means that claim by their own name, and not that they are leaving.
+    is_challenged = author and any(
+        claim.is_for_seat and claim.name == author.name and key not in claim.answered_by for claim in claims
+    )
+    people = [one for one in view.table.people().values() if not (is_challenged and author and one.id == author.id)]
+    candidates: list[Member | OpenClaim] = [*claims, *people]
+    target = _named(candidates, name, "member", ("See who there is: ", action("members")))
+    if isinstance(target, Member):
+        is_own = author is not None and target.id == author.id
+        return _ruling(writer, Remove(key=key if is_own else key_of(view.table, target.id), own=is_own))
+    is_at_table = any(claim.id == target.id for claim in view.table.claims.values())
+    return _ruling(writer, Remove(key=target.key) if is_at_table else Reject(claim=target.id))
+
+
+def record_ruling(writer: Writer, ruling: Ruling) -> Recorded:
+    with writer.recording(ruling.facts, may_displace=True) as recorded:
+        return recorded
 
 
 def assign(writer: Writer, character: str, to: str) -> Recorded:
@@ -68,32 +116,67 @@ def list_members(reader: Reader) -> Members:
     table, party = reader.view.table, characters.party(reader.view)
     replaced = {person.id for person in replaced_keys(table)}
     rows = []
-    for label, key in _keys_by_label(table.members).items():
-        person = table.members[key]
+    for label, person in by_label(table.people().values()).items():
+        *earlier_keys, key = (key for key, holder in table.members.items() if holder.id == person.id)
         theirs = [character.name for character in party if character.owner == person.id]
-        rows.append(MemberRow(label, person.id, key, "gm" if person.rank else "player", theirs, person.id in replaced))
-    claims = _keys_by_label(table.claims)
-    waiting = [ClaimRow(label, key, bool(table.claims[key].replaces)) for label, key in claims.items()]
+        role, votes = (
+            "gm" if person.rank else "player",
+            person.id in table.voters if table.format > 1 else person.assigned,
+        )
+        rows.append(MemberRow(label, person.id, key, role, theirs, person.id in replaced, earlier_keys, votes))
+    claims = by_label(waiting_claims(reader.view))
+    waiting = [ClaimRow(label, claim.key, claim.is_lost_key) for label, claim in claims.items()]
     present = {person.id for person in table.members.values()}
     former = {person.id: person.name for person in table.former.values() if person.id not in present}
     return Members(rows, waiting, list(former.values()))
 
 
-def member_named(view: View, name: str) -> Member:
+def member_named(view: View, name: str, in_full: bool = True) -> Member:
     cure = ("Someone who has just joined appears after: ", action("sync"))
-    return view.table.members[_key_of(view.table.members, name, "member", cure)]
+    return _named(list(view.table.people().values()), name, "member", cure, in_full)
 
 
-def _key_of(people: Mapping[str, Member | Claim], name: str, what: str, cure: Message) -> str:
-    keys = _keys_by_label(people)
-    return keys[names.match(name, keys, what, cure)]
+def by_label(people: Iterable[Person]) -> dict[str, Person]:
+    """People by name. Where two names are alike, each has the start of its id after it."""
+    people = list(people)
+    bearers = Counter(names.fold(person.name) for person in people)
+    return {_with_id(one) if bearers[names.fold(one.name)] > 1 else one.name: one for one in people}
 
 
-def _keys_by_label(people: Mapping[str, Member | Claim]) -> dict[str, str]:
-    """Each person's public key, by their name. Where two names are alike, each has the start of its id after it."""
-    bearers = Counter(names.fold(person.name) for person in people.values())
-    keys = {}
-    for key, person in people.items():
-        is_shared = bearers[names.fold(person.name)] > 1
-        keys[f"{person.name}#{person.id[: characters.ID_SHOWN]}" if is_shared else person.name] = key
-    return keys
+def _with_id(person: Member | OpenClaim) -> str:
+    return f"{person.name}#{person.id[: characters.ID_SHOWN]}"
+
+
+def _named(people: list[Person], typed: str, what: str, cure: Message, in_full: bool = True) -> Person:
+    """What cannot be undone takes a whole name. A prefix would mean Alex as soon as Al had been removed."""
+    labelled = by_label(people)
+    known = {_with_id(person): person for person in people} | labelled
+    if label := names.same(typed, known):
+        return known[label]
+    label = names.match(typed, labelled, what, cure)
+    if in_full:
+        raise Refusal(f"There is no {what} '{typed}', and this takes a whole name.", f"If you mean {label}, type that.")
+    return labelled[label]
+
+
+def _ruling(writer: Writer, request: Facts) -> Ruling:
+    facts = writer.decide(request)
+    with writer.campaign.trial(facts, may_displace=True) as staged:
+        ids = [record.id for record in staged.taken_out]
+    return Ruling(facts, some_events(writer.view, ids))
+
+
+def _vote(view: View, key: str, claim: OpenClaim) -> Vote:
+    voter = require_member_or_leaver(view.table, key)
+    if key in claim.answered_by:
+        raise Refusal(f"You have already voted for {claim.name}.", ("See who has not: ", action("status")))
+    if not voter.rank and voter.id not in claim.yet_to_vote:
+        raise Refusal(f"You have no vote left to give on {claim.name}'s key.", f"Ask {waits_for(claim)}.")
+    return Vote(claim=claim.id, voter=voter.id)
+
+
+def _unseen_by_claim(view: View, claim: OpenClaim) -> tuple[str, ...]:
+    """What the old key wrote that its owner had not seen when they claimed a new one."""
+    old_key = key_of(view.table, view.table.claims[claim.key].replaces)
+    unseen = view.graph.ancestry.unseen_by(ancestry.before(view.event(claim.id)), NO_IMPACT)
+    return tuple(one.id for one in sorted(unseen, key=by_key) if one.by == old_key and one.status in IN_EFFECT)

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cli.app.access import Writer
 from cli.app.appender import clock_after, compose
 from cli.app.discovery import find_campaign
 from cli.app.git import history
+from cli.app.merging import rename_unusable_files
 from cli.app.verify import Finding, examine
 from ledger.events.campaign import Repair
 from ledger.log import files as log_files
@@ -15,7 +17,6 @@ from ledger.log.envelope import id_of
 from ledger.refusal import Refusal, action, counted
 from projections.replay.reader import LogReader
 from projections.replay.records import by_clock
-from projections.reports.event_view import author_name
 
 # How many hashes one repair event lists, to stay within the limit on a line.
 HASHES_PER_EVENT = 50_000
@@ -26,6 +27,7 @@ class Repaired(Struct, frozen=True):
     restored: list[str]  # the events that came back from git
     set_aside: list[Finding]
     lost: list[str]
+    renamed: dict[str, str] = {}  # the new path of each pushed file whose own cannot exist here
 
 
 def is_only_in_git(folder: Path) -> bool:
@@ -42,6 +44,13 @@ def repair(writer: Writer, root: str = "") -> Repaired:
     campaign.roots.chosen = root.lower()
     if not writer.dry_run:
         _make_real_folder(campaign.log_folder)
+        campaign.safekeeper().put_back()
+    renamed = rename_unusable_files(campaign, writer.dry_run)
+    return replace(_mend_log(writer), renamed=renamed)
+
+
+def _mend_log(writer: Writer) -> Repaired:
+    campaign = writer.campaign
     reader, restorable = examine(campaign)
     if restorable and not writer.dry_run:
         lines = b"".join(line.text + b"\n" for line in restorable.values())
@@ -104,5 +113,6 @@ def _write(writer: Writer, reader: LogReader, repairs: list[Repair]) -> str:
         texts.append(compose(campaign.key, facts, writer.note, campaign.clock(), clock, parents, prev))
         prev = id_of(texts[-1])
         parents = [prev]
-    campaign.appender.write(log_files.file_name(author_name(reader.replay.present.table, writer.author)), 0, texts)
+    campaign.appender.write(log_files.file_name(reader.replay.present.table.name_of(writer.author)), 0, texts)
+    campaign.keep_copy(reader.root, texts)
     return prev

@@ -77,7 +77,9 @@ def roll_witnessed(writer: Writer, request: CheckRequest | DiceRequest, witness:
 
     decided = writer.decide(as_roll(writer, request))
     view = writer.view
-    return writer.record(declare(writer.campaign.key, view.rules.system, decided, member_named(view, witness).id))
+    return writer.record(
+        declare(writer.campaign.key, view.rules.system, decided, member_named(view, witness, in_full=False).id)
+    )
 
 
 def race(writer: Writer, runners: Sequence[NamedSkill], options: Options, dice: RealDice = GENERATED) -> Rolled:

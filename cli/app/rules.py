@@ -2,10 +2,12 @@
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cli.app.access import Reader, Recorded, Writer
 from ledger.events.campaign import Adopt
-from ledger.packs.schema import Pack, at_key
+from ledger.packs.recording import as_recorded
+from ledger.packs.schema import REVISION, Pack, at_key
 from ledger.refusal import Refusal
 from projections.reports import characters
 from projections.reports.changes import Difference, differences
@@ -29,10 +31,17 @@ def rules_in_force(reader: Reader) -> RulesInForce:
     return RulesInForce(reader.view.table.rules, reader.view.rules)
 
 
-def plan_adoption(writer: Writer, pack: Pack) -> RulesChange:
-    """Refuse a pack that cannot be adopted, or else say what it would change."""
+def plan_adoption(writer: Writer, pack: Pack | None = None) -> RulesChange:
+    """Refuse a pack that cannot be adopted, or else say what it would change.
+
+    With no pack, it is the one in force, house rules and all, at the latest revision.
+    """
+    if pack is None:
+        if writer.view.rules.revision == REVISION:
+            raise Refusal("These rules are already at the latest revision.", "To change them, name a file.")
+        pack = replace(writer.view.rules, revision=REVISION)
+    facts = writer.decide(Adopt(name=pack.name, pack=as_recorded(pack)))
     view = writer.view
-    facts = writer.decide(Adopt(name=pack.name, pack=msgspec.Raw(msgspec.json.encode(pack))))
     old, new = _by_dotted_key(msgspec.to_builtins(view.rules)), _by_dotted_key(msgspec.to_builtins(pack))
     rules = [Difference(key, old.get(key), new.get(key)) for key in old | new if old.get(key) != new.get(key)]
     if not rules:

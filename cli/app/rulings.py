@@ -13,7 +13,7 @@ from ledger.events.checks import Check
 from ledger.events.registry import enclose
 from ledger.events.rolls import Mod, Roll
 from ledger.events.rulings import Amend, Dispute, Uphold
-from ledger.events.validation import INVALID_EVENT_ERRORS, as_refusal
+from ledger.events.validation import UNCHECKED_FACTS_ERRORS, agree, as_refusal
 from ledger.events.versions import rolls_in, version_history
 from ledger.refusal import Input, Refusal, action
 from projections.cache import queries
@@ -56,6 +56,10 @@ class Replayed(Struct, frozen=True):
     rules_id: str
     have_rules_changed: bool
     reasons: list[Reasons]
+
+    @property
+    def matches(self) -> bool:
+        return agree(self.recorded, self.replayed)
 
     @property
     def rests_on_undone(self) -> list[str]:
@@ -162,7 +166,7 @@ def _rework(reader: Reader, record: Record, what_if: WhatIf, must_keep_dice: boo
         # A recorded roll that cannot even be put into words is refused here, and not while it is being shown.
         rolls[-1].describe()
         replayed = whatif.reroll(then, request, _all_faces(rolls), _extra_faces(request, what_if.dice), must_keep_dice)
-    except INVALID_EVENT_ERRORS as error:
+    except UNCHECKED_FACTS_ERRORS as error:
         raise as_refusal(error) from None
     return _Reworked(then, without, rolls[-1], replayed)
 

@@ -7,10 +7,10 @@ from ledger.events.changes import require_person
 from ledger.events.characters import Paper
 from ledger.state import PURSE
 from projections.replay.view import View
-from projections.reports import characters, sheet
+from projections.reports import characters, pending, sheet
 from projections.reports.changes import Difference, differences
 from projections.reports.event_view import EventView, event_view
-from projections.reports.sheet import Sheet, sheet_of
+from projections.reports.sheet import Sheet, sheet_of, sheets_to_show
 from projections.reports.why import Step, why
 
 
@@ -18,6 +18,7 @@ class Party(Struct, frozen=True):
     sheets: list[Sheet]  # of everyone in play, with the NPCs last
     labels: dict[str, str]  # by id, names that tell them apart
     purse: Sheet
+    troubles: int  # how many events are not in effect, such as the making of someone who is not listed
 
 
 class Explanation(Struct, frozen=True):
@@ -35,7 +36,8 @@ class SheetChanges(Struct, frozen=True):
 
 
 def character_sheet(reader: Reader, name: str) -> Sheet:
-    return sheet_of(reader.view, reader.character(name))
+    (found,) = sheets_to_show(reader.view, [reader.character(name)])
+    return found
 
 
 def paper_sheet(reader: Reader, name: str) -> Paper:
@@ -47,8 +49,8 @@ def paper_sheet(reader: Reader, name: str) -> Paper:
 def party(reader: Reader) -> Party:
     view = reader.view
     playing = sorted(characters.in_play(view), key=lambda character: character.npc)
-    sheets = [sheet_of(view, character) for character in playing]
-    return Party(sheets, characters.labels(playing), sheet_of(view, view.character(PURSE)))
+    *sheets, purse = sheets_to_show(view, [*playing, view.character(PURSE)])
+    return Party(sheets, characters.labels(playing), purse, len(pending.troubles(view)))
 
 
 def explain(reader: Reader, name: str, target: str, latest: int | None = None) -> Explanation:
@@ -61,7 +63,7 @@ def explain(reader: Reader, name: str, target: str, latest: int | None = None) -
         character.name,
         figure.label,
         sheet.measure(view.rules, character, figure.path),
-        sheet.explain(view.rules, character, figure.path),
+        sheet.explain(view.rules, character, figure),
         steps,
         [event_view(view, step.record) for step in in_full],
     )

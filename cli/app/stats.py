@@ -18,9 +18,9 @@ def statistics(reader: Reader, name: str | None = None) -> Statistics:
     view = reader.view
     counted = tallies(view, reader.campaign.progress)
     if name is None:
-        return Statistics(by_character(view, counted), by_member(view, counted))
+        return Statistics(by_character(view, counted), by_member(counted))
     if not characters.lookup(view, name):
-        members = by_member(view, counted)
+        members = by_member(counted)
         if person := names.find(name, members, "member"):
             return Statistics({}, {person: members[person]})
     character = reader.character(name)

@@ -5,18 +5,21 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from cli.app.access import Reader
-from ledger import names
-from ledger.events.members import is_carried, voters
+from cli.app.claims import waiting_claims, waits_for
+from cli.app.members import by_label
+from cli.app.unshared import count_unshared
 from ledger.events.witness import WitnessedRoll, turns_taken
 from ledger.facts import short_id
 from ledger.packs.schema import Pack
 from ledger.refusal import Action, Message, action
 from ledger.state import Table
 from projections.cache import queries
-from projections.replay.records import CONFLICT, FAULT, Record
+from projections.replay.records import CONFLICTING, FAULT, PARTIAL, Record
+from projections.replay.recoveries import recovery_of
 from projections.replay.view import View
 from projections.reports import characters, pending
 from projections.reports.event_view import EventView, event_view, event_with_id
+from projections.reports.rivals import rivals_of
 
 
 class Waiting(Struct, frozen=True):
@@ -35,6 +38,7 @@ class CampaignStatus(Struct, frozen=True):
     faults: list[Waiting]
     disputes: list[Waiting]
     pending: list[Waiting]  # witnessed rolls and claims
+    unshared: int  # how many events the remote lacks
 
 
 def campaign_status(reader: Reader) -> CampaignStatus:
@@ -48,12 +52,13 @@ def campaign_status(reader: Reader) -> CampaignStatus:
         faults=[trouble for trouble in troubles if trouble.event.status is FAULT],
         disputes=list(_disputes(view)),
         pending=[*_witnessed_rolls(view), *_claims(view)],
+        unshared=count_unshared(reader),
     )
 
 
 def explain_troubles(view: View, records: list[Record]) -> list[Waiting]:
     """Why each of some events is not in effect. For a conflict, that includes what came first."""
-    rivals = pending.rivals(view, [record for record in records if view.status(record) is CONFLICT])
+    rivals = rivals_of(view, [record for record in records if view.status(record) in CONFLICTING])
     rival_events = {rival: event_view(view, rival) for rival in set(rivals.values())}
     troubles = []
     for record in records:
@@ -62,8 +67,19 @@ def explain_troubles(view: View, records: list[Record]) -> list[Waiting]:
         if record in rivals:
             first = rival_events[rivals[record]]
             reason += (f" {first.author}'s {short_id(first.id)} came first: {first.text}.",)
-        troubles.append(Waiting(event, reason, (action("undo", short_id(record.id)),)))
+        if event.status is PARTIAL:
+            reason += (" It stands for the others.",)
+        troubles.append(Waiting(event, reason, _cures(view, event)))
     return troubles
+
+
+def _cures(view: View, event: EventView) -> tuple[Action, ...]:
+    id = short_id(event.id)
+    if event.status is PARTIAL:
+        return action("uphold", id), action("undo", id)
+    if (claim := view.awaited_by(event.record)) and (recovery := recovery_of(claim)):
+        return (action("admit", recovery.name),)
+    return (action("undo", id),)
 
 
 def _disputes(view: View) -> Iterator[Waiting]:
@@ -81,9 +97,8 @@ def _witnessed_rolls(view: View) -> Iterator[Waiting]:
 
 
 def _claims(view: View) -> Iterator[Waiting]:
-    for claim in view.table.claims.values():
-        yet_to_vote = [voter.name for voter in voters(view.table, claim) or () if voter.id not in claim.votes]
-        reason = f"It waits for {names.listed(yet_to_vote, 'or') or 'a GM'}."
-        if is_carried(view.table, claim):
-            reason = "It has the votes: one voter repeats theirs."
-        yield Waiting(event_with_id(view, claim.id), (reason,), (action("admit", claim.name),))
+    for label, claim in by_label(waiting_claims(view)).items():
+        reason = (
+            "It has the votes: one voter repeats theirs." if claim.is_carried else f"It waits for {waits_for(claim)}."
+        )
+        yield Waiting(event_with_id(view, claim.id), (reason,), (action("admit", label),))

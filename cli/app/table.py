@@ -1,7 +1,5 @@
 """The bookkeeping of an evening: counters, conditions, notes and tags."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct
 from msgspec.structs import asdict
 
@@ -9,8 +7,8 @@ from cli.app.access import Recorded, Writer
 from ledger import names
 from ledger.events.campaign import Note, Tag
 from ledger.events.conditions import SetCondition
-from ledger.events.counters import Give, Track, counter_names
-from ledger.refusal import ActionName, Input, Refusal, action
+from ledger.events.counters import Give, Track
+from ledger.refusal import Input, Refusal, action
 
 
 class CounterChange(Struct, frozen=True):
@@ -31,25 +29,13 @@ class Tracked(Struct, frozen=True):
 def track(writer: Writer, name: str, thing: str, change: CounterChange, is_new: bool = False) -> Tracked:
     """`is_new` says that it is a new counter, however like an old one its name is."""
     facts = writer.decide(Track(who=writer.who(name), thing=thing, new=is_new, **asdict(change)))
-    _require_one_spelling(writer, facts.who, facts.thing)
     return Tracked(writer.record(facts), facts.thing, facts.new)
 
 
 def give(writer: Writer, giver: str, taker: str, thing: str, amount: int) -> Recorded:
     source, recipient = writer.character(giver), writer.character(taker)
     who = {source.id: source.name, recipient.id: recipient.name}
-    facts = writer.decide(Give(who=who, giver=source.id, thing=thing, amount=amount))
-    _require_one_spelling(writer, who, facts.thing)
-    return writer.record(facts)
-
-
-def _require_one_spelling(writer: Writer, who: Iterable[str], thing: str) -> None:
-    """One event names a counter in one way, so it would give someone who has `Gold` a second counter, `gold`."""
-    for character in map(writer.view.character, who):
-        theirs = counter_names(writer.view.rules, character)
-        if thing not in theirs and (other := names.same(thing, theirs)):
-            cure = ("Change it for each of them in turn, with ", ActionName("track"), ".")
-            raise Refusal(f"{character.name} has this counter as '{other}', not '{thing}'.", cure)
+    return writer.record(Give(who=who, giver=source.id, thing=thing, amount=amount))
 
 
 def set_condition(writer: Writer, name: str, text: str, mod: int, skills: tuple[str, ...], clear: bool) -> Recorded:

@@ -11,12 +11,13 @@ from cli.app.git import history
 from cli.app.git.client import Git
 from cli.app.git.history import CommittedLine
 from ledger.events.members import replaced_keys
+from ledger.events.registry import UNFAMILIAR
 from ledger.facts import SHORT_ID, short_id
 from ledger.log import files as log_files
 from ledger.refusal import ActionName, Input, Message, Refusal, action
 from projections.replay.fast import switch
 from projections.replay.reader import LogReader
-from projections.replay.records import FAULT, Record, by_key
+from projections.replay.records import FAULT, WAITING, Record, by_key
 from projections.reports.event_view import author_name
 
 _REPAIR = (action("repair"),)
@@ -46,7 +47,7 @@ def examine(campaign: Campaign) -> tuple[LogReader, dict[str, CommittedLine]]:
     size = sum(stamp.size for stamp in stamps.values())
     with switch.meanwhile(size, partial(history.departed_versions, campaign.folder)) as departed:
         reader = campaign.replay_files(stamps)
-        reader.require_known_format()
+        reader.require_readable()
         return reader, history.lost_lines(campaign.folder, departed(), reader.graph.ancestry.find)
 
 
@@ -55,9 +56,10 @@ def verify(campaign: Campaign, expected: Sequence[str] = ()) -> Verification:
     if not all(re.fullmatch(rf"[0-9a-f]{{{SHORT_ID},}}", id) for id in expected):
         cause = (Input("expect"), f" takes event ids of {SHORT_ID} or more characters.")
         raise Refusal(cause, ("Use the head that ", ActionName("verify"), " printed."))
+    campaign.safekeeper().put_back()
     reader, lost = examine(campaign)
     graph = reader.graph
-    troubled = sorted(reader.replay.troubled, key=by_key)
+    troubled = sorted((record for record in reader.replay.troubled if record.status is not WAITING), key=by_key)
     illegal = [record for record in troubled if record.status is FAULT]
     return Verification(
         events=len(graph.ancestry.records),
@@ -82,7 +84,9 @@ def _rule_breaking(reader: LogReader, faults: list[Record]) -> Iterator[Finding]
     for record in faults:
         if not view.undone(record.id):
             id = short_id(record.id)
-            message = (f"{author_name(view.table, record.by)}'s {record.type} {id} breaks the rules. ", *record.problem)
+            problem = record.trouble.problem
+            verdict = "cannot be read" if UNFAMILIAR in problem else "breaks the rules"
+            message = (f"{author_name(record.metadata)}'s {record.type} {id} {verdict}. ", *problem)
             yield Finding(*reader.graph.index.position(record.place), message, (action("undo", id),))
 
 

@@ -33,7 +33,7 @@ def new(
     source: Annotated[str | None, option("Bring one in from paper, as TOML (GM).", "--from", value="FILE")] = None,
 ) -> Reply:
     """Make a character. On a terminal, what is missing is asked for."""
-    given, paper = parse_pairs(values or (), "PHY=4"), context.environment.path(source) if source else None
+    given, paper = parse_pairs(values or (), "PHY=4"), context.environment.source(source) if source else None
     draft = characters.Draft(name, given, context.options, npc, optional_number(count, "--count"), paper)
     if context.may_ask and not (npc or source):
         from cli.interactive.guide import Guide

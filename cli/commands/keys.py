@@ -4,6 +4,7 @@ import sys
 from typing import Annotated
 
 from cli.app import identity
+from cli.app.home import real_path
 from cli.context import CommandContext
 from cli.parsing.declare import argument, command, option
 from cli.parsing.parameters import Output
@@ -23,7 +24,7 @@ def export_key(context: CommandContext, output: Output = None) -> Reply:
         key = identity.export_key(environment.home)
         return Reply({"key": key.text, "public": key.public}, [Verbatim([f"{key.text}\n"])])
     key = identity.export_key(environment.home, environment.path(output))
-    path = environment.path(output).resolve()
+    path = real_path(environment.path(output))
     return Reply({"file": str(path), "public": key.public}, [prose(f"Wrote {path}. Whoever has it can act as you.")])
 
 

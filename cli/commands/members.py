@@ -8,11 +8,12 @@ from cli.app import members
 from cli.context import CommandContext
 from cli.parsing import completers
 from cli.parsing.declare import argument, command, option
-from cli.render.members import member_lines
+from cli.parsing.parameters import Agreed
+from cli.render.members import member_lines, taken_out_lines
 from cli.render.reply import Reply, hint
 from cli.render.wording import typed_as
 
-Person = Annotated[str, argument("The member.", "NAME", completers.members)]
+Person = Annotated[str, argument("The member's whole name.", "NAME", completers.members)]
 
 
 @command("join", "writes", "join Alex", "join Sam --gm", "join Morgan --gm --lost-key")
@@ -30,16 +31,31 @@ def join(
     return context.reply_to(joined.recorded, {"pending": joined.is_waiting}, [hint(next_step)])
 
 
-@command("admit", "writes", "admit Sam")
-def admit(context: CommandContext, name: Person) -> Reply:
+@command("admit", "writes", "admit Sam", "admit Alex --stolen")
+def admit(
+    context: CommandContext,
+    name: Person,
+    stolen: Annotated[bool, option("Also void what a player's old key did unseen.", "--stolen")] = False,
+    agreed: Agreed = None,
+) -> Reply:
     """Admit a new GM, or vouch for someone's new key."""
-    return context.reply_to(members.admit(context.writer, name))
+    return _carry_out(context, members.plan_admission(context.writer, name, stolen), agreed)
 
 
 @command("remove", "writes", "remove Alex")
-def remove(context: CommandContext, name: Person) -> Reply:
+def remove(context: CommandContext, name: Person, agreed: Agreed = None) -> Reply:
     """Take a member off the table, or turn down a claim."""
-    return context.reply_to(members.remove(context.writer, name))
+    return _carry_out(context, members.plan_removal(context.writer, name), agreed)
+
+
+def _carry_out(context: CommandContext, ruling: members.Ruling, agreed: str | None) -> Reply:
+    """What a ruling would take out of effect is listed first."""
+    listing = list(taken_out_lines(ruling))
+    if ruling.taken_out.ids:
+        context.confirm(agreed, listing, "Go ahead?")
+    reply = context.reply_to(members.record_ruling(context.writer, ruling), {"void": ruling.taken_out.ids})
+    was_shown = context.may_ask and ruling.taken_out.ids
+    return reply if was_shown else Reply(reply.data, [*listing, *reply.blocks])
 
 
 @command("assign", "writes", "assign Ragnar Alex")

@@ -52,7 +52,7 @@ def replay(
     data = {
         "recorded": roll_json(found.event.id, found.recorded),
         "replayed": roll_json(found.event.id, found.replayed),
-        "matches": found.replayed == found.recorded,
+        "matches": found.matches,
         "rests_on_undone": found.rests_on_undone,
     }
     amend_command = ""

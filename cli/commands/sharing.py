@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from cli.context import CommandContext
-from cli.export.files import replacing
+from cli.export.files import draft_for
 from cli.parsing.declare import argument, command, option
 from cli.parsing.parameters import Output
 from cli.render.reply import Reply, prose
@@ -48,7 +48,7 @@ def export(
     if output is None:
         raise Refusal("A database cannot be printed.", "Name a file: -o campaign.db")
     path = context.destination(output)
-    with replacing(context.campaign, path, context.force) as draft:
+    with context.drafting(draft_for(context.campaign, path, context.force)) as draft:
         tables.copy_to(context.reader, draft)
     return context.saved(path)
 
@@ -57,8 +57,10 @@ def export(
 def report(context: CommandContext, folder: Annotated[str, argument("Where to put the site.", "DIR")]) -> Reply:
     """Build a static site of sheets, sessions, dice and disputes."""
     from cli.web.build import build_site
+    from cli.web.publish import draft_of_site
 
     path = context.destination(folder)
-    pages, index = build_site(context.reader, path), path / "index.html"
+    with context.drafting(draft_of_site(path)) as draft:
+        pages, index = build_site(context.reader, draft), path / "index.html"
     data = {"folder": str(path), "index": str(index), "pages": pages}
     return Reply(data, [prose(f"Wrote {counted(pages, 'page')}. Open {index}")])

@@ -7,7 +7,8 @@ from itertools import count
 from typing import Annotated
 
 from cli import dispatch
-from cli.app.starting import start_campaign
+from cli.app.home import real_path
+from cli.app.starting import Started, start_campaign
 from cli.context import CommandContext
 from cli.environment import Environment
 from cli.parsing.declare import argument, command, option
@@ -40,14 +41,22 @@ def init(
         choices = names.listed(built_in(), "or")
         cure = f"Add --system {choices}, or a file."
         raise Unanswered("A campaign needs its rules.", cure, f"System ({choices})", Input("system"))
-    path, pack = environment.path(folder).resolve(), load_pack(system, environment.path(system))
+    path, pack = real_path(environment.path(folder)), load_pack(system, environment.path(system))
     started = start_campaign(
         path, environment.home, pack, environment.clock(), name=name, gm=me, note=context.note, dry_run=context.dry_run
     )
     data: Json = {"id": started.id, "folder": str(path), "name": started.name, "system": pack.system}
     news = prose((started.name, "strong"), f" has begun, under the {pack.name} rules, and you run it as {started.gm}.")
     next_step = "Next: rollbook new NAME" if folder == "." else f"Next: cd {quoted(folder)}, then rollbook new NAME"
-    return context.written(data, [news, hint(next_step, indent=0)])
+    data |= {"repository": str(started.repository or path), "remote": started.remote}
+    return context.written(data, [news, *_repository_lines(started), hint(next_step, indent=0)])
+
+
+def _repository_lines(started: Started) -> Iterator[Line]:
+    """Nobody should learn from a push that their campaign is part of a larger repository."""
+    if started.repository:
+        pushed = f"`sync` will push its whole branch to {started.remote}" if started.remote else "it has no remote yet"
+        yield prose((f"It is kept in the git repository at {started.repository}, and {pushed}.", "warn"))
 
 
 @command("demo", "other", "demo", "demo gru --system fangs", locked=False, in_scripts=False)
@@ -68,7 +77,7 @@ def demo(
     stage.interactive = False
     tries = [f"cd {quoted(folder)}"] + [text.removeprefix(TRY) for text in script.split("\n") if text.startswith(TRY)]
     blocks = [*_played(stage, script), heading("Now try:"), *(line(f"  {text}") for text in tries)]
-    return Reply({"folder": str(path.resolve()), "system": system, "next": tries}, blocks)
+    return Reply({"folder": str(real_path(path)), "system": system, "next": tries}, blocks)
 
 
 def _unused_folder(environment: Environment) -> str:

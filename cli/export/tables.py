@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -15,15 +16,22 @@ from projections.reports.tables import COLUMNS, VIEWS
 
 NAMES = [*COLUMNS, *VIEWS]
 ROWS_AT_ONCE = 1000
-# What a spreadsheet takes for the start of a formula, with the full-width forms of each.
-FORMULA_MARKS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+# Where a spreadsheet may start a cell, followed by what it takes for the start of a formula, in either width. Where
+# its separator is a semicolon or a tab, it does not see our quotes, and so starts one after those or after a line end.
+_FORMULA_START = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20])|^(?=[\t\r\n])')
+# Text that a spreadsheet would turn into a number or a date, such as 007, 1,000, 3/4 or 1e5.
+_NUMBER_LIKE = re.compile(r"[\s$(.]*\d[\d\s,.:/%)-]*(?:[eE][-+]?\d+)?")
+# The columns that hold Rollbook's own text, which is meant to be read as the date or the id that it is.
+_OWN_TEXT = ("id", "event", "member", "owner", "at", "date")
 
 
 def as_csv(reader: Reader, table: str) -> Iterator[str]:
     with open_tables(reader) as db:
         cursor = db.execute(_select_in_order(table))
-        yield _csv_text([[name for name, *_ in cursor.description]])
-        yield from map(_csv_text, _batches(reader, cursor))
+        columns = [name for name, *_ in cursor.description]
+        yield _csv_text([columns])
+        for rows in _batches(reader, cursor):
+            yield _csv_text(list(map(_as_cell, columns, row)) for row in rows)
 
 
 def as_one_json(reader: Reader) -> Iterator[str]:
@@ -54,15 +62,19 @@ def _batches(reader: Reader, cursor: sqlite3.Cursor) -> Iterator[list[Sequence[o
 
 def _csv_text(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    csv.writer(text).writerows(rows)
     return text.getvalue()
 
 
-def _inert(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
-    if isinstance(value, str) and (value.lstrip().startswith(FORMULA_MARKS) or value.startswith(("\t", "\r", "\n"))):
-        return f"'{value}"
-    return value
+def _as_cell(column: str, value: object) -> object:
+    """Text that a spreadsheet would run as a formula, or read as a number, gets an apostrophe to mark it as text."""
+    if not isinstance(value, str) or column in _OWN_TEXT:
+        return value
+    if column == "dice":
+        # The space keeps 50,100 from being read as one number. A lone face is one, and only Fudge dice have signs.
+        value = value.replace(",", ", ")
+        return f"'{value}" if value.startswith("-") else value
+    return f"'{value}" if _NUMBER_LIKE.fullmatch(value) else _FORMULA_START.sub("'", value)
 
 
 def _json_rows(reader: Reader, db: sqlite3.Connection, table: str) -> Iterator[Json]:

@@ -1,5 +1,6 @@
 """What could come next on a command line. The prompt and the three shells all ask here."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -55,7 +56,7 @@ def for_shell(environment: Environment, line: str) -> list[str]:
         return []
     words = unfinished.words
     if words[:1] == ["-C"] and len(words) > 1:
-        environment, words = Environment(Path(words[1]).expanduser()), words[2:]
+        environment, words = Environment(Path(os.path.expanduser(words[1]))), words[2:]
     return candidates(environment, words, unfinished.partial)
 
 

@@ -12,6 +12,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory
 
 from cli import dispatch
+from cli.app.erasing import PROMPT_HISTORY
 from cli.environment import Environment
 from cli.interactive.completion import candidates, split_last
 from cli.parsing.script import words_in
@@ -55,7 +56,7 @@ def prompt_loop(environment: Environment) -> None:
     welcome = ". Type commands without `rollbook`. Tab completes, `help` lists, `quit` leaves."
     environment.show([prose((name, "strong"), welcome)])
     session: PromptSession[str] = PromptSession(
-        history=_History(str(campaign.private / "history")),
+        history=_History(str(campaign.private / PROMPT_HISTORY)),
         completer=_Completer(environment),
         complete_while_typing=False,
     )

@@ -54,7 +54,7 @@ def people_or_purse(typing: Typing) -> list[str]:
 
 def members(typing: Typing) -> list[str]:
     table = typing.view.table
-    return [member.name for member in table.members.values()] + [claim.name for claim in table.claims.values()]
+    return [member.name for member in table.people().values()] + [claim.name for claim in table.claims.values()]
 
 
 def skills(typing: Typing) -> list[str]:

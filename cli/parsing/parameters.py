@@ -29,3 +29,4 @@ Versus = Annotated[
 ]
 Output = Annotated[str | None, option("Write to this file.", "--output", "-o", value="FILE")]
 Cascade = Annotated[bool, option("Also undo the later changes that rest on it.", "--cascade")]
+Agreed = Annotated[str | None, option("Answer the question that a terminal asks.", "--agree", value="yes")]

@@ -24,8 +24,6 @@ def _blocks(found: EventInFull) -> Iterator[Block]:
     origin = f"  {event.record.type} by {event.author}, {when(event)}"
     yield line(short(event.id), (origin, "dim"), *mark_spans(event, "  "))
     yield from event_lines(event)
-    if event.roll and event.roll.entered:
-        yield hint("These were real dice, typed in.")
     if event.note:
         yield prose(f"Note: {event.note}", indent=2)
     if event.problem:

@@ -6,7 +6,7 @@ from cli.app.repair import Repaired
 from cli.app.verify import Finding, Verification
 from cli.render.reply import Json, Line, Reply, heading, hint, prose
 from cli.render.wording import worded
-from ledger import names
+from ledger import limits, names
 from ledger.facts import short_id
 from ledger.refusal import counted
 
@@ -58,13 +58,21 @@ def _verification_lines(found: Verification) -> Iterator[Line]:
 
 def repair_json(done: Repaired) -> Json:
     set_aside = list(map(finding_json, done.set_aside))
-    return {"id": done.id, "restored": done.restored, "set_aside": set_aside, "lost": done.lost}
+    return {
+        "id": done.id,
+        "restored": done.restored,
+        "set_aside": set_aside,
+        "lost": done.lost,
+        "renamed": done.renamed,
+    }
 
 
 def repair_lines(done: Repaired, is_dry_run: bool) -> Iterator[Line]:
-    if not (done.restored or done.set_aside or done.lost):
+    if not (done.restored or done.set_aside or done.lost or done.renamed):
         yield prose("Nothing needs repair.")
         return
+    for old, new in done.renamed.items():
+        yield prose(f"Renamed a pushed file that cannot exist here: {old[: limits.NAME]} is now {new}")
     if done.restored:
         yield prose(f"Restored from git: {counted(len(done.restored), 'event')}.")
     for finding in done.set_aside[:SHOWN]:

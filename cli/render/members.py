@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from cli.app.members import Members
-from cli.render.reply import Line, Span, hint, prose
+from cli.app.members import Members, Ruling
+from cli.render.reply import Line, Span, heading, hint, prose
+from cli.render.undo import some_lines
 from ledger import names
+from ledger.refusal import counted
 
 # How much of a public key is shown.
 SHORT_KEY = 8
@@ -19,8 +21,21 @@ def member_lines(found: Members) -> Iterator[Line]:
         if row.key_replaced:
             spans.append(("  replaced a lost key", "warn"))
         yield Line(spans, width + 2)
+        if row.earlier_keys:
+            keys = names.listed(key[:SHORT_KEY] for key in row.earlier_keys)
+            yield hint(f"An earlier key still counts, and outranks that one: {keys}", indent=width + 2)
     for claim in found.waiting:
         aim = "replace a lost key" if claim.lost_key else "be a GM"
         yield prose((f"{claim.name} waits to {aim}, with key {claim.key[:SHORT_KEY]}", "warn"))
+    if voters := [row.name for row in found.members if row.votes]:
+        yield hint(f"A say in a GM's lost key: {names.listed(voters)}", indent=0)
     if found.former:
         yield hint(f"No longer at the table: {names.listed(found.former)}", indent=0)
+
+
+def taken_out_lines(ruling: Ruling) -> Iterator[Line]:
+    if count := len(ruling.taken_out.ids):
+        yield heading(f"This takes {counted(count, 'event')} out of effect")
+        yield from some_lines(ruling.taken_out)
+    if getattr(ruling.facts, "stolen", False):
+        yield prose(("Whatever the old key wrote that this clone has not seen yet will be void.", "warn"))

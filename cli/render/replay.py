@@ -89,8 +89,7 @@ def _reason_lines(reasons: Reasons) -> Iterator[Line]:
 
 def _conclusion(found: Replayed, is_what_if: bool, amend_command: str) -> Iterator[Line]:
     if not is_what_if:
-        holds = found.recorded == found.replayed
-        yield prose(("The record holds.", "good") if holds else ("The record does not match the rules.", "bad"))
+        yield prose(("The record holds.", "good") if found.matches else ("The record does not match the rules.", "bad"))
     elif _results(found.recorded) == _results(found.replayed):
         yield prose("The result would have been the same.")
     elif amend_command:

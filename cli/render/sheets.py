@@ -10,6 +10,7 @@ from cli.render.events import short, summary
 from cli.render.reply import JOINER, Block, Grid, GridCell, Json, Line, Reply, Span, heading, line, prose, separated
 from ledger.events.conditions import condition_text
 from ledger.facts import SHORT_ID
+from ledger.refusal import counted
 from ledger.state import PURSE
 from ledger.systems.protocol import Figure
 from projections.reports.changes import Difference
@@ -30,6 +31,8 @@ def sheet_json(sheet: Sheet) -> Json:
         "retired": character.retired,
         "health": sheet.health or None,
         "conditions": list(map(asdict, character.conditions)),
+        "adjusted": {name: amount for name, amount in character.adjusted.items() if amount},
+        "not_in_effect": sheet.not_in_effect,
         **{section: {} for section in ("attributes", "skills", "pools", TRACKS, MAXIMA)},
     }
     numbers = [(figure.path, value) for figure, value in sheet.numbers.items()]
@@ -54,6 +57,8 @@ def sheet_blocks(sheet: Sheet) -> Iterator[Block]:
         rows.append([("Conditions", "id"), separated(_condition_items(sheet), GAP)])
     if rows:
         yield Grid(["", ""], rows)
+    if sheet.not_in_effect:
+        yield prose((f"{sheet.warning()}.", "warn"), (" See why: rollbook status", "dim"))
 
 
 def _figure_spans(figure: Figure, value: str) -> list[Span]:
@@ -86,6 +91,10 @@ def _party_lines(party: Party) -> Iterator[Line]:
         yield Line([(name.ljust(width), "strong"), "  ", *separated(items, GAP)], width + 2)
     if not party.sheets:
         yield prose("Nobody is in play. Make someone: rollbook new NAME")
+    if party.troubles:
+        yield prose(
+            (f"Not in effect: {counted(party.troubles, 'event')}.", "warn"), (" See why: rollbook status", "dim")
+        )
 
 
 def explanation_reply(found: Explanation) -> Reply:

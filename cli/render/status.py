@@ -15,7 +15,8 @@ from ledger.state import Table
 def status_reply(status: CampaignStatus) -> Reply:
     table = status.table
     data: Json = {"name": table.name, "system": status.rules.system, "session": table.session or None}
-    data |= {"title": table.title, "playing": table.playing}
+    data |= {"title": table.title, "playing": table.playing, "unshared": status.unshared}
+    data |= {"format": table.format, "revision": status.rules.revision}
     data |= {name: map(_waiting_json, items) for name, items in _lists(status).items()}
     return Reply(data, _status_lines(status))
 
@@ -45,6 +46,8 @@ def _status_lines(status: CampaignStatus) -> Iterator[Line]:
     yield prose(_session_text(status.table))
     size = counted(len(status.party), "player character")
     yield prose(f"{size}: {names.listed(status.party)}" if status.party else size)
+    if status.unshared:
+        yield prose((f"{counted(status.unshared, 'event')} not yet shared", "warn"), (": rollbook sync", "dim"))
     lists = {name: items for name, items in _lists(status).items() if items}
     for name, items in lists.items():
         yield from (BLANK, heading(name.capitalize()), *waiting_lines(items))

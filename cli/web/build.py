@@ -8,7 +8,6 @@ from cli.app.access import Reader
 from cli.app.stats import statistics
 from cli.web import charts
 from cli.web.character_pages import write_character
-from cli.web.publish import publishing
 from cli.web.session_pages import write_sessions
 from cli.web.site import Site, paged
 from ledger.dice.sources import die_name
@@ -17,7 +16,7 @@ from projections.cache import queries
 from projections.reports import characters, pending
 from projections.reports.event_view import event_with_id, follow_ups
 from projections.reports.fairness import Fairness, fairness, histogram
-from projections.reports.sheet import sheet_of
+from projections.reports.sheet import sheets_to_show
 from projections.reports.statistics import DiceTally
 
 LATEST_SESSIONS = 6
@@ -34,20 +33,19 @@ class _DieChart(NamedTuple):
 def build_site(reader: Reader, folder: Path) -> int:
     """Write the site, and say how many pages it has."""
     view = reader.view
-    with publishing(folder) as draft:
-        site = Site(view, draft, reader.campaign.progress)
-        # The sessions come first, since the other pages link to their events.
-        sessions = write_sessions(site)
-        sheets = [sheet_of(view, one) for one in (*characters.in_play(view), *characters.retired_players(view))]
-        for sheet in sheets:
-            write_character(site, sheet)
-        dice = statistics(reader)
-        groups = {"By character": dice.characters, "By member": dice.members}
-        site.write("dice.html", "dice.html", groups=groups, dice=_most_rolled)
-        unsettled = _write_disputes(site)
-        latest = sessions[:LATEST_SESSIONS]
-        site.write("index.html", "index.html", sheets=sheets, sessions=latest, count=len(sessions), unsettled=unsettled)
-        site.write("style.css", "style.css")
+    site = Site(view, folder, reader.campaign.progress)
+    # The sessions come first, since the other pages link to their events.
+    sessions = write_sessions(site)
+    sheets = sheets_to_show(view, [*characters.in_play(view), *characters.retired_players(view)])
+    for sheet in sheets:
+        write_character(site, sheet)
+    dice = statistics(reader)
+    groups = {"By character": dice.characters, "By member": dice.members}
+    site.write("dice.html", "dice.html", groups=groups, dice=_most_rolled)
+    unsettled = _write_disputes(site)
+    latest = sessions[:LATEST_SESSIONS]
+    site.write("index.html", "index.html", sheets=sheets, sessions=latest, count=len(sessions), unsettled=unsettled)
+    site.write("style.css", "style.css")
     return site.page_count
 
 

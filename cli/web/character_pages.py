@@ -27,7 +27,7 @@ class Reason(Struct, frozen=True):
 
 def write_character(site: Site, sheet: Sheet) -> None:
     view, character = site.view, sheet.character
-    figures = [figure for section in sheet.sections().values() for figure, _ in section]
+    figures = [figure for figure in sheet.numbers if figure.section]
     steps_by_path = why(view, character.id, [figure.path for figure in figures])
     steps = {figure: steps_by_path[figure.path] for figure in figures}
     reasons = [_write_steps(site, sheet, figure, steps[figure]) for figure in figures]
@@ -47,7 +47,7 @@ def write_character(site: Site, sheet: Sheet) -> None:
 def _write_steps(site: Site, sheet: Sheet, figure: Figure, steps: list[Step]) -> Reason:
     """Write the pages of one number, if it needs any. Returns its entry for the page of all the reasons."""
     character = sheet.character
-    stem, explanation = f"why-{character.id}-{anchor(figure)}", explain(site.view.rules, character, figure.path)
+    stem, explanation = f"why-{character.id}-{anchor(figure)}", explain(site.view.rules, character, figure)
     latest, earlier = steps[-LATEST_STEPS:], steps[:-LATEST_STEPS]
     reason = Reason(figure, sheet.numbers[figure], explanation, latest, earlier, f"{stem}.html")
     if earlier:

@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from shutil import rmtree
+from tempfile import mkdtemp
 from typing import TypeAlias
 
 import msgspec
 
+from cli.app.drafts import Draft
 from ledger import names
 from ledger.log import files as log_files
 from ledger.log.envelope import digest
@@ -22,19 +24,21 @@ MANIFEST = ".rollbook-site.json"
 ELSEWHERE = "Move it away, or name another folder. Nothing was written."
 
 
-@contextmanager
-def publishing(folder: Path) -> Iterator[Path]:
+def draft_of_site(folder: Path) -> Draft:
     """A draft folder to build in. Its files go into place only if none is in the way."""
-    if folder.exists() and not folder.is_dir():
-        raise Refusal(f"{folder} is a file.", "Name a folder.")
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise Refusal(f"{folder} is not a folder.", "Name a folder.")
+    # This refuses a folder whose list is not ours before any page is built.
+    _read_manifest(folder / MANIFEST)
+    nearest = next(existing for existing in (folder, *folder.parents) if existing.is_dir())
+    draft = Path(mkdtemp(prefix=".draft-", dir=nearest))
+    return Draft(draft, folder, partial(_put_in_place, draft, folder), partial(rmtree, draft, ignore_errors=True))
+
+
+def _put_in_place(draft: Path, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     old = _read_manifest(folder / MANIFEST)
-    with TemporaryDirectory(prefix=".draft-", dir=folder) as draft:
-        yield Path(draft)
-        _put_in_place(Path(draft), folder, old)
 
-
-def _put_in_place(draft: Path, folder: Path, old: Manifest) -> None:
     def is_ours(name: str) -> bool:
         return log_files.stamp(folder / name).regular and _hash(folder / name) in old.get(name, ())
 

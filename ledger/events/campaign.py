@@ -7,22 +7,16 @@ import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
-from ledger import limits, names
+from ledger import names
 from ledger.events.changes import TableChange
 from ledger.facts import Facts, LoggedEvent, World, shared_event
 from ledger.limits import Count, Name, Positive, Text
 from ledger.log.envelope import FORMAT, Envelope
+from ledger.packs.recording import require_sound, unpack
 from ledger.packs.schema import Pack
-from ledger.refusal import Input, Refusal, action, counted
-from ledger.rights import require_gm, require_member
+from ledger.refusal import Input, NeedsUpgrade, Refusal, action, counted
+from ledger.rights import require_format, require_gm, require_member
 from ledger.state import Member, Table
-from ledger.systems.protocol import system_named
-
-
-class _PackSystem(msgspec.Struct):
-    """The one key of a recorded pack that must be read first, because it decides the shape of the rest."""
-
-    system: str
 
 
 class _LogFormat(msgspec.Struct):
@@ -31,32 +25,14 @@ class _LogFormat(msgspec.Struct):
     format: int
 
 
-def unpack(recorded: bytes | Raw) -> Pack:
-    """Decode a pack from the JSON in which an event recorded it."""
-    system = system_named(msgspec.json.decode(recorded, type=_PackSystem).system)
-    return msgspec.json.decode(recorded, type=system.pack)
-
-
-def require_sound(recorded: Raw) -> Pack:
-    """Decode a recorded pack, and refuse one that is too large or that its game system rejects."""
-    if len(recorded) > limits.PACK:
-        raise Refusal(f"A rule pack takes at most {limits.PACK:,} bytes.", "Remove what the table does not use.")
-    pack = unpack(recorded)
-    system_named(pack.system).check_pack(pack)
-    return pack
-
-
 def member_name(typed: str) -> str:
     """A new member's name, tidied for storing."""
     return names.new_name(typed, "member", "#")
 
 
-class NewerFormat(Refusal):
-    """The campaign is in a format that only a later Rollbook can read."""
-
-    def __init__(self, version: int) -> None:
-        cause = f"This campaign uses log format {version}, and this Rollbook reads format {FORMAT}."
-        super().__init__(cause, "Upgrade Rollbook.")
+def require_known_format(version: int) -> None:
+    if version > FORMAT:
+        raise NeedsUpgrade(f"This campaign uses log format {version}, and this Rollbook reads format {FORMAT}.")
 
 
 @shared_event
@@ -86,8 +62,7 @@ def open_campaign(line: Envelope) -> tuple[Begin, Pack]:
     """The facts and the pack of a campaign's first line. Refuses a line that cannot be the first."""
     if line.type != Begin.type or line.clock != 1 or line.prev or line.rolled:
         raise Refusal("It must be an `init` with clock 1.")
-    if (version := msgspec.json.decode(line.facts, type=_LogFormat).format) > FORMAT:
-        raise NewerFormat(version)
+    require_known_format(msgspec.json.decode(line.facts, type=_LogFormat).format)
     begin = msgspec.json.decode(line.facts, type=Begin)
     return begin, require_sound(begin.pack)
 
@@ -102,7 +77,12 @@ class Adopt(TableChange, frozen=True, kw_only=True):
     pack: Raw
 
     def decide(self, world: World) -> Self:
-        pack = require_sound(self.pack)
+        try:
+            pack = require_sound(self.pack)
+        except NeedsUpgrade:
+            return self
+        if pack.revision > 1:
+            require_format(world.table, 2)
         if pack.system != world.rules.system:
             raise Refusal(
                 f"That pack is for {pack.system}, and this campaign plays {world.rules.system}.",
@@ -111,26 +91,14 @@ class Adopt(TableChange, frozen=True, kw_only=True):
         return replace(self, name=pack.name)
 
     def change(self, table: Table, event: LoggedEvent) -> Table:
+        try:
+            unpack(self.pack)
+        except NeedsUpgrade as too_new:
+            table = replace(table, too_new=too_new.cause)
         return replace(table, rules=event.id)
 
     def describe(self) -> str:
         return f"Rules adopted: {self.name}"
-
-
-@shared_event
-class NewFormat(TableChange, frozen=True, kw_only=True):
-    """Written only by a later Rollbook, to tell this one that it can no longer read the log."""
-
-    type: ClassVar[str] = "format"
-    undoable: ClassVar[bool] = False
-
-    version: Positive
-
-    def change(self, table: Table, event: LoggedEvent) -> Table:
-        return replace(table, format=max(table.format, self.version))
-
-    def describe(self) -> str:
-        return f"The log moved to format {self.version}"
 
 
 @shared_event

@@ -139,6 +139,9 @@ class CharacterChange(Facts, frozen=True, kw_only=True):
     def cells(self, id: str) -> tuple[str, ...]:
         return tuple(self.who)
 
+    def parts(self, id: str) -> list[tuple[str, ...]]:
+        return [(who,) for who in self.who]
+
     def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
         return self.change(rules, value or character_in_cell(cell, value))
 

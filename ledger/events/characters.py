@@ -23,6 +23,8 @@ from ledger.systems.protocol import unalias
 ID_LENGTH = 16
 # A value that a new NPC is given under one of these names is a counter with no maximum, and not a skill.
 STOCKS = ("armour", "armor", "gold")
+# A sheet does not mark adjustments of these kinds: points that are there to be spent, and what only a GM can enter.
+_UNMARKED_KINDS = ("pool", "experience", "modifier")
 
 
 def character_name(typed: str) -> str:
@@ -146,6 +148,10 @@ class New(Facts, frozen=True, kw_only=True):
     def cells(self, id: str) -> tuple[str, ...]:
         return _character_ids(id, len(self.names))
 
+    def can_be_deferred(self) -> bool:
+        """Nothing that its author had not seen can be about these characters."""
+        return False
+
     def character(self, id: str, name: str, grant: str) -> Character[Any]:
         """One of the characters that this event makes. `grant` is the id of the event."""
         conditions = self.paper.conditions if self.paper else ()
@@ -229,6 +235,13 @@ class Adjust(CharacterChange, frozen=True, kw_only=True):
         if not self.amount and not adjust.may_be_zero():
             raise Refusal("An adjustment of 0 changes nothing.", "Give the change, like +1 or -2.")
         return adjust
+
+    def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
+        character = super().evolve(cell, value, rules, event)
+        if self.kind in _UNMARKED_KINDS:
+            return character
+        total = character.adjusted.get(self.target, 0) + self.amount
+        return replace(character, adjusted=character.adjusted | {self.target: total})
 
     def may_be_zero(self) -> bool:
         """Whether an amount of 0 does something for this kind of target."""

@@ -95,6 +95,10 @@ class Check(Roll, frozen=True, kw_only=True):
         sides = [self.stance(rules, _person(world, side.who), side.skill, against) for side in self.sides]
         return replace(self, sides=tuple(sides), against=against)
 
+    def without_wording(self) -> Self:
+        against = self.against.without_wording() if self.against else None
+        return replace(self, sides=tuple(side.without_wording() for side in self.sides), against=against)
+
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
         return replace(self, mods=mods if clear else self.mods + mods)
 

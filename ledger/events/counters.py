@@ -90,6 +90,13 @@ def _require_stock(character: Character[Any], thing: str, stock: int, amount: in
         )
 
 
+def _as_spelled_by(rules: Pack, character: Character[Any], thing: str) -> str:
+    """An event names a counter in one way, but one character may have `gold` where another has `Gold`."""
+    if thing in character.tracks or thing in character.wear:
+        return thing
+    return names.same(thing, counter_names(rules, character)) or thing
+
+
 def _counters_of(world: World, who: Iterable[str]) -> list[str]:
     return [thing for id in who for thing in counter_names(world.rules, world.character(id))]
 
@@ -139,7 +146,7 @@ class Track(CharacterChange, frozen=True, kw_only=True):
         return existing
 
     def change(self, rules: Pack, character: Character[Any]) -> Character[Any]:
-        thing = self.thing
+        thing = _as_spelled_by(rules, character, self.thing) if rules.revision >= 2 else self.thing
         if self.amount:
             stock = character.tracks.get(thing, 0)
             # A counter may go below 0 if it has a maximum, as hit points do, or if it is a debt already.
@@ -191,14 +198,14 @@ class Give(CharacterChange, frozen=True, kw_only=True):
         known = _counters_of(world, (self.giver,))
         return replace(self, thing=names.match(self.thing, known, f"counter of {self.who[self.giver]}'s called"))
 
+    def parts(self, id: str) -> list[tuple[str, ...]]:
+        return [self.cells(id)]
+
     def change(self, rules: Pack, character: Character[Any]) -> Character[Any]:
         if character.id == self.giver:
             _require_stock(character, self.thing, reading(rules, character, self.thing), self.amount)
             return moved(rules, character, self.thing, -self.amount)
-        thing = self.thing
-        if thing not in character.tracks:
-            # The taker may spell the same counter differently.
-            thing = names.same(thing, counter_names(rules, character)) or thing
+        thing = _as_spelled_by(rules, character, self.thing)
         most = maximum(rules, character, thing)
         if most is not None and (room := most - reading(rules, character, thing)) < self.amount:
             raise Refusal(f"{character.name} has room for {room} {thing}, not {self.amount}.", "Give less.")

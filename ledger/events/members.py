@@ -3,17 +3,29 @@
 from collections.abc import Iterable
 from typing import Any, ClassVar, Self
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger import names
 from ledger.events.campaign import member_name
 from ledger.events.changes import TableChange, in_play
-from ledger.facts import LoggedEvent, World, shared_event
+from ledger.facts import Link, LoggedEvent, World, shared_event
 from ledger.limits import Name
 from ledger.packs.schema import Pack
-from ledger.refusal import Input, Refusal, action
+from ledger.refusal import Input, Refusal, action, leave_out
 from ledger.rights import require_gm, require_member
 from ledger.state import PURSE, TABLE, Claim, Member, Table
+
+
+class Recovery(Struct, frozen=True):
+    """A new key takes a GM's seat."""
+
+    key: str
+    name: str
+    # The grants that the seat already had. The keys that hold them outrank the new one.
+    follows: tuple[str, ...]
+    # Whether it was written in format 1, which decides by rules of its own unless a move to format 2 missed it.
+    is_format_1: bool = False
 
 
 class Membership(TableChange, frozen=True, kw_only=True):
@@ -25,17 +37,24 @@ class Membership(TableChange, frozen=True, kw_only=True):
     # The ids of the grants that it takes away. It voids any use of them that its author had not seen.
     revokes: tuple[Name, ...] = ()
 
-    def recovers_gm(self) -> bool:
-        """Whether it completes the replacement of a GM's lost key, which depends on who could vote."""
+    def can_be_deferred(self) -> bool:
+        return False
+
+    def recovery(self, by: str) -> Recovery | None:
+        """The recovery of a GM's seat that it makes or completes, if it does. `by` is its author's key."""
+        return None
+
+    def counts_toward(self, recovery: Recovery, has_seen_it: bool) -> bool:
+        """Whether it has a say in whether a recovery is carried."""
         return False
 
     def changes_voters(self) -> bool:
-        """Whether it may change who can vote on a GM's lost key."""
+        """Whether it may change who can vote on a GM's lost key, by the rules of format 1."""
         return False
 
 
 def key_of(table: Table, id: str) -> str:
-    """The present key of the member with this id. Refuses anyone who is not a member."""
+    """The earliest present key of the member with this id. Refuses anyone who is not a member."""
     for key, person in table.members.items():
         if person.id == id:
             return key
@@ -46,9 +65,13 @@ def member_with_id(table: Table, id: str) -> Member:
     return table.members[key_of(table, id)]
 
 
+def is_for_gm_seat(table: Table, claim: Claim) -> bool:
+    return bool(claim.replaces and member_with_id(table, claim.replaces).rank)
+
+
 def voters(table: Table, claim: Claim) -> list[Member] | None:
-    """The members who vote on a claim to a GM's lost key. None for any other claim, which one GM can admit."""
-    if not claim.replaces or not member_with_id(table, claim.replaces).rank:
+    """In format 1, the members who vote on a claim to a GM's key. None for any other claim, which a GM admits."""
+    if not is_for_gm_seat(table, claim):
         return None
     return [person for person in table.members.values() if person.assigned and person.id != claim.replaces]
 
@@ -62,18 +85,23 @@ def is_carried(table: Table, claim: Claim) -> bool:
     return not electorate or 2 * len(in_favour) > len(electorate)
 
 
-def _without_member(table: Table, key: str) -> Table:
-    """The table with a member's key retired. Their own claim goes too, as does any claim to replace them."""
-    leaver = table.members[key]
+def _require_format_1(table: Table, claim: Claim) -> None:
+    if table.format > 1 and is_for_gm_seat(table, claim):
+        raise Refusal("From format 2 on, a GM's key is recovered by a `claim` and a `vote`.")
+
+
+def _without_keys(table: Table, leaving: dict[str, Member]) -> Table:
+    """The table with some of one member's keys retired. Their own claim goes too, as does any claim to replace them."""
+    ids = {person.id for person in leaving.values()}
     return replace(
         table,
-        members={other: person for other, person in table.members.items() if other != key},
-        former=table.former | {key: leaver},
-        claims={other: claim for other, claim in table.claims.items() if other != key and claim.replaces != leaver.id},
+        members={key: person for key, person in table.members.items() if key not in leaving},
+        former=table.former | leaving,
+        claims={key: claim for key, claim in table.claims.items() if key not in leaving and claim.replaces not in ids},
     )
 
 
-def _without_claim(table: Table, key: str) -> Table:
+def without_claim(table: Table, key: str) -> Table:
     return replace(table, claims={other: claim for other, claim in table.claims.items() if other != key})
 
 
@@ -82,20 +110,22 @@ def _with_claim_granted(table: Table, key: str, claim: Claim, event: LoggedEvent
     if claim.replaces:
         lost_key = key_of(table, claim.replaces)
         person = table.members[lost_key]
-        table = _without_member(table, lost_key)
+        # A key that moved the log to format 2 was not lost.
+        if lost_key not in table.movers:
+            table = _without_keys(table, {lost_key: person})
     else:
         person = table.members.get(key) or Member(claim.id, claim.name, rank=0, grants=())
         ranks = [other.rank for other in (*table.members.values(), *table.former.values())]
         person = replace(person, rank=max(ranks) + 1)
     person = replace(person, grants=(*person.grants, event.id))
-    return _without_claim(replace(table, members=table.members | {key: person}), key)
+    return without_claim(replace(table, members=table.members | {key: person}), key)
 
 
 @shared_event
 class Join(Membership, frozen=True, kw_only=True):
     """A player joins at once. A request to be a GM, or to replace a lost key, becomes a claim that waits.
 
-    The exception is a GM's lost key on which nobody can vote. That is replaced at once, and `revokes` is filled in.
+    In format 1, a GM's lost key on which nobody can vote is replaced at once, and `revokes` is filled in.
     """
 
     type: ClassVar[str] = "join"
@@ -128,11 +158,13 @@ class Join(Membership, frozen=True, kw_only=True):
         if not self.replaces:
             return replace(self, name=member_name(self.name), revokes=())
         person = member_with_id(world.table, self.replaces)
-        needs_no_vote = is_carried(world.table, Claim(id="", name=person.name, replaces=person.id))
+        claim = Claim(id="", name=person.name, replaces=person.id)
+        _require_format_1(world.table, claim)
+        needs_no_vote = is_carried(world.table, claim)
         return replace(self, name=person.name, gm=bool(person.rank), revokes=person.grants if needs_no_vote else ())
 
-    def recovers_gm(self) -> bool:
-        return bool(self.revokes)
+    def recovery(self, by: str) -> Recovery | None:
+        return Recovery(by, self.name, self.revokes, is_format_1=True) if self.revokes else None
 
     def change(self, table: Table, event: LoggedEvent) -> Table:
         claim = Claim(event.id, self.name, self.replaces)
@@ -156,7 +188,7 @@ class Join(Membership, frozen=True, kw_only=True):
 
 @shared_event
 class Admit(Membership, frozen=True, kw_only=True):
-    """A vote for the claim that was made with `key`."""
+    """A GM grants the claim that was made with `key`. In format 1 it is also a vote on a GM's lost key."""
 
     type: ClassVar[str] = "admit"
 
@@ -169,6 +201,17 @@ class Admit(Membership, frozen=True, kw_only=True):
     carries: bool = False
     # Whether the claim is to a GM's lost key, on which the members vote.
     by_vote: bool = False
+    # The id of the member whose key was lost, and whether it was stolen. Format 1 takes every lost key as stolen.
+    replaces: Name = ""
+    stolen: bool = False
+    # The ids of a stolen key's events that are void too, although the GM has seen them.
+    voids: tuple[Name, ...] = ()
+
+    def format_needed(self) -> int:
+        return 2 if self.replaces or self.stolen else 1
+
+    def links(self) -> Iterable[tuple[Link, str]]:
+        return [(Link.VOIDS, id) for id in self.voids]
 
     def claim(self, table: Table) -> Claim:
         """The claim, with this vote counted."""
@@ -178,7 +221,9 @@ class Admit(Membership, frozen=True, kw_only=True):
         return replace(claim, votes=tuple(dict.fromkeys((*claim.votes, self.voter))))
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        electorate = voters(world.table, self.claim(world.table))
+        claim = self.claim(world.table)
+        _require_format_1(world.table, claim)
+        electorate = voters(world.table, claim)
         author = require_member(world.table, by) if electorate else require_gm(world.table, by, "admit someone")
         if author.id != self.voter or (electorate and author not in electorate):
             ask = names.listed(voter.name for voter in electorate or [author])
@@ -191,12 +236,31 @@ class Admit(Membership, frozen=True, kw_only=True):
         carries = is_carried(table, claim)
         if not carries and claim == table.claims[self.key]:
             raise Refusal(f"You have already voted for {claim.name}.", ("See who has not: ", action("status")))
-        revokes = member_with_id(table, claim.replaces).grants if carries and claim.replaces else ()
-        by_vote = voters(table, claim) is not None
-        return replace(self, name=claim.name, carries=carries, revokes=revokes, by_vote=by_vote)
+        if self.stolen and not claim.replaces:
+            raise Refusal(f"{claim.name} asks to be a GM, and has lost no key.", leave_out("stolen"))
+        if self.voids and not (
+            self.stolen and {world.event(id).by for id in self.voids} == {key_of(table, claim.replaces)}
+        ):
+            raise Refusal("Only what a stolen key wrote can be made void.")
+        voids_old_key = carries and claim.replaces and (self.stolen or table.format == 1)
+        return replace(
+            self,
+            name=claim.name,
+            carries=carries,
+            by_vote=is_for_gm_seat(table, claim),
+            replaces=claim.replaces if table.format > 1 else "",
+            revokes=member_with_id(table, claim.replaces).grants if voids_old_key else (),
+        )
 
-    def recovers_gm(self) -> bool:
-        return self.carries and self.by_vote
+    def can_be_deferred(self) -> bool:
+        return not self.by_vote
+
+    def recovery(self, by: str) -> Recovery | None:
+        is_recovery = self.carries and self.by_vote
+        return Recovery(self.key, self.name, self.revokes, is_format_1=True) if is_recovery else None
+
+    def counts_toward(self, recovery: Recovery, has_seen_it: bool) -> bool:
+        return self.by_vote and (self.key, self.name) == (recovery.key, recovery.name)
 
     def change(self, table: Table, event: LoggedEvent) -> Table:
         claim = self.claim(table)
@@ -207,7 +271,9 @@ class Admit(Membership, frozen=True, kw_only=True):
     def describe(self) -> str:
         if not self.carries:
             return f"A vote for {self.name}'s new key"
-        return f"{self.name}'s new key replaced the lost one" if self.revokes else f"{self.name} became a GM"
+        if self.replaces or self.revokes:
+            return f"{self.name}'s new key replaced the {'stolen' if self.stolen else 'lost'} one"
+        return f"{self.name} became a GM"
 
 
 @shared_event
@@ -235,22 +301,38 @@ class Remove(Membership, frozen=True, kw_only=True):
         table = world.table
         if target := table.members.get(self.key):
             # Leaving voids nothing, or a backdated leave would erase its author's own rolls.
-            return replace(self, name=target.name, revokes=() if self.own else target.grants)
+            grants = (grant for person in self._leaving(table).values() for grant in person.grants)
+            return replace(self, name=target.name, revokes=() if self.own else tuple(dict.fromkeys(grants)))
         claim = table.claims.get(self.key)
         return replace(self, name=claim.name if claim else "", revokes=())
+
+    def _leaving(self, table: Table) -> dict[str, Member]:
+        """The member's keys. A GM who leaves does not take along a key that outranks theirs."""
+        target = table.members[self.key]
+        if not self.own:
+            return {key: person for key, person in table.members.items() if person.id == target.id}
+        theirs = {key: person for key, person in table.members.items() if key == self.key or target.outranks(person)}
+        return {key: replace(person, left=True) for key, person in theirs.items()}
+
+    def can_be_deferred(self) -> bool:
+        return True
+
+    def counts_toward(self, recovery: Recovery, has_seen_it: bool) -> bool:
+        return self.key == recovery.key and not has_seen_it
 
     def changes_voters(self) -> bool:
         return bool(self.revokes)
 
     def change(self, table: Table, event: LoggedEvent) -> Table:
         if self.key in table.members:
-            table = _without_member(table, self.key)
-            if not any(person.rank for person in table.members.values()):
+            target = table.members[self.key]
+            table = _without_keys(table, self._leaving(table))
+            if not any(person.rank and person.id != target.id for person in table.members.values()):
                 raise Refusal(f"{self.name} is the only GM.", ("Admit another first: ", action("admit", "NAME")))
             return table
         if self.key not in table.claims:
             raise Refusal("That person is not at the table.", ("See who is: ", action("members")))
-        return _without_claim(table, self.key)
+        return without_claim(table, self.key)
 
     def describe(self) -> str:
         return f"{self.name} {'left' if self.own else 'was removed'}"
@@ -275,6 +357,9 @@ class Assign(Membership, frozen=True, kw_only=True):
         revokes = () if character.owner == person.id else (character.grant,)
         return replace(self, name=character.name, to=person.name, revokes=revokes)
 
+    def can_be_deferred(self) -> bool:
+        return True
+
     def changes_voters(self) -> bool:
         return True
 
@@ -298,10 +383,10 @@ class Assign(Membership, frozen=True, kw_only=True):
 
 
 def replaced_keys(table: Table) -> list[Member]:
-    """The member behind each key that was replaced as lost. Such a member appears again, under a later key."""
+    """The member behind each key that was claimed as lost. Such a member appears again, under a later key."""
     key_holders = [*table.former.values(), *table.members.values()]
     replaced = []
-    for index, person in enumerate(table.former.values()):
+    for index, person in enumerate(key_holders):
         if any(later.id == person.id for later in key_holders[index + 1 :]):
             replaced.append(person)
     return replaced

@@ -1,4 +1,4 @@
-"""Event types by name, and facts to and from JSON. A later format's events would be converted here."""
+"""Event types by name, and facts to and from JSON."""
 
 from collections.abc import Callable
 from functools import cache
@@ -13,6 +13,9 @@ from ledger.events.rolls import Outcome, Roll
 from ledger.facts import SHARED_EVENTS, Facts
 from ledger.refusal import Input, Refusal, action
 from ledger.systems.protocol import system_named
+
+# How the reason starts when an event is a fault because its type, or one of its facts, is unknown here.
+UNFAMILIAR = "A later Rollbook may have written it, so upgrade Rollbook before anything else."
 
 decode_outcomes = msgspec.json.Decoder(tuple[Outcome, ...]).decode
 
@@ -39,7 +42,7 @@ def event_class(system: str, type: str) -> type[Facts]:
                 return kind
         _import_shared_events()
     if type not in SHARED_EVENTS:
-        raise Refusal(f"{system_named(system).title} has no `{type}`.", ("See the commands: ", action("help")))
+        raise Refusal((UNFAMILIAR, f" {system_named(system).title} has no `{type}`."))
     return SHARED_EVENTS[type]
 
 

@@ -51,6 +51,9 @@ class Side(RollPart, frozen=True):
     # Whether an opponent rolls dice too.
     rolls: bool = False
 
+    def without_wording(self) -> Self:
+        return replace(self, basis="", mods=tuple(Mod(mod.amount) for mod in self.mods))
+
     def resistance(self) -> int:
         """The strength of an opponent who does not roll: their value and their modifiers."""
         return self.value + sum(mod.amount for mod in self.mods)
@@ -120,6 +123,9 @@ class Roll(Facts, frozen=True, kw_only=True):
 
     def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
         return self.reads(), ()
+
+    def parts(self, id: str) -> list[tuple[str, ...]]:
+        return [(who,) for who in self.cells(id)]
 
     def modified(self, mods: tuple[Mod, ...], clear: bool) -> Self:
         """The request with these modifiers added to its own or, with `clear`, in place of them."""

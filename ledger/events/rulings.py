@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ledger.events.registry import Enclosed
 from ledger.events.rolls import Roll
 from ledger.events.undo import Striking, mentions_of
-from ledger.events.validation import validate_dice
+from ledger.events.validation import agree, validate_dice
 from ledger.events.versions import rolls_in, version_history
 from ledger.facts import Facts, Link, LoggedEvent, World, shared_event, short_id
 from ledger.limits import Name, Text
@@ -64,7 +64,10 @@ def open_disputes(world: World, id: str) -> tuple[str, ...]:
 
 @shared_event
 class Uphold(Facts, frozen=True, kw_only=True):
-    """A GM rules that the event `about` stays as it is. `closes` has the ids of the disputes that this settles."""
+    """A GM rules that the event `about` stays as it is. `closes` has the ids of the disputes that this settles.
+
+    It also settles an event that did not reach all of its characters, which is then no longer listed as a conflict.
+    """
 
     type: ClassVar[str] = "uphold"
 
@@ -73,7 +76,7 @@ class Uphold(Facts, frozen=True, kw_only=True):
 
     def decide(self, world: World) -> Self:
         closes = open_disputes(world, self.about)
-        if not closes:
+        if not closes and not world.missed(self.about):
             cure = ("See those that are open: ", action("status"))
             raise Refusal(f"{short_id(self.about)} has no open dispute.", cure)
         return replace(self, closes=closes)
@@ -118,7 +121,7 @@ class Amend(Striking, frozen=True, kw_only=True):
         original, latest = versions[0], versions[-1]
         roll = self.roll.roll()
         _require_same_roll(world.before(self.about, self.without), original, roll)
-        if roll == latest:
+        if agree(roll, latest):
             cure = ("Say what was different, or: ", action("uphold", short_id(self.about)))
             raise Refusal("That changes nothing.", cure)
         self.require_strikable(world)
@@ -136,6 +139,13 @@ class Amend(Striking, frozen=True, kw_only=True):
     def cells(self, id: str) -> tuple[str, ...]:
         return self.touches
 
+    def parts(self, id: str) -> list[tuple[str, ...]]:
+        return self.roll.roll().parts(self.about)
+
+    def can_be_deferred(self) -> bool:
+        """It is applied beside its roll, wherever that is."""
+        return False
+
     def evolve(self, cell: str, value: Any, rules: Pack, event: LoggedEvent) -> Any:
         return self.roll.roll().evolve(cell, value, rules, event)
 
@@ -152,7 +162,8 @@ class Amend(Striking, frozen=True, kw_only=True):
 
 def _require_same_roll(then: World, original: Roll, amended: Roll) -> None:
     """Refuse an amended roll that was not legal at the time of the original, or that changes any of its dice."""
-    if type(amended) is not type(original) or amended.decide(then) != amended or amended.entered != original.entered:
+    is_same_kind = type(amended) is type(original) and amended.entered == original.entered
+    if not is_same_kind or not agree(amended, amended.decide(then)):
         raise Refusal("An amendment must be the same kind of roll, under the sheet of that moment.")
     validate_dice(then.rules, amended, amended.rolled)
     # The new terms may use more dice or fewer, so only those that both rolls have are compared.

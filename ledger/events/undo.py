@@ -20,6 +20,7 @@ _INSTEAD_OF_UNDO: dict[str, str | Message] = {
     "opening": "Undo the witnessed roll instead.",
     "repair": "It changed no event.",
     "format": "A log's format only moves forward.",
+    "defer": "It only keeps changes in the order in which they were shared. Undo one of those instead.",
 }
 _INSTEAD_OF_UNDOING_MEMBERSHIP: Message = (
     "Membership changes by new events: see ",
@@ -70,7 +71,7 @@ class Striking(Facts, frozen=True, kw_only=True):
         for id in self.strikes:
             if world.undone(id):
                 raise Refusal(f"{short_id(id)} is already undone.", ("To bring it back: ", action("redo")))
-            if world.stands(id) and not (facts := world.facts(id)).undoable:
+            if (world.stands(id) or world.waits(id)) and not (facts := world.facts(id)).undoable:
                 cure = _INSTEAD_OF_UNDO.get(facts.type, _INSTEAD_OF_UNDOING_MEMBERSHIP)
                 raise Refusal(f"{short_id(id)} cannot be undone: {facts.describe()}.", cure)
 

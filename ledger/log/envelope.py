@@ -13,8 +13,8 @@ from msgspec import Meta, Raw, Struct
 from ledger import limits
 from ledger.log.keys import Key, is_signed
 
-# The version of the log's format that this code reads and writes.
-FORMAT = 1
+# The latest version of the log's format. This code reads every version up to it.
+FORMAT = 2
 ID_LENGTH = 32
 # A line starts with `{"id":"`, the id and a quote. The id is the hash of everything after that.
 ID = slice(7, 7 + ID_LENGTH)
@@ -50,6 +50,11 @@ decode = msgspec.json.Decoder(Envelope).decode
 
 def digest(data: bytes) -> str:
     return sha256(data).hexdigest()[:ID_LENGTH]
+
+
+def stated_id(text: bytes) -> str:
+    """The id that a line starts with, whether or not it is right."""
+    return text[ID].decode(errors="replace")
 
 
 def id_of(text: bytes) -> str:

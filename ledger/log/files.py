@@ -4,6 +4,7 @@ import os
 import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 from stat import S_ISREG
@@ -11,7 +12,7 @@ from stat import S_ISREG
 from msgspec import Struct
 
 from ledger import limits
-from ledger.log.envelope import is_unfinished
+from ledger.log.envelope import Envelope, is_unfinished, read
 from ledger.refusal import Refusal
 
 FOLDER = "log"
@@ -38,7 +39,7 @@ class Stamp(Struct, frozen=True, array_like=True, gc=False):
     regular: bool
 
 
-def stamp(path: str | Path) -> Stamp:
+def stamp(path: str | bytes | Path) -> Stamp:
     status = os.lstat(path)
     # Windows inode numbers can pass 64 bits.
     inode = status.st_ino % 2**63
@@ -52,7 +53,26 @@ def listing(folder: Path) -> dict[str, Stamp]:
     prefix = os.path.join(folder, "")
     # A name that is not text cannot be shown or stored, and some systems cannot hold it.
     names = (name for name in sorted(os.listdir(folder)) if name.endswith(SUFFIX) and name.isprintable())
-    return {name: stamp(prefix + name) for name in names}
+    stamps = {name: stamp(prefix + name) for name in names}
+    # Editors and macOS leave hidden files beside the log's own. One counts only if it holds an event.
+    for name in [name for name in stamps if name.startswith(".")]:
+        if not any(isinstance(read(text), Envelope) for text in lines_of(folder / name, stamps[name])):
+            del stamps[name]
+    return stamps
+
+
+def lines_of(path: Path, stamp: Stamp) -> Iterator[bytes]:
+    """A file's lines, cleaned, and without the blank ones. A link has none."""
+    if stamp.regular:
+        for texts, _ in batches(path, 0, stamp.size):
+            yield from filter(None, map(clean, texts))
+
+
+def all_lines(folder: Path) -> Iterator[bytes]:
+    """The lines of every log file, if the folder is there."""
+    if folder.is_dir():
+        for name, stamp in listing(folder).items():
+            yield from lines_of(folder / name, stamp)
 
 
 def declare_attributes(campaign: Path) -> None:
@@ -160,7 +180,9 @@ def create(path: Path, data: bytes | Iterable[bytes], mode: int = 0o666) -> None
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    _flush_folder(path.parent)
+    # The file is in place by now, so this must not be reported as a failure. Some file systems refuse the call.
+    with suppress(OSError):
+        _flush_folder(path.parent)
 
 
 def _flush_folder(folder: Path) -> None:
@@ -178,8 +200,7 @@ def _flush(descriptor: int) -> None:
     os.fsync(descriptor)
     if sys.platform == "darwin":
         # On macOS fsync stops at the drive's own cache. Network volumes refuse the stronger call.
-        import contextlib
         import fcntl
 
-        with contextlib.suppress(OSError):
+        with suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)

@@ -10,7 +10,7 @@ import tomli_w
 from ledger import limits, names
 from ledger.packs.conforming import Toml, conform, names_in
 from ledger.packs.extending import extend
-from ledger.packs.schema import Pack, at_key
+from ledger.packs.schema import REVISION, Pack, at_key, require_known_revision
 from ledger.refusal import Refusal
 from ledger.systems.protocol import NAMES, system_named
 from ledger.text import read_text
@@ -38,7 +38,8 @@ def read_toml(path: Path) -> Toml:
 def load_pack(source: str, file: Path, in_force: Pack | None = None) -> Pack:
     """The built-in pack called `source`, or else the pack in `file`, which may extend a built-in one.
 
-    A name that the pack `in_force` already has keeps its spelling, so that existing sheets still match it.
+    It is given the latest revision. A name that the pack `in_force` already has keeps its spelling, so that existing
+    sheets still match it.
     """
     packs = built_in()
     if name := names.same(source, packs):
@@ -47,6 +48,7 @@ def load_pack(source: str, file: Path, in_force: Pack | None = None) -> Pack:
         raise names.unknown(source, packs, "built-in pack or file called")
     document = read_toml(file)
     try:
+        require_known_revision(document.get(names.same("revision", document) or ""))
         base, document = _resolve_base(document, packs)
         return _checked_pack(document, base, in_force)
     except Refusal as refusal:
@@ -73,7 +75,8 @@ def _checked_pack(document: Toml, base: Toml, in_force: Pack | None) -> Pack:
     for name in names_in([*precedents, document], system.pack):
         spellings.setdefault(names.fold(name), name)
     pack = msgspec.convert(conform(document, system.pack, "", spellings), system.pack)
-    pack = msgspec.structs.replace(pack, system=names.match(pack.system, (base["system"],), "system to extend"))
+    system_name = names.match(pack.system, (base["system"],), "system to extend")
+    pack = msgspec.structs.replace(pack, system=system_name, revision=REVISION)
     if not pack.name.strip():
         raise Refusal("name: it is empty.", "Give the pack a name.")
     system.check_pack(pack)

@@ -8,8 +8,12 @@ from msgspec import Struct
 from ledger import names
 from ledger.dice.evaluate import Evaluation
 from ledger.dice.notation import parse, rolls_dice, variables
-from ledger.limits import Formula, Name, Number
-from ledger.refusal import Refusal
+from ledger.limits import Formula, Name, Number, Positive
+from ledger.refusal import NeedsUpgrade, Refusal
+
+# The latest revision of the rule code. A rule that changes keeps its old behaviour under every earlier revision.
+# docs/packs.md lists what each one changed.
+REVISION = 2
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
@@ -21,6 +25,8 @@ class Pack(Section, frozen=True, kw_only=True):
 
     system: Name
     name: Name
+    # The revision of the rule code under which events are judged while this pack is in force.
+    revision: Positive = 1
     # The counters that every character has, each with the formula for its maximum.
     counters: dict[Name, Formula] = {}
 
@@ -48,6 +54,11 @@ def band_of(bands: Mapping[str, Band], score: int) -> str:
 def at_key(key: str, refusal: Refusal) -> Refusal:
     """The same refusal, with the TOML key or the file that it is about put in front."""
     return Refusal((f"{key}: ", *refusal.cause), refusal.cure)
+
+
+def require_known_revision(revision: object) -> None:
+    if isinstance(revision, int) and revision > REVISION:
+        raise NeedsUpgrade(f"These rules are at revision {revision}, and this Rollbook knows revision {REVISION}.")
 
 
 def require_name(key: str, typed: str, known: Collection[str], what: str) -> None:

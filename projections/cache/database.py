@@ -9,7 +9,6 @@ import msgspec
 
 from ledger.events import registry
 from ledger.facts import Link
-from ledger.refusal import Message
 from ledger.state import TABLE, TALLY, Character, Table
 from ledger.systems.protocol import system_named
 from projections.cache.head import Head
@@ -26,6 +25,7 @@ from projections.replay.records import (
     OrderKey,
     Record,
     Status,
+    Trouble,
     VectorClock,
 )
 from projections.replay.store import ReplayStore
@@ -36,7 +36,7 @@ from projections.replay.view import View
 _EVENTS = "events e left join facts f on f.event = e.number"
 _COLUMNS = (
     "e.id, e.clock, e.segment, e.place, e.day, e.session, e.metadata, e.result, f.value, "
-    "e.status, e.problem, e.number, e.linked"
+    "e.status, e.trouble, e.number, e.linked"
 )
 IS_TROUBLED = f"status in ({', '.join(str(int(status)) for status in TROUBLED)})"
 IS_IN_EFFECT = f"status in ({', '.join(str(int(status)) for status in IN_EFFECT)})"
@@ -130,11 +130,11 @@ class Cache(ReplayStore):
         return [record for record in mentioning if grant in record.metadata.grants]
 
     def _record(self, columns: Iterable[Any], keep: bool = True) -> Record:
-        id, clock, segment, place, day, session, metadata, result, facts, status, problem, row, is_linked = columns
+        id, clock, segment, place, day, session, metadata, result, facts, status, trouble, row, is_linked = columns
         record = Record(id, clock, self._segment(segment), place, day, session, self.metadata(metadata), result)
         record.status, record.row, record.is_linked = _STATUSES[status], row, bool(is_linked)
-        if problem:
-            record.problem = msgspec.json.decode(problem, type=Message)
+        if trouble:
+            record.trouble = msgspec.json.decode(trouble, type=Trouble)
         if facts:
             record.facts = registry.decoder(self.head.system, record.metadata.type)(facts)
             record.cells = record.facts.cells(id)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from ledger.log import files as log_files
-from ledger.log.envelope import FORMAT
 from ledger.refusal import Refusal, action, counted
 from projections.cache.database import Cache
 from projections.cache.head import Head, save_head
@@ -68,6 +67,7 @@ class CacheFile:
         head = Head(
             code_version(), reader.root, reader.graph.system, files, orphan_clock=reader.orphan_clock, lost=lost
         )
+        head.has_copies = reader.has_copies
         with closing(self._connect()) as db:
             # Nothing is trusted until the head is in, so the load itself needs no journal.
             db.executescript("pragma journal_mode = off; pragma synchronous = off; pragma cache_size = -4000")
@@ -97,7 +97,7 @@ class CacheFile:
 
 def require_undamaged(reader: "LogReader") -> None:
     """Refuse a log that is damaged, or that a later Rollbook has taken over."""
-    reader.require_known_format()
+    reader.require_readable()
     if damage := reader.damage():
         file, line = reader.graph.index.position(damage[0].place)
         more = f" ({counted(len(damage) - 1, 'more problem')} after it.)" if len(damage) > 1 else ""
@@ -138,7 +138,7 @@ def _take_in(cache: Cache, appended: Appended, progress: Progress) -> bool:
         ranges = reader.in_order(appended)
         reader.read(ranges, read_batches(index.folder, ranges), progress)
         revised = replay.settle()
-        if reader.flaws or reader.forgeries() or replay.present.table.format > FORMAT:
+        if reader.flaws or reader.forgeries() or replay.present.table.too_new:
             return False
     # An orphan is taken to have seen every earlier event, so one more of those changes its past.
     if any(record.clock < head.orphan_clock or record.id in head.lost for record in cache.graph.ancestry.unsaved()):
@@ -146,5 +146,6 @@ def _take_in(cache: Cache, appended: Appended, progress: Progress) -> bool:
     # Whether a repair stands decides what is damage, which only a full reading knows.
     if any(record.type == "repair" for record in revised):
         return False
+    head.has_copies |= reader.has_copies
     save(cache.db, head, replay, revised, cache.metadata_numbers)
     return True

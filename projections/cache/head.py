@@ -30,6 +30,7 @@ class Head(Struct):
     event_count: int = 0
     segment_count: int = 0
     any_void: bool = False
+    has_copies: bool = False  # whether any line is in the log twice
     orphan_clock: int = 0  # the highest clock of an event whose parent is lost
     lost: list[str] = []  # the ids of those parents
 

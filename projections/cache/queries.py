@@ -8,7 +8,7 @@ import msgspec
 from ledger.facts import Facts, Link
 from projections.cache.database import IS_IN_EFFECT, IS_TROUBLED, cache_of
 from projections.cache.writer import joined
-from projections.replay.records import IN_EFFECT, SEPARATOR, STANDS, TROUBLED, Record, by_key
+from projections.replay.records import IN_EFFECT, PARTIAL, SEPARATOR, STANDS, TROUBLED, Record, by_key
 from projections.replay.view import View
 
 F = TypeVar("F", bound=Facts)
@@ -70,17 +70,6 @@ def _unanswered(view: View, type: str, answers: str) -> list[Record]:
     return sorted(found, key=by_key)
 
 
-def influences_with_reach(view: View, lane: int, after: int, reaching: int) -> list[tuple[Record, int]]:
-    """A lane's influences after a clock, in order, each with the earliest clock that it bears on."""
-    cache = cache_of(view)
-    rows = cache.db.execute(
-        "select e.id, min(reach) from links l cross join events e where e.number = l.source and l.lane = ? "
-        "and l.clock > ? and reach <= ? and kind != ? group by l.clock order by l.clock",
-        (lane, after, reaching, Link.ABOUT),
-    )
-    return [(view.graph.known(id), reach) for id, reach in rows.fetchall()]
-
-
 def newest(view: View, about: str = "", on_or_before: int | None = None) -> Record | None:
     """The last event, or the last that mentions a character, or the last as of a day."""
     condition: str = "true"
@@ -140,7 +129,7 @@ def changes_after(view: View, start: Record, characters: Collection[str]) -> lis
     """The changes to some characters that came after an event and still stand, in order."""
     changed = f"select event from changes where cell in ({marks_for(characters)}) and clock > ?"
     found = cache_of(view).select(f"where e.number in ({changed}) {OLDEST_FIRST}", *characters, start.clock)
-    return [record for record in found if record.status is STANDS]
+    return [record for record in found if record.status in (STANDS, PARTIAL)]
 
 
 def in_order(view: View) -> Iterator[Record]:
@@ -180,3 +169,21 @@ def any_since(view: View, count: int, new_types: Collection[str], revised_types:
         f"where r.event_count > ? and f.event = r.event and f.type in ({marks_for(revised_types)})"
     )
     return cache_of(view).db.execute(sql, (count, *new_types, count, *revised_types)).fetchone() is not None
+
+
+def with_ids(view: View, ids: Iterable[str]) -> list[Record]:
+    """Those of some ids that are events in view."""
+    listed = msgspec.json.encode(list(ids)).decode()
+    return list(filter(view.sees, cache_of(view).select("where e.id in (select value from json_each(?))", listed)))
+
+
+def count_in_view(view: View) -> int:
+    sql = "select count(*) from events where lane = ? and clock <= ?"
+    if not view.is_past:
+        return event_count(view)
+    return sum(cache_of(view).db.execute(sql, tip).fetchone()[0] for tip in view.timeline.seen.items())
+
+
+def author_count(view: View) -> int:
+    """How many keys have written to the whole log."""
+    return len(cache_of(view).head.latest)

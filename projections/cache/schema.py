@@ -12,7 +12,7 @@ _TABLES: dict[str, tuple[dict[str, type], str | None]] = {
     # A row for each `Record`. The parts that many share are in `metadata` and `segments`.
     "events": (
         dict.fromkeys(("number", "clock", "lane", "segment", "place", "day", "session", "metadata", "impact"), int)
-        | {"id": str, "result": str, "status": int, "problem": str, "linked": int},
+        | {"id": str, "result": str, "status": int, "trouble": str, "linked": int},
         "number",
     ),
     # The facts of all but faults and plain rolls.

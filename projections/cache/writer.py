@@ -14,7 +14,7 @@ from projections.replay.cells import Cells
 from projections.replay.engine import Replay
 from projections.replay.folding import CellChange
 from projections.replay.links import Links
-from projections.replay.records import SEPARATOR, EventMetadata, Record, by_clock
+from projections.replay.records import NO_TROUBLE, SEPARATOR, EventMetadata, Record, by_clock
 
 # A cell's value is kept after each change whose id sorts below this, which is about one in 32.
 CHECKPOINT = "08"
@@ -39,7 +39,7 @@ def save(
     _save_events(db, head, sorted(ancestry.unsaved(), key=by_clock), numbers)
     segments = ((segment.number, segment.lane, _encode(segment.seen)) for segment in ancestry.unsaved_segments)
     insert(db, "insert into segments", segments)
-    _save_cells(db, replay.present.cells, saved_before)
+    _save_cells(db, replay.present.cells, is_first=not saved_before)
     if links.unsaved or revised:
         _save_revisions(db, head, links, revised)
     ancestry.mark_saved()
@@ -80,13 +80,13 @@ def _event_rows(records: Iterable[Record], numbers: dict[EventMetadata, int]) ->
             record.id,
             record.result,
             +record.status,
-            _problem(record) if record.problem else "",
+            "" if record.trouble is NO_TROUBLE else _trouble(record),
             +record.is_linked,
         )
 
 
-def _problem(record: Record) -> str:
-    return _encode(record.problem).decode()
+def _trouble(record: Record) -> str:
+    return _encode(record.trouble).decode()
 
 
 def _number_metadata(
@@ -114,16 +114,20 @@ def _save_revisions(db: sqlite3.Connection, head: Head, links: Links, revised: C
     )
     insert(db, "insert into links", link_rows)
     changed = {*revised, *(target for _, _, target in links.unsaved)}
-    updates = [(record.status, _problem(record), record.is_linked, record.row) for record in changed]
-    db.executemany("update events set status = ?, problem = ?, linked = ? where number = ?", updates)
+    updates = [(record.status, _trouble(record), record.is_linked, record.row) for record in changed]
+    db.executemany("update events set status = ?, trouble = ?, linked = ? where number = ?", updates)
     insert(db, "insert into revisions", ((head.event_count, record.row) for record in changed))
 
 
-def _save_cells(db: sqlite3.Connection, cells: Cells, saved_before: int) -> None:
+def _save_cells(db: sqlite3.Connection, cells: Cells, is_first: bool) -> None:
     unsaved = {cell: _take_unsaved(last) for cell, last in cells.items() if not last.is_saved}
     if not unsaved:
         return
-    insert(db, "insert or replace into changes", _change_rows(unsaved, saved_before))
+    if not is_first:
+        # Whatever was saved after the point where a history was taken back has been folded again, or has moved.
+        taken_back = [(cell, *entries[0].previous.key) for cell, entries in unsaved.items() if entries[0].previous]
+        db.executemany("delete from changes where cell = ? and (clock, tie) > (?, ?)", taken_back)
+    insert(db, "insert into changes", _change_rows(unsaved))
     insert(
         db, "insert or replace into cells", ((cell, *cells[cell].key, _encode(cells[cell].value)) for cell in unsaved)
     )
@@ -145,16 +149,11 @@ def _take_unsaved(last: CellChange) -> list[CellChange]:
     return entries[::-1]
 
 
-def _change_rows(unsaved: dict[str, list[CellChange]], saved_before: int) -> Iterator[tuple[object, ...]]:
-    """A row for each new change, and for each checkpoint, whose value may have changed."""
+def _change_rows(unsaved: dict[str, list[CellChange]]) -> Iterator[tuple[object, ...]]:
     for cell, entries in unsaved.items():
         for entry in entries:
             assert entry.record
-            clock, tie = entry.key
-            if tie < CHECKPOINT:
-                yield cell, clock, tie, entry.record.row, _encode(entry.value)
-            elif entry.record.row > saved_before:
-                yield cell, clock, tie, entry.record.row, None
+            yield cell, *entry.key, entry.record.row, _encode(entry.value) if entry.record.id < CHECKPOINT else None
 
 
 def _character_row(id: str, first: CellChange, last: CellChange) -> tuple[object, ...]:

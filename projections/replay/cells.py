@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from projections.replay.folding import CellChange, Folding, empty_history
-from projections.replay.records import FOREVER, STANDS, OrderKey, Record
+from projections.replay.records import FOREVER, OrderKey, Record
 from projections.replay.store import ReplayStore
 
 
@@ -40,17 +40,21 @@ class Cells(dict[str, CellChange]):
             entries[cell] = self.folding.fold(cell, self[cell], record, key, takes_effect)
         self.update(entries)
 
-    def take_back(self, cell: str, key: OrderKey) -> list[tuple[OrderKey, Record]]:
-        """End a cell's history just before a key, and return the changes that came after."""
-        taken: list[tuple[OrderKey, Record]] = []
+    def changes_after(self, cell: str, key: OrderKey) -> list[tuple[OrderKey, Record]]:
+        """A cell's changes from a key on, newest first. One that is at the key itself may be left out."""
+        found: list[tuple[OrderKey, Record]] = []
         change = self[cell]
         while change.key >= key and change.record and change.previous:
-            taken.append((change.key, change.record))
+            found.append((change.key, change.record))
             change = change.previous
         if change.key >= key:
-            taken += self.store.changes(cell, key, change.key)
-            change = self._last_before(cell, change, key)
-        self[cell] = change
+            found += reversed(list(self.store.changes(cell, key, change.key)))
+        return found
+
+    def take_back(self, cell: str, key: OrderKey) -> list[tuple[OrderKey, Record]]:
+        """End a cell's history just before a key, and return the changes that came after."""
+        taken = self.changes_after(cell, key)
+        self[cell] = self._last_before(cell, self[cell], key)
         return taken
 
     def detach(self) -> None:
@@ -74,6 +78,6 @@ class Cells(dict[str, CellChange]):
         """The entries after a starting point. They are folded again, because the store keeps few of their values."""
         change = start
         for key, record in self.store.changes(cell, start.key, until):
-            change = self.folding.fold(cell, change, record, key, record.status is STANDS)
+            change = self.folding.fold(cell, change, record, key, record.takes_effect_on(cell))
             change.is_saved = True
             yield change

@@ -5,16 +5,16 @@ Events may be added in any order that puts parents first. The result is the same
 
 from msgspec import Struct
 
-from ledger.events.validation import INVALID_EVENT_ERRORS, as_refusal
+from ledger.events.validation import CODE_ERRORS, INVALID_EVENT_ERRORS, RuleFailure, as_refusal
 from ledger.facts import Link
-from ledger.refusal import Message, Refusal, as_message
+from ledger.refusal import Message, NeedsUpgrade, Refusal, as_message
 from ledger.state import TABLE
 from projections.replay import ancestry
 from projections.replay.folding import Folding
 from projections.replay.graph import EventGraph
 from projections.replay.judge import Judge
 from projections.replay.lines import Run
-from projections.replay.merge import LaneTimelines, link_lost_rights
+from projections.replay.merge import LaneTimelines, link_lost_rights, link_recoveries
 from projections.replay.records import (
     CHANGE,
     FAULT,
@@ -22,15 +22,16 @@ from projections.replay.records import (
     TROUBLED,
     EventMetadata,
     LaneSegment,
+    Outcome,
     Record,
-    Status,
+    Trouble,
     VectorClock,
 )
 from projections.replay.view import View
 
 # An event whose parent is lost has no clock to check against, so it only has to leave room for more.
 ORPHAN_CLOCK = 2**40
-_UNJUDGED = EventMetadata("", "", "")
+_UNJUDGED = EventMetadata("", "", "", "")
 
 
 class InvalidLine(Exception):
@@ -80,12 +81,14 @@ class Replay:
         (line,) = run.lines
         try:
             facts, pack = open_campaign(self.graph.index.envelope(line.place, line.id))
+        except NeedsUpgrade:
+            raise
         except INVALID_EVENT_ERRORS as error:
             problem = ("it has no parents, and is not a valid first event (", *as_refusal(error).cause, ")")
             raise InvalidLine(problem) from None
         self.graph.system, self.graph.packs[line.id] = pack.system, pack
         branch = self._branch_for({})
-        metadata = EventMetadata(line.type, run.by, line.id, impact=CHANGE)
+        metadata = EventMetadata(line.type, run.by, facts.gm, line.id, facts.format, impact=CHANGE)
         record = Record(line.id, run.clock, branch.segment, line.place, line.day, 0, metadata)
         record.facts, record.cells = facts, (TABLE,)
         branch.view.cells.fold(record, record.key, record.cells, takes_effect=True)
@@ -112,7 +115,10 @@ class Replay:
                     view.cells.fold(record, (clock, line.id), record.cells, takes_effect=True)
                     record.session = view.table.session
             except INVALID_EVENT_ERRORS as error:
-                self._make_fault(record, EventMetadata(line.type, by, table.rules), as_refusal(error))
+                metadata = EventMetadata(line.type, by, table.name_of(by), table.rules, table.format)
+                self._make_fault(record, metadata, as_refusal(error))
+            except CODE_ERRORS as error:
+                raise RuleFailure(line.id, line.type, error) from error
             events.add(record)
             view.timeline.seen[segment.lane] = clock
             if record.facts or branch.missed:
@@ -122,8 +128,8 @@ class Replay:
         self.unvouched.add(record)
         return record
 
-    def settle(self) -> dict[Record, Status]:
-        """Bring the present up to every event that was added. Returns those whose status changed, with the old one."""
+    def settle(self) -> dict[Record, Outcome]:
+        """Bring the present up to every event that was added. Returns those whose outcome changed, with the old one."""
         if self._branch and self._branch.view.timeline.seen != self.graph.ancestry.tips:
             self._branch = None
         timeline = self.lanes.of_everything()
@@ -132,9 +138,9 @@ class Replay:
         outcomes = {record: timeline.outcome(record) for record in doubtful}
         revised = {}
         for record, outcome in outcomes.items():
-            if outcome != (record.status, record.problem):
-                revised[record] = record.status
-                record.status, record.problem = outcome
+            if outcome != (record.status, record.trouble):
+                revised[record] = record.status, record.trouble
+                record.status, record.trouble = outcome
         self.troubled.difference_update(revised)
         self.troubled.update(record for record in revised if record.status in TROUBLED)
         timeline.outcomes, self._unsettled = {}, []
@@ -143,7 +149,7 @@ class Replay:
 
     def _make_fault(self, record: Record, metadata: EventMetadata, refusal: Refusal) -> None:
         record.metadata, record.result, record.facts, record.cells = metadata, "", None, ()
-        record.status, record.problem = FAULT, refusal.cause
+        record.status, record.trouble = FAULT, Trouble(refusal.cause)
         self.troubled.add(record)
         self.last_fault = refusal
 
@@ -190,6 +196,8 @@ class Replay:
         for kind, target in record.links():
             links.add(kind, record, self.graph.known(target))
             changes_a_standing |= kind is not Link.ABOUT
+        if record.metadata.impact is MEMBERSHIP:
+            changes_a_standing |= link_recoveries(self.graph, record)
         if changes_a_standing:
             timeline.reconsider([record] if record.metadata.impact else [], [record])
         may_meet_lost_right = bool(branch.missed) or record.metadata.impact is MEMBERSHIP

@@ -6,6 +6,7 @@ from weakref import ref
 
 from msgspec import Struct
 
+from ledger.events.validation import CODE_ERRORS, RuleFailure
 from ledger.packs.schema import Pack
 from projections.replay.records import OrderKey, Record
 
@@ -34,9 +35,13 @@ class Folding:
         self.packs = packs
 
     def fold(self, cell: str, previous: CellChange, record: Record, key: OrderKey, takes_effect: bool) -> CellChange:
-        """The next entry of a cell's history. It raises if the change is to take effect and the cell refuses it."""
+        """The next entry of a cell's history. It refuses a change that is to take effect and does not fit."""
         value = previous.value
         if takes_effect and record.facts:
             # The pack is the one that the author saw, so a later house rule cannot reprice the past.
-            value = record.facts.evolve(cell, value, self.packs[record.metadata.rules], record)
+            rules = self.packs[record.metadata.rules]
+            try:
+                value = record.facts.evolve(cell, value, rules, record)
+            except CODE_ERRORS as error:
+                raise RuleFailure(record.id, record.type, error) from error
         return CellChange(key, value, record, previous, takes_effect)

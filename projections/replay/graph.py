@@ -1,6 +1,7 @@
 """The events of a log and how they relate. Nothing here depends on a point of view."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from ledger.events import registry
 from ledger.facts import Facts, Link
@@ -9,7 +10,8 @@ from ledger.packs.schema import Pack
 from projections.replay.ancestry import Ancestry
 from projections.replay.links import Links
 from projections.replay.log_index import LogIndex, StaleCache
-from projections.replay.records import OrderKey, Record
+from projections.replay.records import MEMBERSHIP, Record
+from projections.replay.recoveries import recovery_of
 from projections.replay.store import ReplayStore
 
 
@@ -36,6 +38,11 @@ class EventGraph:
         self.links = Links(self.ancestry)
         self.packs = _Packs(self.known)
 
+    @cached_property
+    def recoveries(self) -> list[Record]:
+        """The events that put a new key in a GM's seat, whether or not they are carried."""
+        return list(filter(recovery_of, self.ancestry.unseen_by({}, MEMBERSHIP)))
+
     def known(self, id: str) -> Record:
         """An event that a replayed one refers to, and so must be there."""
         record = self.ancestry.find(id)
@@ -58,10 +65,3 @@ class EventGraph:
             if kind is Link.ABOUT:
                 return self.known(id)
         return None
-
-    def order_key(self, record: Record) -> OrderKey:
-        """Where a change takes effect. An amendment does so just after the roll that it amends."""
-        if record.metadata.type == "amend" and (original := self.subject(record)):
-            # A longer id sorts just after the original's own, and the padded clock keeps amendments in their order.
-            return original.clock, f"{original.id}{record.clock:016}{record.id}"
-        return record.clock, record.id

@@ -16,6 +16,8 @@ from projections.replay.view import View
 
 # The characters and the skills under which a search finds an event.
 Mentions: TypeAlias = tuple[Iterable[str], Iterable[str]]
+# The types of event by which a key takes a name.
+ARRIVALS = ("join", "claim")
 
 
 def is_plain_roll(roll: Roll, id: str) -> bool:
@@ -51,12 +53,21 @@ class Judge:
             record.facts, record.cells = facts, facts.cells(line.id)
             if record.cells:
                 impact = MEMBERSHIP if facts.membership else CHANGE
-        record.metadata = self.metadata(facts.type, by, table.rules, grants, facts.mentions(view, line.id), impact)
+        mentions = facts.mentions(view, line.id)
+        author = getattr(facts, "name", "") if facts.type in ARRIVALS else table.name_of(by)
+        record.metadata = self.metadata(facts.type, by, author, table, grants, mentions, impact)
 
     def metadata(
-        self, type: str, by: str, rules: str, grants: tuple[str, ...], mentions: Mentions, impact: Impact = NO_IMPACT
+        self,
+        type: str,
+        by: str,
+        author: str,
+        table: Table,
+        grants: tuple[str, ...],
+        mentions: Mentions,
+        impact: Impact = NO_IMPACT,
     ) -> EventMetadata:
         """Events that have the same metadata share one copy."""
         who, skills = mentions
-        metadata = EventMetadata(type, by, rules, grants, tuple(who), tuple(skills), impact)
+        metadata = EventMetadata(type, by, author, table.rules, table.format, grants, tuple(who), tuple(skills), impact)
         return self._metadata.setdefault(metadata, metadata)

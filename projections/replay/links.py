@@ -1,11 +1,11 @@
 """Which events bear on which: an undo on what it strikes, a ruling on its roll, a removal on what it voids."""
 
 from bisect import insort
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ledger.facts import Link
-from projections.replay.ancestry import Ancestry, Stretch, between
-from projections.replay.records import MEMBERSHIP, Record, by_clock
+from projections.replay.ancestry import Ancestry, Stretch, between, sees
+from projections.replay.records import MEMBERSHIP, Record, VectorClock, by_clock
 
 _NO_SOURCES: dict[Link, list[Record]] = {}
 
@@ -16,7 +16,7 @@ class Links:
     def __init__(self, ancestry: Ancestry) -> None:
         self.ancestry = ancestry
         self.store = ancestry.store
-        # Whether any event was ever written while its author's right was being taken away. Most logs have none.
+        # Whether any event's right to be written was ever in question. Most logs have no such event.
         self.any_void = False
         self.unsaved: list[tuple[Link, Record, Record]] = []
         self._sources: dict[Record, dict[Link, list[Record]]] = {}
@@ -32,7 +32,7 @@ class Links:
             self._dependents.setdefault(target, self.dependents(target)).append(source)
         elif kind is not Link.ABOUT:
             self._dependents.setdefault(source, self.dependents(source)).append(target)
-            self.any_void |= kind in (Link.VOIDS, Link.CONTESTS)
+            self.any_void |= kind in (Link.VOIDS, Link.CONTESTS, Link.DECIDES)
             influences = self._unsaved_influences.setdefault(source.segment.lane, [])
             if not between(influences, source.clock - 1, source.clock):
                 insort(influences, source, key=by_clock)
@@ -63,14 +63,14 @@ class Links:
                 found += between(self._unsaved_influences[stretch.lane], stretch.after, stretch.until)
         return found
 
-    def affected(self, causes: Iterable[Record]) -> list[Record]:
-        """These events, and all whose standing may turn on theirs."""
+    def affected(self, causes: Iterable[Record], among: VectorClock | None = None) -> list[Record]:
+        """These events, and all whose standing may turn on theirs, in the whole log or else among some events."""
         found = dict.fromkeys(causes)
         pending = [dependent for cause in found for dependent in self.dependents(cause)]
         followed: set[Record] = set()
         while pending:
             record = pending.pop()
-            if record in followed:
+            if record in followed or (among is not None and not sees(among, record)):
                 continue
             followed.add(record)
             found[record] = None
@@ -79,6 +79,16 @@ class Links:
             if record.metadata.impact is MEMBERSHIP:
                 pending += self._users_of(record.id)
         return list(found)
+
+    def authorities(self, record: Record) -> Iterator[Record]:
+        """An event, the events that gave its author the right to write it, and theirs in turn."""
+        found, pending = {record}, [record]
+        while pending:
+            record = pending.pop()
+            yield record
+            grants = set(filter(None, map(self.ancestry.find, record.metadata.grants))) - found
+            found |= grants
+            pending += grants
 
     def _users_of(self, grant: str) -> list[Record]:
         unsaved = [record for record in self.ancestry.unsaved() if grant in record.metadata.grants]

@@ -8,7 +8,8 @@ from projections.replay import ancestry
 from projections.replay.cells import Cells
 from projections.replay.folding import Folding
 from projections.replay.graph import EventGraph
-from projections.replay.records import NO_IMPACT, Record, VectorClock
+from projections.replay.records import MEMBERSHIP, NO_IMPACT, Record, VectorClock
+from projections.replay.recoveries import recovery_of
 from projections.replay.timeline import Timeline
 
 # How many lanes keep their timelines. Any other forks a new one if it is ever continued.
@@ -63,11 +64,38 @@ def link_lost_rights(graph: EventGraph, record: Record, seen: VectorClock, misse
         assert isinstance(theirs, Membership)
         if not set(theirs.revokes).isdisjoint(record.metadata.grants):
             graph.links.add(Link.VOIDS, other, record)
-        if mine and mine.recovers_gm() and theirs.changes_voters():
+        if mine and _recovers_in_format_1(record) and theirs.changes_voters():
             graph.links.add(Link.CONTESTS, other, record)
-        if mine and theirs.recovers_gm() and mine.changes_voters():
+        if mine and _recovers_in_format_1(other) and mine.changes_voters():
             graph.links.add(Link.CONTESTS, record, other)
     if mine and mine.revokes:
         for other in graph.ancestry.unseen_by(seen, NO_IMPACT):
             if not set(mine.revokes).isdisjoint(other.metadata.grants):
                 graph.links.add(Link.VOIDS, record, other)
+
+
+def link_recoveries(graph: EventGraph, record: Record) -> bool:
+    """Link a change of membership with each recovery that it has a say in, and if it is one, with all that have a say.
+
+    Returns whether there were any.
+    """
+    from ledger.events.members import Membership
+
+    recoveries = [other for other in graph.recoveries if other is not record]
+    pairs = [(record, recovery) for recovery in recoveries]
+    if recovery_of(record):
+        graph.recoveries = [*recoveries, record]
+        pairs += [(other, record) for other in graph.ancestry.unseen_by({}, MEMBERSHIP) if other is not record]
+    is_linked = False
+    for source, target in pairs:
+        recovery, has_seen_it = recovery_of(target), ancestry.sees(ancestry.before(source), target)
+        assert recovery and isinstance(source.facts, Membership)
+        if source.facts.counts_toward(recovery, has_seen_it):
+            graph.links.add(Link.DECIDES, source, target)
+            is_linked = True
+    return is_linked
+
+
+def _recovers_in_format_1(record: Record) -> bool:
+    recovery = recovery_of(record)
+    return recovery is not None and recovery.is_format_1

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from operator import attrgetter
 
-from ledger.events.campaign import NewerFormat, Repair
+from ledger.events.campaign import Repair
 from ledger.facts import short_id
 from ledger.log import files as log_files
-from ledger.log.envelope import FORMAT, ID_LENGTH, digest, read, signature_holds
-from ledger.refusal import Message
+from ledger.log.envelope import ID_LENGTH, digest, read, signature_holds
+from ledger.refusal import Message, NeedsUpgrade
 from projections.replay.engine import InvalidLine, MissingEvent, Replay
 from projections.replay.lines import Batch, FileRange, Flaw, LogLine, Run
 from projections.replay.records import STANDS, Progress, Record
@@ -31,6 +31,9 @@ class LogReader:
         self.other_roots: dict[str, bool] = {}
         # The highest clock of an event whose parent is lost.
         self.orphan_clock = 0
+        # Whether any line was met twice.
+        self.has_copies = False
+        self._root_too_new: Message = ()
         # The events of those other campaigns, each with its first event.
         self._foreign: dict[str, str] = {}
         # For each event that has not come, what is left of each batch that needs it.
@@ -75,9 +78,10 @@ class LogReader:
         unrepaired = [flaw for flaw in self.flaws if flaw.hash not in (lost if flaw.is_missing else set_aside)]
         return sorted(unrepaired, key=lambda flaw: (flaw.is_missing, self.graph.index.locate(flaw.place)))
 
-    def require_known_format(self) -> None:
-        if self.graph.system and self.replay.present.table.format > FORMAT:
-            raise NewerFormat(self.replay.present.table.format)
+    def require_readable(self) -> None:
+        """Refuse a campaign that a later Rollbook began, or has taken over."""
+        if too_new := self.replay.present.table.too_new if self.graph.system else self._root_too_new:
+            raise NeedsUpgrade(too_new)
 
     def _first_clock(self, part: FileRange) -> int:
         if not log_files.stamp(self.graph.index.folder / part.name).regular:
@@ -107,6 +111,7 @@ class LogReader:
         """Add a run, or note the flaw of its first line. Returns whether that is a new event of this campaign."""
         line = run.lines[0]
         if self.graph.ancestry.find(line.id):
+            self.has_copies = True
             return False
         try:
             if line.id in self.forged:
@@ -129,7 +134,10 @@ class LogReader:
         if self.graph.system or self.root not in ("", id):
             self._foreign[id], self.other_roots[id] = id, False
             raise InvalidLine("it is a second first event, which belongs to another campaign")
-        self.replay.begin(run)
+        try:
+            self.replay.begin(run)
+        except NeedsUpgrade as too_new:
+            self._root_too_new = too_new.cause
         self.root = id
 
     def _require_ours(self, line: LogLine, parents: tuple[str, ...]) -> None:

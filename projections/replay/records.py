@@ -34,6 +34,8 @@ class Status(IntEnum):
     FAULT = 4  # it was illegal, given what its author had seen
     STRUCK = 5  # it is undone
     UNSEEN = 6  # it is outside the view that was asked
+    PARTIAL = 7  # it is a conflict for some of its characters, and stands for the others
+    WAITING = 8  # it claims a GM's seat, and lacks the votes
 
 
 class Impact(IntEnum):
@@ -45,10 +47,23 @@ class Impact(IntEnum):
 
 
 # Replay needs these for every event, and Python 3.11 is slow to look up an attribute of an enum.
-STANDS, REPLACED, CONFLICT, VOID, FAULT, STRUCK, UNSEEN = Status
+STANDS, REPLACED, CONFLICT, VOID, FAULT, STRUCK, UNSEEN, PARTIAL, WAITING = Status
 NO_IMPACT, CHANGE, MEMBERSHIP = Impact
-IN_EFFECT = (STANDS, REPLACED)
-TROUBLED = (CONFLICT, VOID, FAULT)
+IN_EFFECT = (STANDS, REPLACED, PARTIAL)
+CONFLICTING = (CONFLICT, PARTIAL)
+TROUBLED = (CONFLICT, VOID, FAULT, PARTIAL, WAITING)
+
+
+class Trouble(Struct, frozen=True, array_like=True, gc=False):
+    """Why an event is a fault or a conflict, and for a partial one, the cells that it did not reach."""
+
+    problem: Message = ()
+    missed: tuple[str, ...] = ()
+
+
+NO_TROUBLE = Trouble()
+# What became of an event.
+Outcome: TypeAlias = tuple[Status, Trouble]
 
 
 class EventMetadata(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
@@ -56,7 +71,9 @@ class EventMetadata(Struct, frozen=True, array_like=True, gc=False, cache_hash=T
 
     type: str
     by: str  # the author's public key
+    author: str  # the name that the key went by when it wrote the event, if it had one
     rules: str  # the id of the event that holds the pack which the author saw
+    format: int = 1  # the log format that the author saw
     grants: tuple[str, ...] = ()  # the ids of the events that gave the author the right to do it
     who: tuple[str, ...] = ()  # the characters that it mentions
     skills: tuple[str, ...] = ()
@@ -85,7 +102,7 @@ class Record(Struct, gc=False, eq=False):
     facts: Facts | None = None  # held for all but faults and plain rolls
     cells: tuple[str, ...] = ()  # the cells of state that it changes
     status: Status = STANDS  # in the present, as of the last `Replay.settle`
-    problem: Message = ()  # why it is a fault or a conflict
+    trouble: Trouble = NO_TROUBLE
     row: int = 0  # its row in the cache, once it has one
     is_linked: bool = False  # whether any other event bears on it
 
@@ -100,6 +117,10 @@ class Record(Struct, gc=False, eq=False):
     @property
     def key(self) -> OrderKey:
         return self.clock, self.id
+
+    def takes_effect_on(self, cell: str) -> bool:
+        """Whether it changes one of its cells in the present."""
+        return self.status is STANDS or (self.status is PARTIAL and cell not in self.trouble.missed)
 
     def links(self) -> Iterable[tuple[Link, str]]:
         """The ids of the earlier events that this one bears on, each with the way in which it does."""

@@ -3,14 +3,14 @@
 Standing is the status before folding. A change that stands may still turn out to be a conflict, in `timeline.py`.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TypeAlias
 
 from ledger.facts import Link
 from projections.replay.ancestry import sees
 from projections.replay.links import Links
 from projections.replay.records import (
-    CONFLICT,
+    CONFLICTING,
     FAULT,
     IN_EFFECT,
     REPLACED,
@@ -18,10 +18,12 @@ from projections.replay.records import (
     STRUCK,
     UNSEEN,
     VOID,
+    WAITING,
     Record,
     Status,
     VectorClock,
 )
+from projections.replay.recoveries import NO_RECOVERY, Verdict, VerdictOn, recovery_of, verdicts
 
 # The events whose standing is being worked out. Two removals can each void the other, so one that is met again
 # on the way is passed over.
@@ -31,7 +33,7 @@ DEEPEST = 40
 
 
 def standing_of(status: Status) -> Status:
-    return STANDS if status is CONFLICT else status
+    return STANDS if status in CONFLICTING else status
 
 
 class Standings:
@@ -43,7 +45,9 @@ class Standings:
         # Whether each record's own `status` is its status here, as it is in the present once replay has settled.
         self.match_records = False
         self.doubted: set[Record] = set()
+        self._supposed_verdict_on: VerdictOn | None = None
         self._known: dict[Record, Status] = {}
+        self._verdicts: dict[Record, Verdict] = {}
 
     def of(self, record: Record) -> Status:
         """An event's standing. It is worked out only if neither its record, a memo nor a later timeline can say."""
@@ -69,10 +73,25 @@ class Standings:
         for record in records:
             self.doubted.add(record)
             self._known.pop(record, None)
+            if record in self._verdicts:
+                self._verdicts = {}
 
     def is_struck(self, record: Record) -> bool:
         """Whether a standing event strikes it. Unlike its standing, this can also be true of a fault."""
-        return self.of(record) in (STRUCK, FAULT) and self._any_in_effect(record, Link.STRIKES, ())
+        standing = self.of(record)
+        if standing is STRUCK and self.links.any_void and self._standing_of_right(record, (record,)) is STRUCK:
+            return True
+        return standing in (STRUCK, FAULT) and self._any_in_effect(record, Link.STRIKES, ())
+
+    def verdict_on(self, record: Record) -> Verdict:
+        """Whether a recovery of a GM's seat is carried. Any other event in view needs no carrying."""
+        if not recovery_of(record):
+            return NO_RECOVERY
+        if self._supposed_verdict_on:
+            return self._supposed_verdict_on(record)
+        if record not in self._verdicts:
+            self._verdicts = verdicts(self.links, self.seen, self._holds_given)
+        return self._verdicts[record]
 
     def _work_out(self, record: Record, chain: Chain) -> Status:
         if not sees(self.seen, record):
@@ -85,8 +104,8 @@ class Standings:
         onward = within if can_recur else ()
         if self._any_in_effect(record, Link.STRIKES, onward) or self._lacks_original(record, within):
             return STRUCK
-        if self.links.any_void and self._is_void(record, within):
-            return VOID
+        if self.links.any_void and (standing := self._standing_of_right(record, within)) is not STANDS:
+            return standing
         return REPLACED if self._any_in_effect(record, Link.REPLACES, onward) else STANDS
 
     def _any_in_effect(self, target: Record, kind: Link, chain: Chain) -> bool:
@@ -94,12 +113,15 @@ class Standings:
         if len(chain) >= DEEPEST:
             return False
         for source in reversed(self.links.sources(target).get(kind, ())):
-            if source in chain:
+            if source in chain or (kind is Link.VOIDS and not self._may_revoke(source)):
                 continue
             standing = self._work_out(source, chain) if chain else self.of(source)
             if standing in IN_EFFECT:
                 return True
         return False
+
+    def _may_revoke(self, source: Record) -> bool:
+        return sees(self.seen, source) and self.verdict_on(source).revokes
 
     def _lacks_original(self, record: Record, chain: Chain) -> bool:
         """Whether it amends an event that no longer counts."""
@@ -109,28 +131,24 @@ class Standings:
                 return True
         return False
 
-    def _is_void(self, record: Record, chain: Chain) -> bool:
-        for authority in self._authorities(record):
-            if any(self._may_contest(rival) for rival in self._contesting(authority)):
-                return True
-            if self._any_in_effect(authority, Link.VOIDS, (*chain, authority)):
-                return True
-        return False
+    def _standing_of_right(self, record: Record, chain: Chain) -> Status:
+        """Whether the author's right to write an event holds. If the event recovers a seat, that must carry too."""
+        standing = STANDS
+        for authority in self.links.authorities(record):
+            verdict = self.verdict_on(authority)
+            if verdict.standing is STRUCK:
+                return STRUCK
+            if verdict.standing is WAITING and authority is record:
+                standing = WAITING
+            elif verdict.standing is not STANDS or self._is_revoked(authority, chain):
+                standing = VOID
+        return VOID if standing is WAITING and self._is_revoked(record, chain) else standing
 
-    def _authorities(self, record: Record) -> Iterator[Record]:
-        """An event, the events that gave its author the right to write it, and theirs in turn."""
-        found, pending = {record}, [record]
-        while pending:
-            record = pending.pop()
-            yield record
-            grants = set(filter(None, map(self.links.ancestry.find, record.metadata.grants))) - found
-            found |= grants
-            pending += grants
+    def _is_revoked(self, authority: Record, chain: Chain) -> bool:
+        return self._any_in_effect(authority, Link.VOIDS, (*chain, authority))
 
-    def _contesting(self, recovery: Record) -> list[Record]:
-        """The events that changed the voters while a GM's key was being recovered."""
-        return [source for source in self.links.sources(recovery).get(Link.CONTESTS, ()) if sees(self.seen, source)]
-
-    def _may_contest(self, record: Record) -> bool:
-        """Someone whose own place at the table is contested cannot contest another's."""
-        return not any(self._contesting(authority) for authority in self._authorities(record))
+    def _holds_given(self, verdict_on: VerdictOn, record: Record) -> bool:
+        """Whether an event would count, were these the verdicts on recoveries."""
+        supposed = Standings(self.links, self.seen)
+        supposed._supposed_verdict_on = verdict_on
+        return supposed._work_out(record, ()) in IN_EFFECT

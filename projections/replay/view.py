@@ -9,7 +9,7 @@ from ledger.packs.schema import Pack
 from ledger.refusal import Message, Refusal, action
 from ledger.state import TABLE, Character, Table
 from projections.replay import ancestry
-from projections.replay.records import IN_EFFECT, VOID, Record, Status, VectorClock, by_key
+from projections.replay.records import IN_EFFECT, VOID, WAITING, Record, Status, VectorClock, by_key
 from projections.replay.timeline import Timeline
 
 
@@ -83,13 +83,28 @@ class View:
         return self.timeline.outcome(record)[0]
 
     def problem(self, record: Record) -> Message:
-        """Why an event is a fault or a conflict, or is void."""
-        status, problem = self.timeline.outcome(record)
+        """Why an event is not in effect, or not for all of its characters, unless it is undone."""
+        status, trouble = self.timeline.outcome(record)
+        if status is WAITING:
+            return ("It lacks the votes.",)
         if status is not VOID:
-            return problem
+            return trouble.problem
+        if self.awaited_by(record):
+            return ("Its author's claim to a GM's seat lacks the votes. It takes effect once that carries.",)
         if Link.CONTESTS in self.graph.links.sources(record):
             return ("The voters were being changed at the same time, so the lost key must be claimed again.",)
         return ("Its author's right to do this was being taken away at the same time.",)
+
+    def awaited_by(self, record: Record) -> Record | None:
+        """The claim to a GM's seat that an event's right rests on, if that claim lacks the votes."""
+        return next((one for one in self.graph.links.authorities(record) if self.status(one) is WAITING), None)
+
+    def waits(self, id: str) -> bool:
+        return self.status(self.event(id)) is WAITING
+
+    def missed(self, id: str) -> tuple[str, ...]:
+        _, trouble = self.timeline.outcome(self.event(id))
+        return trouble.missed
 
     def stands(self, id: str) -> bool:
         return self.status(self.event(id)) in IN_EFFECT
@@ -98,8 +113,9 @@ class View:
         return self.timeline.standings.is_struck(self.event(id))
 
     def bearing_on(self, record: Record) -> list[Record]:
-        """Every event in view that is linked to this one, standing or not, in order."""
-        sources = {source for kind in self.graph.links.sources(record).values() for source in kind}
+        """Every event in view that is linked to this one, standing or not, in order. Votes and voters are left out."""
+        by_kind = self.graph.links.sources(record)
+        sources = {source for kind in by_kind if kind is not Link.DECIDES for source in by_kind[kind]}
         return sorted(filter(self.sees, sources), key=by_key)
 
     def about(self, id: str) -> list[LoggedEvent]:

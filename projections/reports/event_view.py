@@ -5,13 +5,15 @@ from contextlib import suppress
 from msgspec import Struct
 
 from ledger.events.rolls import Roll
-from ledger.events.validation import INVALID_EVENT_ERRORS
+from ledger.events.validation import INVALID_EVENT_ERRORS, UNCHECKED_FACTS_ERRORS
 from ledger.facts import Facts, Link
 from ledger.log.envelope import Envelope
 from ledger.refusal import Message
-from ledger.state import Table
-from projections.replay.records import FAULT, IN_EFFECT, STRUCK, Record, Status, by_key
+from projections.replay.records import FAULT, IN_EFFECT, PARTIAL, STRUCK, EventMetadata, Record, Status, by_key
 from projections.replay.view import View
+
+# The mark of a roll whose faces were typed in.
+REAL_DICE = "real dice"
 
 
 class EventView(Struct, frozen=True):
@@ -25,6 +27,7 @@ class EventView(Struct, frozen=True):
     versions: tuple[Facts, ...]
     latest_source: str  # the id of the event that holds the last of those
     note: str
+    missed: tuple[str, ...] = ()  # the cells that it did not reach, if it is a conflict for some of its characters
     is_own_secret: bool = False  # whether it is still hidden, and has been opened with its author's key
 
     @property
@@ -54,19 +57,25 @@ class EventView(Struct, frozen=True):
     def status_name(self) -> str:
         if self.undone:
             return "undone"
-        return "stands" if self.counts else self.status.name.lower()
+        return "stands" if self.counts and self.status is not PARTIAL else self.status.name.lower()
 
     @property
     def text(self) -> str:
+        if self.facts is None:
+            return f"An unreadable '{self.record.type}' event"
+        if self.status is not FAULT and not self.is_own_secret:
+            return self.facts.describe()
         try:
-            return self.facts.describe() if self.facts else f"An unreadable '{self.record.type}' event"
-        except INVALID_EVENT_ERRORS:
+            return self.facts.describe()
+        except UNCHECKED_FACTS_ERRORS:
             return f"An invalid '{self.record.type}' event"
 
     @property
     def marks(self) -> list[str]:
         """What a reader must know before taking it at face value."""
-        marks = [] if self.counts else [self.status_name]
+        marks = [] if self.status_name == "stands" else [self.status_name]
+        if (roll := self.roll) and roll.entered:
+            marks.append(REAL_DICE)
         if len(self.versions) > 1:
             marks.append("amended")
         if self.is_own_secret:
@@ -76,9 +85,8 @@ class EventView(Struct, frozen=True):
         return marks
 
 
-def author_name(table: Table, key: str) -> str:
-    person = table.members.get(key) or table.former.get(key) or table.claims.get(key)
-    return person.name if person else f"unknown key {key[:8]}"
+def author_name(metadata: EventMetadata) -> str:
+    return metadata.author or f"unknown key {metadata.by[:8]}"
 
 
 def event_view(view: View, record: Record) -> EventView:
@@ -96,8 +104,9 @@ def event_view(view: View, record: Record) -> EventView:
             note = history[0].revealed_note
     status = view.status(record)
     undone = status is STRUCK or (status is FAULT and view.timeline.standings.is_struck(record))
-    author, problem = author_name(view.table, record.by), view.problem(record) if status else ()
-    return EventView(record, envelope, author, status, undone, problem, versions, latest_source, note)
+    author, problem = author_name(record.metadata), view.problem(record) if status else ()
+    missed = view.missed(record.id) if status is PARTIAL else ()
+    return EventView(record, envelope, author, status, undone, problem, versions, latest_source, note, missed)
 
 
 def event_with_id(view: View, id: str) -> EventView:

@@ -8,7 +8,7 @@ import msgspec
 
 from ledger import names
 from ledger.log import files as log_files
-from ledger.log.envelope import ID
+from ledger.log.envelope import stated_id
 from ledger.systems.protocol import system_of
 from projections.cache import queries
 from projections.cache.filters import Filter, Selection
@@ -72,5 +72,5 @@ def _ids_at(block: bytes, needle: bytes) -> Iterator[str]:
     found = block.find(needle)
     while found >= 0:
         start, end = block.rfind(b"\n", 0, found) + 1, block.find(b"\n", found)
-        yield log_files.clean(block[start : start + 64])[ID].decode(errors="replace")
+        yield stated_id(log_files.clean(block[start : start + 64]))
         found = block.find(needle, end) if end >= 0 else -1

@@ -66,14 +66,14 @@ class Recap(Struct):
         elif isinstance(facts, Check):
             self._add_check(event, facts)
         if isinstance(facts, CharacterChange):
-            self._add_award(facts)
+            self._add_award(facts, event.missed)
 
-    def _add_award(self, facts: CharacterChange) -> None:
+    def _add_award(self, facts: CharacterChange, missed: tuple[str, ...]) -> None:
         if experience := facts.experience():
             skill, amount, session = experience
             if session in (None, self.number):
                 self.names |= facts.who
-                for who in facts.who:
+                for who in facts.who.keys() - missed:
                     self.awarded.setdefault(who, Counter())[skill] += amount
 
     def _add_check(self, event: EventView, check: Check) -> None:

@@ -1,6 +1,6 @@
 """A character's sheet: its numbers, and their names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,11 +8,14 @@ from msgspec.structs import replace
 from ledger import names
 from ledger.events import counters
 from ledger.events.characters import Paper
+from ledger.facts import short_id
 from ledger.packs.schema import Pack
+from ledger.refusal import counted
 from ledger.state import Condition, Table
 from ledger.systems.protocol import Figure, FigurePath, system_of, unalias
 from projections.replay.view import View
 from projections.reports.characters import AnyCharacter
+from projections.reports.pending import troubles_by_character
 
 # The first step in the path of a counter's value, and in that of its maximum.
 TRACKS, MAXIMA = "tracks", "maxima"
@@ -25,6 +28,8 @@ class Sheet(Struct, frozen=True):
     health: str
     numbers: dict[Figure, int]
     details: list[tuple[FigurePath, object]]
+    # The ids of the events about the character that are not in effect, and that nobody has dealt with.
+    not_in_effect: tuple[str, ...] = ()
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
@@ -47,8 +52,15 @@ class Sheet(Struct, frozen=True):
         for figure, value in self.numbers.items():
             if figure.section:
                 text = counter_texts[figure.path[1]] if figure.path[0] == TRACKS else str(value)
-                sections.setdefault(figure.section, []).append((figure, text))
+                sections.setdefault(figure.section, []).append((_marked(self.character, figure), text))
         return sections
+
+    def warning(self) -> str:
+        """What a reader must know before trusting these numbers."""
+        if not self.not_in_effect:
+            return ""
+        events, ids = counted(len(self.not_in_effect), "event"), names.listed(map(short_id, self.not_in_effect))
+        return f"Not in effect: {events} about {self.character.name} ({ids})"
 
     def states(self) -> list[str]:
         """What a reader should know at a glance."""
@@ -56,6 +68,16 @@ class Sheet(Struct, frozen=True):
         states = {"NPC": character.npc, "being created": not character.finished, "retired": character.retired}
         holding = [state for state, holds in states.items() if holds]
         return [*holding, self.health] if self.health else holding
+
+
+def _adjustment(character: AnyCharacter, figure: Figure) -> str:
+    """What the GM has added to a number, in words, if anything."""
+    amount = 0 if is_counter(figure.path) else character.adjusted.get(figure.label, 0)
+    return f"{amount:+} by the GM" if amount else ""
+
+
+def _marked(character: AnyCharacter, figure: Figure) -> Figure:
+    return replace(figure, remark=", ".join(filter(None, (figure.remark, _adjustment(character, figure)))))
 
 
 def reading_text(value: int, maximum: int | None) -> str:
@@ -85,11 +107,12 @@ def measure(rules: Pack, character: AnyCharacter, path: FigurePath) -> int:
     return system_of(rules).measure(rules, character, path)
 
 
-def explain(rules: Pack, character: AnyCharacter, path: FigurePath) -> str:
+def explain(rules: Pack, character: AnyCharacter, figure: Figure) -> str:
     """How the rules arrive at a number, if there is anything to say."""
-    if not is_counter(path):
-        return system_of(rules).explain(rules, character, path)
-    thing = path[1]
+    if not is_counter(figure.path):
+        working = system_of(rules).explain(rules, character, figure.path)
+        return ", ".join(filter(None, (working, _adjustment(character, figure))))
+    thing = figure.path[1]
     formula = "" if thing in character.maxima else counters.formulas(rules, character).get(thing)
     return f"at most {formula}" if formula else ""
 
@@ -111,6 +134,15 @@ def sheet_of(view: View, character: AnyCharacter, rules: Pack | None = None) -> 
         {figure: measure(rules, character, figure.path) for figure in figures(rules, character)},
         list(system.details(rules, character)) if is_person else [],
     )
+
+
+def sheets_to_show(view: View, characters: Iterable[AnyCharacter]) -> list[Sheet]:
+    """Sheets that also say which events about them are not in effect."""
+    troubles, sheets = troubles_by_character(view), []
+    for character in characters:
+        records = (*troubles.get(character.id, ()), *troubles.get("", ()))
+        sheets.append(replace(sheet_of(view, character), not_in_effect=tuple(record.id for record in records)))
+    return sheets
 
 
 def _owner_name(table: Table, character: AnyCharacter) -> str:

@@ -72,7 +72,7 @@ class DiceOwner(Struct, frozen=True, array_like=True, gc=False):
     """Whose some dice were."""
 
     who: str  # the character's id, or empty for nobody's
-    by: str  # the public key of the member who rolled
+    author: str  # the name of the member who rolled
     entered: bool  # whether they were real dice
 
 
@@ -109,8 +109,8 @@ def by_character(view: View, found: Tallies) -> Groups:
     return grouped(found, lambda owner: party.get(owner.who, OTHERS) if owner.who else None)
 
 
-def by_member(view: View, found: Tallies) -> Groups:
-    return grouped(found, lambda owner: author_name(view.table, owner.by))
+def by_member(found: Tallies) -> Groups:
+    return grouped(found, lambda owner: owner.author)
 
 
 class _DiceCounter:
@@ -140,7 +140,7 @@ class _DiceCounter:
         for record, roll in filter(None, map(self._dice_shown_by, records)):
             success_chances = self._success_chances(record, roll) if isinstance(roll, Check) else []
             for hand, (who, outcome) in enumerate(zip(roll.rollers(), roll.rolled, strict=False)):
-                owner = DiceOwner(who, record.by, roll.entered)
+                owner = DiceOwner(who, author_name(record.metadata), roll.entered)
                 if owner not in found:
                     found[owner] = DiceTally()
                 for sides, face in outcome.faces():

@@ -20,7 +20,7 @@ Row: TypeAlias = tuple[str, tuple[object, ...]]
 class TableRows:
     def __init__(self, view: View) -> None:
         self.view = view
-        self.people = view.table.former | view.table.members
+        self.people = [*view.table.former.values(), *view.table.members.values()]
         # Events keep the number of a session whose start was undone, so that needs a row too.
         undone = queries.with_facts(queries.out_of_effect_now(view, "session-start"), StartSession)
         self._sessions = {start.number: (start.number, "", "") for _, start in undone}
@@ -28,15 +28,14 @@ class TableRows:
 
     def of_table(self) -> Iterator[Row]:
         """The members and the sessions. A member who replaced a key has one row, for the newer."""
-        members = {}
-        for key, person in self.people.items():
-            role = "gm" if person.rank else "player"
-            members[person.id] = person.id, person.name, role if key in self.view.table.members else "former"
+        members = {person.id: (person.id, person.name, "former") for person in self.people}
+        for person in self.view.table.members.values():
+            members[person.id] = person.id, person.name, "gm" if person.rank else "player"
         yield from (("members", row) for row in members.values())
         yield from (("sessions", row) for row in self._sessions.values())
 
     def of_characters(self, characters: Iterable[AnyCharacter]) -> Iterator[Row]:
-        member_ids = {person.id for person in self.people.values()}
+        member_ids = {person.id for person in self.people}
         for one in characters:
             owner = one.owner if one.owner in member_ids else None
             yield "characters", (one.id, one.name, owner, one.npc, one.finished, one.retired)
@@ -49,8 +48,8 @@ class TableRows:
                 yield "counters", (one.id, thing, value, maximum)
 
     def of_event(self, event: EventView) -> Iterator[Row]:
-        record, author = event.record, self.people.get(event.record.by)
-        origin = record.id, record.clock, record.type, author.id if author else None, event.envelope.at.isoformat()
+        record = event.record
+        origin = record.id, record.clock, record.type, self._author(event), event.envelope.at.isoformat()
         yield "events", (*origin, self._session(record.session), event.status_name, event.text, event.note)
         if roll := event.roll:
             yield from self._of_roll(event, roll)
@@ -71,7 +70,14 @@ class TableRows:
             skill, amount, counted_toward = experience
             session = self._session(event.record.session if counted_toward is None else counted_toward)
             for who in award.who:
-                yield "awards", (event.id, self._character(who), skill or None, amount, session, event.counts)
+                counts = event.counts and who not in event.missed
+                yield "awards", (event.id, self._character(who), skill or None, amount, session, counts)
+
+    def _author(self, event: EventView) -> str | None:
+        """The id of the member who wrote an event. A key may have left, and come back as another member's."""
+        table, key = self.view.table, event.record.by
+        holders = filter(None, (table.members.get(key), table.former.get(key)))
+        return next((person.id for person in holders if person.name == event.author), None)
 
     def _character(self, who: str) -> str | None:
         """A reference to a character, unless there is none or their making was undone."""

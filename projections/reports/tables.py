@@ -77,7 +77,7 @@ def events_held(connection: sqlite3.Connection) -> int:
 
 def can_extend(view: View, held: int) -> bool:
     """Whether nothing since has changed what the old rows refer to: rules, members, sessions or who exists."""
-    wide = ("rules", "admit", "join", "remove")
+    wide = ("rules", "admit", "join", "remove", "claim", "vote", "format")
     is_earlier = 0 < held <= queries.event_count(view)
     return is_earlier and not queries.any_since(view, held, wide, (*wide, "new", "session-start"))
 

@@ -55,8 +55,9 @@ def why(view: View, who: str, paths: list[FigurePath]) -> dict[FigurePath, list[
 def _stages(view: View, who: str) -> Iterator[tuple[Record, Pack, AnyCharacter]]:
     """The rules in force and the character, after each event that changed either."""
     rules, character = view.graph.packs[cache_of(view).head.root], None
-    adoptions = ((record.key, record, None) for record in queries.in_effect(view, "rules"))
-    changes = ((view.graph.order_key(record), record, value) for record, value in view.history(who))
+    place_of = view.timeline.place_of
+    adoptions = ((place_of(record), record, None) for record in sorted(queries.in_effect(view, "rules"), key=place_of))
+    changes = ((place_of(record), record, value) for record, value in view.history(who))
     for _, record, value in merge(adoptions, changes, key=itemgetter(0)):
         if record.metadata.type == "rules":
             rules = view.graph.packs[record.id]

@@ -6,19 +6,20 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from cli.app import home, identity
 from cli.app.appender import clock_after, compose
 from ledger.dice.sources import Given, Seeded
 from ledger.events.campaign import Begin
+from ledger.events.deferral import Defer, may_defer
 from ledger.events.registry import enclose, event_class
 from ledger.events.rolls import Mod, Roll, Side
 from ledger.log import files as log
-from ledger.log.envelope import read
+from ledger.log.envelope import FORMAT, read
 from ledger.log.keys import Key
 from ledger.packs.loading import load_pack
+from ledger.packs.recording import as_recorded
 from ledger.refusal import Refusal
 from ledger.state import TALLY
 from ledger.systems.protocol import system_of
@@ -28,6 +29,7 @@ from projections.replay.lines import run_of
 from projections.replay.log_index import LogIndex
 from projections.replay.records import FAULT
 from projections.replay.store import ReplayStore
+from projections.reports.overtaking import overtaking_changes
 
 PACKS = {"arg": "arg", "fangs": "fangs", "plain": "d20"}
 NAMES = ("Ragnar", "Sigrun", "Gru", "Saul", "Mira")
@@ -61,7 +63,7 @@ class Clone:
 class Table:
     """People at a table, each with a clone, who sync through one remote."""
 
-    def __init__(self, folder, system, writers, seed):
+    def __init__(self, folder, system, writers, seed, format=FORMAT):
         self.folder, self.system = Path(folder), system
         self.random = random.Random(seed)
         self.dice = Seeded(str(seed).encode())
@@ -74,7 +76,8 @@ class Table:
         self.party, self.foes, self.favourites, self.checks = [], [], {}, []
         self.passing_cells = []
         pack = load_pack(PACKS[system], Path())
-        self.write(self.gm, Begin(format=1, name="Bench", gm="GM", pack=msgspec.Raw(msgspec.json.encode(pack))))
+        recorded = as_recorded(pack if format > 1 else replace(pack, revision=1))
+        self.write(self.gm, Begin(format=format, name="Bench", gm="GM", pack=recorded))
         self.sync_all()
         for writer in self.writers[1:]:
             self.act(writer, "join", name=writer.name)
@@ -96,15 +99,24 @@ class Table:
         writer.take([run])
         writer.unshared.append(run)
         record = writer.events.records[run.lines[0].id]
-        assert record.status is not FAULT, record.problem
+        assert record.status is not FAULT, record.trouble
         writer.prev = record.id
         self.count += 1
         return record
 
     def sync(self, writer):
         writer.take(self.remote[writer.fetched :])
+        if writer.unshared and len(self.remote) > writer.fetched and writer.view.table.format > 1:
+            self.defer(writer)
         self.remote += writer.unshared
         writer.unshared, writer.fetched = [], len(self.remote)
+
+    def defer(self, writer):
+        """As `sync` does, put a writer's unshared changes behind those that were shared first."""
+        view, key = writer.view, writer.key.public
+        unshared = [view.event(run.lines[0].id) for run in writer.unshared]
+        if moves := overtaking_changes(view, unshared, lambda id: may_defer(view, key, id)):
+            self.write(writer, Defer(moves=tuple(record.id for record in moves)))
 
     def sync_all(self):
         for writer in self.writers * 2:
@@ -300,8 +312,8 @@ class Table:
         identity.store_key(path, self.gm.key)
 
 
-def generate(folder, home_folder, system="arg", size=1000, writers=1, seed=1):
-    table = Table(folder, system, writers, seed)
+def generate(folder, home_folder, system="arg", size=1000, writers=1, seed=1, format=FORMAT):
+    table = Table(folder, system, writers, seed, format)
     while table.count < size:
         table.session(size)
     table.save(home_folder)

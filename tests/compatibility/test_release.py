@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pytest
 
@@ -10,6 +11,9 @@ from cli.parsing.registry import MODULES, split_command
 from tests.benchmarks.campaigns import generate
 from tests.benchmarks.cases import SKILL
 from tests.support.release import holds
+
+# What documents have gained since: a pack's revision, marks for real dice and Skill Marks, and a sheet's warning.
+ADDED_TEXT = r"revision = 1\\n| \*\(real dice\)\*| \(marked\)|\\n\*Not in effect: [^*]*\*\\n"
 
 
 def reading_lines(person, system):
@@ -21,7 +25,7 @@ def reading_lines(person, system):
     lines += ["sheet Ragnar", "sheet Sigrun --toml", "why Ragnar gold", f"why Sigrun {skill}", "award --suggest"]
     lines += ["log --limit 0", "log Ragnar --result failure", "log --grep rope", f"log --since {early} --type track"]
     lines += [f"odds Ragnar {skill}", "diff Ragnar session:1", "query 'select * from experience'"]
-    lines += ["export md", "export csv --table rolls", "export json"]
+    lines += ["export md", "export csv --table awards", "export json"]
     lines += [f"{line} --at {point}" for line in lines for point in ("session:2", rolls[0])]
     lines += [line for id in rolls for line in (f"show {id}", f"replay {id}", f"replay {id} --mod +2")]
     return [*lines, "verify"]
@@ -30,7 +34,7 @@ def reading_lines(person, system):
 @pytest.mark.parametrize("writers", [1, 5])
 @pytest.mark.parametrize("system", SKILL)
 def test_a_generated_campaign_reads_as_it_did(gm, release, system, writers, monkeypatch):
-    generate(gm.folder, gm.home, system, 900, writers, seed=writers)
+    generate(gm.folder, gm.home, system, 900, writers, seed=writers, format=1)
     lines = reading_lines(gm, system)
     reading = {name for name in MODULES if "reads" in declaration_of(name).kind}
     assert reading - {split_command(line.split())[0] for line in lines} == {"report"}
@@ -41,4 +45,5 @@ def test_a_generated_campaign_reads_as_it_did(gm, release, system, writers, monk
         monkeypatch.setenv("ROLLBOOK_PLAIN", switched_off)
         gm.drop_cache()
         for line, answer in zip(lines, expected, strict=True):
-            assert holds(json.loads(answer.out), json.loads(gm.attempt(f"{line} --json").out)), line
+            found = re.sub(ADDED_TEXT, "", gm.attempt(f"{line} --json").out)
+            assert holds(json.loads(answer.out), json.loads(found)), line

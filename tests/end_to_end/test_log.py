@@ -23,6 +23,7 @@ def test_an_append_cut_at_every_byte_loses_no_acknowledged_event(small):
     whole = path.read_bytes()
     for size in range(len(acknowledged), len(whole) + 1):
         path.write_bytes(whole[:size])
+        small.drop_journal()
         small("track Mira gold +1")
         assert small.json("sheet Mira")["tracks"]["gold"] == 3
         found = reader_of(small)
@@ -45,6 +46,7 @@ def test_any_flipped_bit_is_caught(small):
 def test_damage_stops_every_command_with_the_file_and_line(small):
     (path,) = small.files()
     before = path.stat()
+    small.drop_journal()
     path.write_bytes(path.read_bytes().replace(b'"amount":2', b'"amount":9'))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     for line in ("sheet Mira", "roll d6", "log"):

@@ -29,6 +29,7 @@ def push(person):
 
 
 def rewrite(person, id, change):
+    person.drop_journal()
     for path in person.files():
         lines = path.read_bytes().splitlines(keepends=True)
         path.write_bytes(b"".join(change(line) if line[7:39].decode() == id else line for line in lines))
@@ -134,21 +135,17 @@ def test_a_signed_event_that_the_role_or_the_rules_forbid(pair):
         alex.forge("roll", better, rolled=[honest["rolled"][0] | {"total": 11}]),
         alex.forge("roll", honest["facts"], rolled=[honest["rolled"][0] | {"result": "success", "success": True}]),
         alex.forge("undo", {"strikes": [roll]}),
-        alex.forge("format", {"version": 2}),
+        alex.forge("format", {"version": 3}),
         alex.forge("teleport", {}),
     ]
     alex("sync")
     assert gm.json("sync")["displaced"] == forged
-    assert (gm.json("sheet Ragnar"), gm.json(f"show {roll}")["undone"]) == (before, False)
+    assert gm.json("sheet Ragnar") == before | {"not_in_effect": [*forged[:4], forged[6]]}
+    assert not gm.json(f"show {roll}")["undone"]
     assert [one["id"] for one in gm.json("status")["faults"]] == forged and len(faults(gm)) == 7
     assert gm.json(f"replay {forged[3]}")["matches"] is False
     gm(*(f"undo {id}" for id in forged))
     plays_on(gm, alex)
-
-
-def test_only_a_gms_change_of_format_says_upgrade(arg):
-    arg.forge("format", {"version": 2})
-    assert "Upgrade" in arg.refused("party") and "Upgrade" in arg.refused("verify")
 
 
 def test_a_witnessed_roll_cannot_be_steered(pair):
@@ -231,22 +228,6 @@ def test_a_removed_gm_cannot_act_through_a_backdated_puppet(pair):
     for person in (gm, puppet, gm.reader()):
         assert person.json("sheet Ragnar")["attributes"]["PHY"] == 4
         assert [one["name"] for one in person.json("members")["members"]] == ["Morgan"]
-
-
-def test_a_lost_gm_key_takes_a_majority_and_cannot_be_backdated(pair):
-    gm, alex = pair
-    thief = clone(gm, "thief")
-    usurp(thief)
-    assert "not a member" in thief.refused("session start")
-    heir = clone(gm, "heir")
-    assert heir.json("join Morgan --gm --lost-key")["pending"]
-    assert "waiting" in heir.refused("session start")
-    heir("sync")
-    alex("sync", "admit Morgan", "sync")
-    heir("sync", "session start", "sync")
-    gm("sync")
-    assert "no longer speaks" in gm.refused("session end")
-    assert (alex.json("verify")["recoveries"], alex.json("members")["members"][1]["key_replaced"]) == (["Morgan"], True)
 
 
 def test_a_lone_gm_recovers_at_once_or_carries_the_key_over(arg):
@@ -342,7 +323,7 @@ def test_accepting_a_loss_takes_a_gm(pair):
 
 def test_a_repair_does_not_excuse_removing_a_valid_event(pair):
     gm, alex = pair
-    removal = gm.id("remove Alex")
+    removal = gm.id("adjust Ragnar PHY -1 -m curse")
     gm("sync")
     alex("sync")
     (text,) = (text for data in alex.log().values() for text in data.split(b"\n") if text[7:39].decode() == removal)
@@ -353,12 +334,10 @@ def test_a_repair_does_not_excuse_removing_a_valid_event(pair):
     assert gm.json("repair")["restored"] == [removal]
 
 
-def usurp(person, after=0):
+def usurp(person):
     """A claim on the GM's key, backdated to before anyone could vote on it."""
     root = person.lines()[0]["id"]
-    return person.forge(
-        "join", {"name": "Morgan", "gm": True, "replaces": root, "revokes": [root]}, [person.lines()[after]["id"]]
-    )
+    return person.forge("claim", {"seat": root, "name": "Morgan", "follows": [root]}, [root])
 
 
 def test_a_void_gm_cannot_accept_a_loss(pair):
@@ -369,21 +348,6 @@ def test_a_void_gm_cannot_accept_a_loss(pair):
     eve.forge("repair", {"lost": [lost]}, [usurp(eve)])
     rewrite(eve, lost, lambda line: b"")
     assert "missing" in eve.refused("party")
-
-
-def test_a_void_gm_cannot_contest_a_real_recovery(pair):
-    gm, alex = pair
-    heir = clone(gm, "heir")
-    heir("join Morgan --gm --lost-key", "sync")
-    alex("sync", "admit Morgan", "sync")
-    heir("sync", "session start")
-    eve, root = clone(gm, "eve"), gm.lines()[0]
-    facts = {"character": next(iter(who(eve))), "member": root["id"], "name": "Ragnar", "to": "Morgan"}
-    eve.forge("assign", facts, [usurp(eve, after=1)])
-    exchange(heir, eve)
-    for person in (heir, heir.reader()):
-        status = person.json("status")
-        assert (status["session"], [one["type"] for one in status["conflicts"]]) == (1, ["join", "assign"])
 
 
 def test_a_long_chain_of_void_grants(pair):
@@ -401,6 +365,7 @@ def test_a_long_chain_of_void_grants(pair):
         key, voter = new, id_of(texts[-2])
     (eve.folder / "log" / "chain.jsonl").write_bytes(b"\n".join([*texts, b""]))
     assert [one["name"] for one in eve.json("members")["members"]] == ["Morgan", "Alex"]
+    assert eve.json("status")["faults"] == []
 
 
 def test_an_unrelated_history_cannot_take_the_campaigns_place(pair):

@@ -4,7 +4,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import msgspec
 import pytest
 
 from ledger.dice.sources import Given
@@ -13,7 +12,9 @@ from ledger.events.changes import character_in_cell
 from ledger.events.registry import event_class
 from ledger.events.rolls import Roll
 from ledger.events.validation import validate_dice, validate_facts
+from ledger.log.envelope import FORMAT
 from ledger.packs.loading import load_pack
+from ledger.packs.recording import as_recorded
 from ledger.refusal import Refusal
 from ledger.state import TABLE
 
@@ -24,6 +25,7 @@ class Event(NamedTuple):
     id: str
     clock: int
     by: str
+    cells: tuple = ()
 
 
 def pack_from(source):
@@ -38,9 +40,9 @@ def pack_from(source):
 class Game:
     """One table's state, in memory. Events take effect one after another, and none is ever undone."""
 
-    def __init__(self, pack):
+    def __init__(self, pack, format=FORMAT):
         self.rules, self.cells, self.clock = pack_from(pack), {}, 0
-        begin = Begin(format=1, name="Test", gm="GM", pack=msgspec.Raw(msgspec.json.encode(self.rules)))
+        begin = Begin(format=format, name="Test", gm="GM", pack=as_recorded(self.rules))
         self._evolve(begin, GM)
 
     @property

@@ -26,6 +26,6 @@ def outcome_of(replay):
     records = replay.graph.ancestry.records.values()
     return Outcome(
         {record.id: record.status for record in records},
-        {record.id: (record.problem, record.metadata, record.result, record.session) for record in records},
+        {record.id: (record.trouble, record.metadata, record.result, record.session) for record in records},
         {cell: replay.present.cells[cell].value for record in records for cell in record.cells},
     )

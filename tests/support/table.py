@@ -109,6 +109,11 @@ class Person:
     def drop_cache(self):
         shutil.rmtree(self.home / "campaigns", ignore_errors=True)
 
+    def drop_journal(self):
+        """Leave this person with no spare copy of what they wrote, and have none made."""
+        for journal in self.home.glob("written/*"):
+            journal.write_bytes(b"")
+
     def take_lines_from(self, other):
         """What a merge does to the log, without git."""
         (self.folder / "log").mkdir(exist_ok=True)
@@ -161,3 +166,14 @@ def clone(gm, name):
     person = Person(gm.root, name)
     person.git(f"clone -q {shlex.quote(str(gm.root / 'remote.git'))} .")
     return person
+
+
+def synced(*people):
+    """The same people, once each has what all the others have pushed. The first pushes first."""
+    for person in (*people, *people[:-1]):
+        person("sync")
+    return people
+
+
+def is_gm(person):
+    return person.attempt("new Probe --npc --dry-run").code == 0

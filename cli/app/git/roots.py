@@ -29,14 +29,16 @@ class Roots:
             home.private_folder(self._remembered.parent)
             self._remembered.write_text(root)
 
+    def remembered(self) -> str:
+        """The first event of the campaign that was last read in this folder, if any was."""
+        return self._remembered.read_text("ascii", "replace") if self._remembered.exists() else ""
+
     def choose(self, roots: dict[str, bool]) -> str:
         """The one that was named, or that this clone knew, or that was committed before the others.
 
         `roots` says of each whether a repair descends from it, which is the last resort.
         """
-        known = self.chosen
-        if not known and self._remembered.exists():
-            known = self._remembered.read_text("ascii", "replace")
+        known = self.chosen or self.remembered()
         found = [root for root in roots if known and root.startswith(known)]
         if self.chosen and len(found) != 1:
             raise Refusal(f"'{self.chosen}' is not one of the log's first events.", _cure(roots))

@@ -71,7 +71,13 @@ class Award(CharacterChange, frozen=True, kw_only=True):
         return total
 
     def cells(self, id: str) -> tuple[str, ...]:
-        return (*self.who, *[f"{TALLY}{who}:{self.session}" for who in self.who])
+        return (*self.who, *map(self._tally_cell, self.who))
+
+    def parts(self, id: str) -> list[tuple[str, ...]]:
+        return [(who, self._tally_cell(who)) for who in self.who]
+
+    def _tally_cell(self, who: str) -> str:
+        return f"{TALLY}{who}:{self.session}"
 
     def evolve(
         self, cell: str, value: ArgCharacter | Tally | None, rules: Rules, event: LoggedEvent

@@ -69,7 +69,7 @@ def measure(rules: Rules, character: ArgCharacter, path: FigurePath) -> int:
 def explain(rules: Rules, character: ArgCharacter, path: FigurePath) -> str:
     kind, name, *rest = path
     if kind == "skills":
-        return _explain_skill(rules, character.sheet, name)
+        return _explain_skill(rules, character.sheet, name, character.adjusted.get(name, 0))
     if kind != "groups" or rest == ["ep"]:
         return ""
     group = character.sheet.groups.get(name)
@@ -78,16 +78,18 @@ def explain(rules: Rules, character: ArgCharacter, path: FigurePath) -> str:
     points = f"({group.start} from attributes + {group.paid} extra points)"
     if rest == ["unspent"]:
         return f"{points} - {group.value - group.bonus} to the group - {group.specialised} spent or forfeited"
-    return f"{points} / {group.share}, rounded down" + (f", {group.bonus:+} since" if group.bonus else "")
+    trained = group.bonus - character.adjusted.get(name, 0)
+    return f"{points} / {group.share}, rounded down" + (f", {trained:+} since" if trained else "")
 
 
-def _explain_skill(rules: Rules, sheet: Sheet, name: str) -> str:
+def _explain_skill(rules: Rules, sheet: Sheet, name: str, adjusted: int) -> str:
     skill = sheet.skills.get(name, Skill(""))
     beneath = skill.weapon_of or group_of(rules, sheet, name) or name
+    specialised = skill.ranks - adjusted
     if not skill.weapon_of and beneath not in sheet.groups:
-        return f"{skill.ranks} specialised, with no group beneath it"
+        return f"{specialised} specialised, with no group beneath it"
     value = rating(rules, sheet, name) or 0
-    return f"{beneath} {value - skill.ranks} + {skill.ranks} specialised"
+    return f"{beneath} {value - skill.ranks} + {specialised} specialised"
 
 
 def details(rules: Rules, character: ArgCharacter) -> Iterator[tuple[FigurePath, object]]:

@@ -53,6 +53,9 @@ class New(characters.New, frozen=True, kw_only=True):
     paper: Paper | None = None
     sheet: Sheet | None = None
 
+    def format_needed(self) -> int:
+        return 2 if self.paper and self.paper.costs else 1
+
     def needs_gm(self, rules: Rules) -> str | Message:
         if self.literate or self.pool is not None:
             return "give ", Input("literate"), " or ", Input("pool")

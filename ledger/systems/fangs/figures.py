@@ -61,8 +61,8 @@ def explain(rules: Rules, character: FangsCharacter, path: FigurePath) -> str:
         text += f", from {skill.source}"
     if skill.paid:
         text += f"; {len(skill.paid)} bought"
-    if skill.gained:
-        text += f"; {skill.gained:+} since"
+    if earned := skill.gained - character.adjusted.get(name, 0):
+        text += f"; {earned:+} since"
     return text
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -37,6 +38,8 @@ class Paper(characters.Paper, frozen=True, kw_only=True):
     skills: dict[Name, Count] = {}
     # Each substitute, and the cultural skill that it replaces.
     slots: dict[Name, Name] = {}
+    # The kind of price, from the pack's `costs`, of each learned skill that is not non-standard.
+    costs: dict[Name, Literal["out_of_period", "earlier_era", "parallel"]] = {}
     # Each advantage or disadvantage, and its points.
     traits: dict[Name, Number] = {}
 
@@ -65,6 +68,8 @@ def from_paper(rules: Rules, paper: Paper) -> Sheet:
     with _refusing_at("slots"):
         sheet = Sheet(scores, culture, _starting_skills(rules, paper, scores, culture))
     sheet = _with_paper_skills(rules, sheet, _without_aliases(rules, paper.skills))
+    for name, cost in paper_section("costs", paper.costs, sheet.skills, "skill").items():
+        sheet = replace(sheet, skills=sheet.skills | {name: replace(sheet.skills[name], cost=cost)})
     with _refusing_at("marked"):
         marked = {names.match(typed, sheet.skills, "skill") for typed in paper.marked}
     if paper.pool and paper.finished:
@@ -123,6 +128,9 @@ def to_paper(rules: Rules, character: FangsCharacter) -> Paper:
     slots = {
         name: skill.slot for name, skill in skills.items() if skill.cost == "known" and skill.slot not in ("", name)
     }
+    costs: dict[str, Any] = {
+        name: skill.cost for name, skill in skills.items() if skill.cost not in ("known", "non_standard")
+    }
     return Paper(
         culture=sheet.culture,
         pool=sheet.pool,
@@ -132,5 +140,6 @@ def to_paper(rules: Rules, character: FangsCharacter) -> Paper:
         attributes=characteristics_of(rules, sheet),
         skills={name: skill.value for name, skill in skills.items()},
         slots=slots,
+        costs=costs,
         traits={trait.text: trait.points for trait in sheet.traits if not trait.quirk},
     )

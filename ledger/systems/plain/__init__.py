@@ -10,6 +10,7 @@ from ledger.systems.plain import (
     pack_validation,
     paper,
     sheet,
+    spending,
     values,
 )
 from ledger.systems.protocol import System
@@ -22,7 +23,7 @@ SYSTEM = System(
     events=(
         checks.Check,
         creation.New,
-        creation.Spend,
+        spending.Spend,
         creation.Finish,
         adjusting.Adjust,
         advancement.Award,

@@ -1,20 +1,16 @@
 """Making a plain character, within the pack's budget if it has one."""
 
 from collections.abc import Iterator, Mapping
-from typing import Self
 
 from msgspec.structs import replace
 
-from ledger import names
-from ledger.events import characters, spending
-from ledger.events.changes import require_creating
-from ledger.events.given_values import with_resolved_keys
-from ledger.facts import World
-from ledger.refusal import Refusal, counted
+from ledger.events import characters
+from ledger.facts import LoggedEvent
+from ledger.refusal import Refusal
 from ledger.systems.plain.pack import Rules
 from ledger.systems.plain.paper import Paper, from_paper, sheet_as_typed, without_bases
-from ledger.systems.plain.sheet import PlainCharacter, Sheet, earned_xp
-from ledger.systems.plain.values import match_value, require_within_limits, with_ranks
+from ledger.systems.plain.sheet import PlainCharacter, Purchase, Sheet, earned_xp
+from ledger.systems.plain.values import require_within_limits
 from ledger.systems.protocol import Question
 
 
@@ -37,6 +33,15 @@ class New(characters.New, frozen=True, kw_only=True):
         assert self.paper is not None
         return from_paper(rules, self.paper), earned_xp(self.paper.xp)
 
+    def evolve(self, cell: str, value: None, rules: Rules, event: LoggedEvent) -> PlainCharacter:
+        """The event records what each value cost in all. The price of a rank is in the pack that its author saw."""
+        character: PlainCharacter = super().evolve(cell, value, rules, event)
+        purchases: dict[str, tuple[Purchase, ...]] = {}
+        for name, points in character.sheet.paid.items():
+            if rule := rules.rule_for(name):
+                purchases[name] = (Purchase(points // rule.cost, rule.cost),)
+        return replace(character, sheet=replace(character.sheet, purchases=purchases))
+
 
 def _charged_to_budget(rules: Rules, sheet: Sheet) -> Sheet:
     """A new sheet with its numbers held to the pack's limits, and paid for if there is a budget."""
@@ -55,39 +60,6 @@ def _charged_to_budget(rules: Rules, sheet: Sheet) -> Sheet:
     if spent > budget:
         raise Refusal(f"That costs {spent} points, and the budget is {budget}.", "Lower something.")
     return replace(sheet, paid=paid, pool=budget - spent)
-
-
-class Spend(spending.Spend, frozen=True, kw_only=True):
-    """Pays points from the budget into values. Negative points are taken back."""
-
-    def complete(self, world: World, character: PlainCharacter) -> Self:
-        return replace(
-            self, points=with_resolved_keys(self.points, lambda typed: match_value(world.rules, character, typed))
-        )
-
-    def change(self, rules: Rules, character: PlainCharacter) -> PlainCharacter:
-        require_creating(character)
-        sheet = character.sheet
-        for name, points in self.points.items():
-            rule, left = rules.rule_for(name), sheet.pool
-            if left is None or rule is None or not rule.cost:
-                raise Refusal(f"These rules give {name} no price at creation.", "A GM can adjust it.")
-            if not points or points % rule.cost:
-                raise Refusal(f"{name} costs {rule.cost} a rank.", f"Pay a multiple of {rule.cost}.")
-            if points > left:
-                raise Refusal(f"That takes {counted(points, 'point')}, and {character.name} has {left}.", "Spend less.")
-            paid = sheet.paid.get(name, 0) + points
-            # A refund is of what was paid, unless the pack lets the value be sold below its start.
-            least_paid = 0 if rule.lowest is None else (rule.lowest - rule.start) * rule.cost
-            if paid < least_paid:
-                raise Refusal(f"{name} cannot give back {-points} points.", "Take back no more than was paid.")
-            sheet = with_ranks(rules, sheet, name, points // rule.cost)
-            sheet = replace(sheet, paid=sheet.paid | {name: paid}, pool=left - points)
-        return replace(character, sheet=sheet)
-
-    def describe(self) -> str:
-        payments = (f"{points} on {name}" for name, points in self.points.items())
-        return f"{self.name} spent {names.listed(payments)}"
 
 
 class Finish(characters.Finish, frozen=True, kw_only=True):

@@ -36,7 +36,7 @@ def explain(rules: Rules, character: PlainCharacter, path: FigurePath) -> str:
     values = values_of(rules, character.sheet)
     if kind == "pools" or not values.formula(name):
         return ""
-    number = values.number(name)
+    number = values.number(name) - character.adjusted.get(name, 0)
     return f"{values.formula(name)} {number:+}" if number else values.formula(name)
 
 

@@ -11,6 +11,13 @@ XP = "XP"
 BUDGET = "creation"
 
 
+class Purchase(Struct, frozen=True, array_like=True):
+    """Some ranks that were bought at one price. They are negative if they were sold."""
+
+    ranks: int
+    price: int
+
+
 class Sheet(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A value is its formula, if it has one, plus its number. The pack gives whichever of them the sheet does not."""
 
@@ -19,6 +26,8 @@ class Sheet(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     formulas: dict[str, str] = {}
     # The creation points that were spent on each value.
     paid: dict[str, int] = {}
+    # How each value's ranks were bought, oldest first, so that a house rule cannot change a refund.
+    purchases: dict[str, tuple[Purchase, ...]] = {}
     # The creation points that are left, or None if the pack had no budget.
     pool: int | None = None
 

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from ledger.events import registry
 from ledger.events.rolls import Roll
-from ledger.events.validation import INVALID_EVENT_ERRORS, validate_facts
+from ledger.events.validation import UNCHECKED_FACTS_ERRORS, validate_facts
 from ledger.facts import World
 from ledger.packs.schema import Pack
 from ledger.state import Condition, Member, Table
@@ -43,6 +43,7 @@ class SceneTable(Struct, gc=False):
     """All of the table that a roll may read."""
 
     rules: str
+    format: int
     members: dict[str, Member]
 
 
@@ -77,7 +78,7 @@ class _Decision(Struct, gc=False):
     rules: str  # the id of the pack under which its dice were proved
     who: tuple[str, ...]
     inputs: list[tuple[Any, ...]] | None = None
-    metadata: EventMetadata = EventMetadata("", "", "")
+    metadata: EventMetadata = EventMetadata("", "", "", "")
 
 
 class MemoJudge(Judge):
@@ -102,7 +103,7 @@ class MemoJudge(Judge):
             if inputs != decision.inputs:
                 self._decide(view, by, decision, inputs)
             record.metadata, record.result = decision.metadata, intern(line.result)
-        except INVALID_EVENT_ERRORS:
+        except UNCHECKED_FACTS_ERRORS:
             Judge.judge(self, view, table, by, _as_written(view, line), record)
 
     def _outcomes_for(self, view: View) -> OutcomeMemo:
@@ -133,9 +134,10 @@ class MemoJudge(Judge):
             rollers[roller.id] = roller
         scene = cast(World, Scene(table, view.graph.packs[table.rules], rollers.__getitem__))
         grants = validate_facts(scene, by, decision.roll)
-        if grants != decision.metadata.grants or decision.inputs is None:
+        if decision.inputs is None or grants != decision.metadata.grants or table.format != decision.metadata.format:
             mentions = decision.roll.mentions(UNREADABLE, UNREADABLE)
-            decision.metadata = self.metadata(decision.roll.type, by, table.rules, grants, mentions)
+            author = table.members[by].name
+            decision.metadata = self.metadata(decision.roll.type, by, author, scene.table, grants, mentions)
         decision.inputs = inputs
 
 

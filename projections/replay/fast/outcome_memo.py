@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ledger.events import registry
 from ledger.events.checks import Check
 from ledger.events.rolls import Roll
-from ledger.events.validation import INVALID_EVENT_ERRORS, validate_dice
+from ledger.events.validation import UNCHECKED_FACTS_ERRORS, validate_dice
 from ledger.packs.schema import Pack
 from projections.replay.judge import result_of
 from projections.replay.lines import LogLine
@@ -63,7 +63,7 @@ class OutcomeMemo:
                 if len(known.results) == REMEMBERED:
                     known.results.clear()
                 result = known.results[line.rolled] = result_of(outcomes)
-        except INVALID_EVENT_ERRORS:
+        except UNCHECKED_FACTS_ERRORS:
             return line
         return ProvedRoll(line.id, line.type, line.day, line.place, known.question, b"", result)
 

@@ -40,7 +40,7 @@ def in_another_process(job: Callable[[Pipe], None]) -> Iterator[Pipe]:
     ours, theirs = multiprocessing.Pipe()
     process = process_class(target=_run, args=(job, theirs), daemon=True)
     try:
-        with theirs, suppress(OSError), _safe_import_path():
+        with theirs, suppress(OSError), _safe_import_path(), _deaf_to_ctrl_c():
             process.start()
         yield ours
     finally:
@@ -83,6 +83,19 @@ def _safe_import_path() -> Iterator[None]:
     finally:
         if not was_set:
             del os.environ["PYTHONSAFEPATH"]
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A new Python inherits this, and so prints no traceback if Ctrl-C comes while it is starting."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _run(job: Callable[[Pipe], None], pipe: Pipe) -> None:

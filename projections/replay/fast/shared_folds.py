@@ -23,7 +23,7 @@ class SharedFolding(Folding):
     def fold(self, cell: str, previous: CellChange, record: Record, key: OrderKey, takes_effect: bool) -> CellChange:
         for reference in previous.followers:
             entry = reference()
-            if entry and entry.record is record and entry.took_effect is takes_effect:
+            if entry and entry.record is record and entry.took_effect is takes_effect and entry.key == key:
                 return entry
         entry = Folding.fold(self, cell, previous, record, key, takes_effect)
         if len(self._lanes) > 1:

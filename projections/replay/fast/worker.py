@@ -13,8 +13,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Raw, Struct
 
-from ledger.events.campaign import Adopt, Begin, require_sound
-from ledger.events.validation import INVALID_EVENT_ERRORS
+from ledger.events.campaign import Adopt, Begin
+from ledger.events.validation import UNCHECKED_FACTS_ERRORS
+from ledger.packs.recording import require_sound
 from projections.replay.engine import Replay
 from projections.replay.fast.outcome_memo import OutcomeMemo, ProvedRoll
 from projections.replay.fast.process import PROCESS_ERRORS, Pipe, in_another_process
@@ -82,7 +83,7 @@ class _Prover:
 
     def use_pack(self, id: str) -> None:
         if self._memo is None or self._memo.rules_id != id:
-            with suppress(*INVALID_EVENT_ERRORS):
+            with suppress(*UNCHECKED_FACTS_ERRORS):
                 recorded = msgspec.json.decode(self._pack_events[id], type=_HasPack).pack
                 self._memo = OutcomeMemo(id, require_sound(recorded))
 

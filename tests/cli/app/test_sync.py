@@ -66,14 +66,14 @@ def test_it_retries_when_someone_pushed_first(pair):
 
 def offline(gm, alex):
     gm.git("remote set-url origin ../nowhere.git")
-    return "could not be reached"
+    return "does not appear to be a git repository"
 
 
 def rejected(gm, alex):
     hook = gm.root / "remote.git" / "hooks" / "pre-receive"
     hook.write_text("#!/bin/sh\necho not today\nexit 1\n")
     hook.chmod(0o755)
-    return "rejected the push"
+    return "not today"
 
 
 def nameless(gm, alex):

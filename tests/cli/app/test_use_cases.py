@@ -57,8 +57,8 @@ def test_an_adjustment_needs_its_reason(call):
 
 def test_a_counter_is_not_doubled_by_another_characters_spelling(ragnar):
     ragnar("new Gob --npc", "track Ragnar gold=5", "track Gob Gold=1")
-    for line in ("track Ragnar,Gob gold +1", "give Ragnar Gob gold 1"):
-        assert "Gob has this counter as 'Gold'" in ragnar.refused(line)
+    ragnar("track Ragnar,Gob gold +1", "give Ragnar Gob gold 1")
+    assert ragnar.json("sheet Gob")["tracks"] == {"Gold": 3}
 
 
 def test_it_loads_neither_typer_nor_rich():

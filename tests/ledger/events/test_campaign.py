@@ -2,6 +2,7 @@ import msgspec
 import pytest
 
 from ledger.events.campaign import pack_of
+from ledger.events.registry import UNFAMILIAR
 from ledger.refusal import Input, action
 from tests.support.game import pack_from
 
@@ -16,9 +17,7 @@ def test_a_campaign_begins_only_once(game):
 
 
 def test_a_type_of_event_that_the_system_lacks_is_refused(game):
-    refusal = game.refusal("race")
-    assert refusal.cause == ("Plain has no `race`.",)
-    assert action("help") in refusal.cure
+    assert game.refusal("race").cause == (UNFAMILIAR, " Plain has no `race`.")
 
 
 def test_adopting_records_the_pack_under_its_own_name(game):

@@ -1,8 +1,9 @@
 import pytest
+from msgspec.structs import replace
 
 from ledger.events.members import replaced_keys
 from ledger.refusal import Input, action
-from ledger.state import PURSE
+from ledger.state import PURSE, TABLE
 from tests.support.game import GM
 
 NEW_KEY = "a new key"
@@ -26,7 +27,12 @@ def make_gm(game, key, name):
 
 
 @pytest.fixture
-def voters(game):
+def format_1(game):
+    game.cells[TABLE] = replace(game.table, format=1)
+
+
+@pytest.fixture
+def voters(game, format_1):
     """The keys of two players who have each been assigned a character."""
     for name, character in {"Ann": "Mira", "Bo": "Tam"}.items():
         game.do("join", by=name, name=name)
@@ -63,29 +69,30 @@ def test_only_a_waiting_claim_can_be_admitted(game):
     assert action("status") in game.refusal("admit", key=NEW_KEY, voter=id_of(game, GM)).cure
 
 
-def test_a_gm_replaces_a_players_lost_key(game, alex):
+@pytest.mark.parametrize("stolen", [False, True])
+def test_a_gm_replaces_a_players_lost_key_and_revokes_it_only_if_it_was_stolen(game, alex, stolen):
     before = game.table.members[alex]
     assert game.do("join", by=NEW_KEY, name="", replaces=before.id).describe() == "Alex asked to replace a lost key"
-    admitted = admit(game, NEW_KEY)
-    assert (admitted.carries, admitted.by_vote, admitted.revokes) == (True, False, before.grants)
+    admitted = game.do("admit", key=NEW_KEY, voter=id_of(game, GM), stolen=stolen)
+    assert (admitted.carries, admitted.by_vote, admitted.revokes) == (True, False, before.grants * stolen)
     assert (id_of(game, NEW_KEY), alex in game.table.members) == (before.id, False)
     assert replaced_keys(game.table) == [before]
 
 
-def test_a_gms_lost_key_is_replaced_at_once_if_nobody_can_vote(game, alex):
+def test_in_format_1_a_gms_lost_key_is_replaced_at_once_if_nobody_can_vote(game, alex, format_1):
     joined = game.do("join", by=NEW_KEY, name="", replaces=id_of(game, GM))
-    assert (joined.describe(), joined.recovers_gm()) == ("GM replaced a lost key", True)
+    assert (joined.describe(), joined.recovery(NEW_KEY).is_format_1) == ("GM replaced a lost key", True)
     assert (game.table.members[NEW_KEY].rank, list(game.table.former)) == (1, [GM])
 
 
-def test_a_gms_lost_key_needs_more_than_half_of_the_votes(game, voters):
+def test_in_format_1_a_gms_lost_key_needs_more_than_half_of_the_votes(game, voters):
     ann, bo = voters
     game.do("join", by=NEW_KEY, name="", replaces=id_of(game, GM))
     assert admit(game, NEW_KEY, by=ann).describe() == "A vote for GM's new key"
     refusal = game.refusal("admit", by=ann, key=NEW_KEY, voter=id_of(game, ann))
     assert refusal.cause == ("You have already voted for GM.",)
     last_vote = admit(game, NEW_KEY, by=bo)
-    assert (last_vote.describe(), last_vote.recovers_gm()) == ("GM's new key replaced the lost one", True)
+    assert (last_vote.describe(), last_vote.recovery(bo).is_format_1) == ("GM's new key replaced the lost one", True)
     assert game.table.members[NEW_KEY].rank == 1
 
 

@@ -16,6 +16,7 @@ def rested(arg, monkeypatch):
     monkeypatch.setattr("projections.cache.invalidation.TIME_TO_REST", 0)
     monkeypatch.setattr("projections.cache.invalidation.MOST_RECENT_FILES", 3)
     arg("spend Ragnar Athletics 3", *["roll Ragnar Climbing"] * 20, "status")
+    arg.drop_journal()
     time.sleep(0.05)
     assert len(arg.files()) > 8
     return arg

@@ -3,6 +3,7 @@ def test_a_skill_is_explained_by_its_start_and_its_ranks(gru):
     assert gru.ask("explain", path) == "8 at the start, from (ST + AG + SZ) / 5"
     gru.spend({"Mace": 3})
     gru.do("adjust", target="Mace", amount=1)
+    gru.finish().do("train", target="Mace", teacher="Olga", teacher_skill=30)
     assert gru.ask("explain", path) == "8 at the start, from (ST + AG + SZ) / 5; 3 bought; +1 since"
 
 

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from ledger.systems.fangs.paper import Paper
 from tests.ledger.systems.subject import make, refusal_to_make, text_of
@@ -33,3 +34,9 @@ def test_a_paper_may_use_aliases_and_leave_things_out(game):
 )
 def test_a_mistake_on_paper_is_refused_at_its_key(game, paper, key):
     assert text_of(refusal_to_make(game, paper=paper).cause).startswith(f"{key}: ")
+
+
+def test_a_parallel_skill_keeps_its_price_through_paper(game, gru):
+    gru.spend({"Sword": 2}, like="Mace")
+    twin = make(game, "Twin", paper=replace(gru.ask("to_paper"), finished=False))
+    assert twin.spend({"Sword": 2}).gains == {"Sword": 1}

@@ -1,0 +1,36 @@
+"""A copy of every line that this clone has written, kept in ROLLBOOK_HOME where no git command can reach it."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from cli.app import home
+from ledger.log import files as log_files
+from ledger.log.envelope import stated_id
+
+
+class Journal:
+    def __init__(self, home_folder: Path, campaign: Path, root: str) -> None:
+        """`root` is the id of the campaign's first event, since one folder can hold one campaign after another."""
+        # It is not kept beside the cache, which may be deleted.
+        self.path = home_folder / "written" / f"{home.name_for(campaign)}-{root}"
+
+    def exists(self) -> bool:
+        return self.path.exists()
+
+    def add(self, texts: Iterable[bytes]) -> None:
+        """The log itself has been flushed to disk, so this need not be. An LF first ends any line that was torn."""
+        home.private_folder(self.path.parent)
+        with self.path.open("ab") as file:
+            file.writelines(b"\n" + text + b"\n" for text in texts)
+
+    def start(self, first_event: bytes) -> None:
+        """Two starts in one second can have the same first event, and the second must get nothing of the first."""
+        self.path.unlink(missing_ok=True)
+        self.add([first_event])
+
+    def lines(self) -> Iterator[bytes]:
+        if self.exists():
+            yield from log_files.lines_of(self.path, log_files.stamp(self.path))
+
+    def drop(self, id: str) -> None:
+        log_files.create(self.path, [text + b"\n" for text in self.lines() if stated_id(text) != id])

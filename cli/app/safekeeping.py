@@ -1,0 +1,91 @@
+"""Making sure, before any sheet is shown, that git has taken nothing out of the log.
+
+Git is asked only when something may have happened: the cache was rebuilt, because the files did not simply grow, or
+HEAD has moved. `cli.app.last_check.py` is how a command can tell that at no cost.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from cli.app.git import history, setup
+from cli.app.git.client import Git, git_program
+from cli.app.git.work_tree import Difference
+from cli.app.journal import Journal
+from cli.app.last_check import Checked, stamps_of
+from cli.app.restoring import Restored, restore
+from ledger.log import files as log_files
+from ledger.log.envelope import Envelope, digest, read
+from ledger.refusal import Message, action, counted
+from projections.cache.file import Damaged
+
+
+class Safekeeper:
+    def __init__(self, folder: Path, journal: Journal, tell: Callable[[Message], None]) -> None:
+        self.git = Git(folder)
+        self.journal = journal
+        self.tell = tell
+        # With no git on this machine, none can have touched the log.
+        self.has_repository = git_program() is not None and self.git.has_repository()
+
+    def put_back(self) -> Restored:
+        """Restore what this clone wrote and git erased, and say so."""
+        restored = restore(self.git, self.journal) if self.has_repository else Restored()
+        if restored.back:
+            if not (self.git.folder / ".gitattributes").is_symlink():
+                log_files.declare_attributes(self.git.folder)
+            news = f"Put back {counted(restored.back, 'event')} that you wrote here and that had gone from the log. "
+            self.tell((news, "To take one back: ", action("undo", "ID")))
+        if restored.waiting:
+            news = f"{counted(restored.waiting, 'event')} that you wrote here will come back with those before: "
+            self.tell((news, action("sync")))
+        return restored
+
+    def look(self, last: Checked | None) -> tuple[Checked, bool]:
+        """Note the state of git, and restore what it erased. Also returns whether the log has grown by that."""
+        git = self.git
+        if not self.has_repository:
+            return Checked(stamps_of([git.folder / ".git"])), False
+        branch = git.branch()
+        own_files = git.own_files("HEAD", "packed-refs", branch or "HEAD", "objects/../reftable/tables.list")
+        now = Checked(stamps_of(own_files), last.commit if last else "", last.is_thorough if last else True)
+        if last and not last.has_absent:
+            return now, False
+        now.refs = digest(git.run("for-each-ref") + (branch or "").encode())
+        if last and last.refs == now.refs:
+            now.has_absent = True
+            return now, False
+        restored = self.put_back()
+        now.has_absent = bool(restored.waiting or restored.elsewhere)
+        if restored.waiting:
+            # What they wait for may come without any ref moving.
+            now.refs = ""
+        return now, bool(restored.back)
+
+    def require_whole(self, checked: Checked, is_known: Callable[[str], object], thorough: bool) -> None:
+        """Refuse a log that lacks an event of its own commit's history. Commits that were checked are passed over.
+
+        A partial clone goes to its remote for old versions only if the check is to be `thorough`.
+        """
+        git, since = self.git, checked.commit if checked.is_thorough or not thorough else ""
+        head = git.head() if self.has_repository else None
+        if head is None or head == since:
+            return
+        if since and not (git.commit_named(since) and git.is_ancestor(since, head)):
+            since = ""
+        may_fetch = thorough or not history.is_partial(git)
+        if lost := history.lost_lines(git.folder, history.departed_versions(git.folder, since, may_fetch), is_known):
+            first = next(iter(lost.values()))
+            place = f"{log_files.FOLDER}/{first.file}, line {first.number}"
+            cause = f"The log lacks {counted(len(lost), 'committed event')}, first at {place}."
+            raise Damaged(cause, ("Bring back what was removed: ", action("repair")))
+        checked.commit, checked.is_thorough = head, may_fetch and (checked.is_thorough or not since)
+
+    def start_journal(self, own_key: Callable[[], str | None]) -> None:
+        """Take a copy of this person's uncommitted events, as after an upgrade or a move of the folder."""
+        if not self.has_repository or self.journal.exists():
+            return
+        uncommitted = list(Difference(self.git, self.git.head()).added_lines())
+        key = own_key() if uncommitted else None
+        self.journal.add(text for text in uncommitted if isinstance(line := read(text), Envelope) and line.by == key)
+        if key and self.git.head() is None:
+            setup.guard_log_bytes(self.git)

@@ -1,0 +1,48 @@
+"""Keeping changes in the order in which they were shared.
+
+Changes are applied in the order of their clocks, and the clone that has seen least has the lowest. So before a clone
+shares changes that would go ahead of ones that the table already has, it moves its own behind those.
+"""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from ledger.facts import Facts, Link, World, shared_event, short_id
+from ledger.limits import Name
+from ledger.refusal import Refusal, counted
+from ledger.rights import require_member_or_leaver
+
+
+@shared_event
+class Defer(Facts, frozen=True, kw_only=True):
+    """The changes with the ids in `moves` are applied here, in their own order, and not where they were written."""
+
+    type: ClassVar[str] = "defer"
+    undoable: ClassVar[bool] = False
+    undone_by_default: ClassVar[bool] = False
+
+    moves: tuple[Name, ...]
+
+    def format_needed(self) -> int:
+        return 2
+
+    def permit(self, world: World, by: str) -> tuple[str, ...]:
+        for id in self.moves:
+            if not may_defer(world, by, id):
+                raise Refusal(f"{short_id(id)} is not a change of its author's that can be moved.")
+        return require_member_or_leaver(world.table, by).grants[-1:]
+
+    def links(self) -> Iterable[tuple[Link, str]]:
+        return [(Link.MOVES, id) for id in self.moves]
+
+    def describe(self) -> str:
+        return f"{counted(len(self.moves), 'change')} went behind what others had shared first"
+
+
+def may_defer(world: World, by: str, id: str) -> bool:
+    """A member may move their own changes. Only a GM may move one of membership."""
+    event = world.event(id)
+    if event.by != by or not event.cells:
+        return False
+    facts = world.facts(id)
+    return facts.can_be_deferred() and (not facts.membership or bool(require_member_or_leaver(world.table, by).rank))

@@ -1,0 +1,232 @@
+"""Nobody takes a GM's seat without consent, and replacing a key loses nothing."""
+
+import pytest
+
+from tests.support.table import Person, clone, exchange, is_gm, publish, synced
+
+CLAIM = "join Morgan --gm --lost-key"
+
+
+@pytest.fixture
+def table(gm):
+    """Three players made their own characters. The GM has awarded Al and Alex, and has only seen Cy join."""
+    gm("init --system d20 --me Morgan")
+    publish(gm)
+    gm.git("tag alone")
+    gm.git("push -q --tags")
+    players = [clone(gm, name) for name in ("Al", "Alex", "Cy")]
+    for player, hero in zip(players, ("Ann", "Bob", "Cat"), strict=True):
+        player(f"join {player.name}", f"new {hero}", f"finish {hero} --forfeit", "sync")
+    gm("sync", "award Ann,Bob 10", "track Bob gold +50")
+    return synced(gm, *players)
+
+
+def backdated(gm, name, *lines):
+    """Someone who types these lines on the commit at which the GM was alone, and then syncs."""
+    person = clone(gm, name)
+    person.git("checkout -q alone")
+    person(*lines)
+    person.git("checkout -q main")
+    person("sync")
+    return person
+
+
+def gold(person):
+    return person.json("sheet Bob")["tracks"]["gold"]
+
+
+def test_the_voters_are_those_awarded_or_else_those_seen(table):
+    gm = table[0]
+
+    def voters():
+        return {one["name"] for one in gm.json("members")["members"] if one["votes"]}
+
+    assert voters() == {"Morgan", "Al", "Alex"}
+    gm("remove Al", "remove Alex")
+    assert voters() == {"Morgan", "Cy"}
+
+
+def test_a_backdated_claim_waits_and_what_it_did_comes_back_with_the_votes(table):
+    gm, al, alex, cy = table
+    heir = backdated(gm, "heir", CLAIM, "new Rat --npc", "session start")
+    assert "waiting for Al or Alex" in heir.refused("note hello")
+    status = heir.json("status")
+    assert (status["session"], [one["status"] for one in status["conflicts"]]) == (None, ["void", "void"])
+    assert {one["cure"] for one in status["conflicts"] + status["pending"]} == {"rollbook admit Morgan"}
+    synced(al, cy)
+    assert "Ask Al or Alex" in cy.refused("admit Morgan")
+    al("admit Morgan")
+    assert "already voted" in al.refused("admit Morgan")
+    synced(al, alex, heir)
+    assert not is_gm(heir)
+    alex("admit Morgan")
+    for person in (*synced(alex, heir, gm), gm.reader()):
+        assert (person.json("status")["session"], person.json("status")["conflicts"], gold(person)) == (1, [], 50)
+    assert is_gm(heir) and is_gm(gm) and gm.json("verify")["recoveries"] == ["Morgan"]
+
+
+def test_votes_that_had_not_seen_each_other_carry(table):
+    gm, al, alex, _ = table
+    heir = backdated(gm, "heir", CLAIM)
+    for voter in synced(al, alex):
+        voter("admit Morgan")
+    synced(al, alex, heir)
+    assert is_gm(heir)
+
+
+def test_leaving_does_not_shrink_the_vote(table):
+    _, al, alex, _ = table
+    alex("remove Alex", "sync")
+    al("sync", "remove Al", CLAIM)
+    assert not is_gm(al) and al.refused("admit Morgan")
+
+
+def test_a_removed_player_does_not_pass_for_a_gm_who_is_alone(pair):
+    gm, alex = pair
+    gm("remove Alex", "sync")
+    alex("sync", CLAIM)
+    assert not is_gm(alex)
+
+
+def test_a_vote_falls_with_its_voters_removal(table):
+    gm, al, alex, _ = table
+    gm("remove Al")
+    thief = backdated(gm, "thief", CLAIM)
+    for voter in (al, alex):
+        voter("sync", "admit Morgan", "sync")
+    gm("award Cat 1")
+    synced(gm, thief)
+    assert not is_gm(thief) and thief.json("status")["pending"][0]["reason"] == "It waits for Cy."
+
+
+def test_puppets_have_no_vote_whatever_the_usurper_makes_of_them(table):
+    gm = table[0]
+    thief, puppet = clone(gm, "thief"), Person(gm.root, "puppet")
+    thief.git("checkout -q alone")
+    claim = thief.id(CLAIM)
+    puppet.take_lines_from(thief)
+    puppet("join Puppet --gm")
+    exchange(thief, puppet)
+    thief("admit Puppet", "new Mine --npc", "assign Mine Puppet")
+    exchange(thief, puppet)
+    voter = puppet.json("members")["members"][1]["id"]
+    puppet.forge("vote", {"name": "Morgan", "claim": claim, "key": thief.key.public, "voter": voter, "as_gm": True})
+    exchange(gm, thief, puppet)
+    assert gm.json("status")["faults"] == []
+    assert (is_gm(gm), is_gm(thief), is_gm(puppet)) == (True, False, False)
+
+
+def test_another_gms_consent_is_enough(table):
+    gm, al, *_ = table
+    al("join Al --gm", "sync")
+    gm("sync", "admit Al", "sync")
+    heir = backdated(gm, "heir", CLAIM)
+    al("sync", "admit Morgan")
+    synced(al, heir)
+    assert is_gm(heir)
+
+
+@pytest.fixture
+def usurped(gm):
+    """A GM who plays alone, and a stranger who has claimed the seat and used it."""
+    gm("init --system d20 --me Morgan", "new Bob", "track Bob gold +50")
+    publish(gm)
+    thief = clone(gm, "thief")
+    thief(CLAIM, f"undo {gm.lines()[-1]['id']}", "track Bob gold +999", "sync")
+    gm("track Bob gold +1")
+    assert "claimed your seat" in gm.attempt("sync").err
+    return gm, thief
+
+
+def test_the_earlier_key_is_told_until_it_admits_the_new_one(usurped):
+    gm, thief = usurped
+    assert "rollbook remove Morgan" in gm.attempt("sheet Bob").err and not thief.attempt("sheet Bob").err
+    gm("admit Morgan")
+    assert (gm.attempt("sheet Bob").err, gold(gm), is_gm(gm)) == ("", 1000, True)
+    assert "more than one" in gm.refused("remove Morgan")
+
+
+def test_the_earlier_key_outranks_and_takes_back_all_that_the_new_one_did(usurped):
+    gm, thief = usurped
+    assert "only GM" in thief.refused("remove Morgan")
+    thief("track Bob gold +5")
+    assert len(gm.json("remove Morgan")["void"]) == 3
+    for person in synced(gm, thief):
+        assert (gold(person), person.json("status")["conflicts"]) == (51, [])
+    assert (is_gm(gm), is_gm(thief), gm.attempt("party").err) == (True, False, "")
+    thief(CLAIM)
+    assert not is_gm(thief)
+    gm("undo")
+    assert gold(gm) == 1005
+
+
+def test_a_waiting_claim_is_turned_down_and_cannot_be_undone(table):
+    gm, al, *_ = table
+    thief = backdated(gm, "thief", CLAIM)
+    gm("sync")
+    assert "cannot be undone" in gm.refused(f"undo {gm.json('status')['pending'][0]['id']}")
+    gm("remove Morgan")
+    synced(gm, al, thief)
+    assert (al.json("status")["pending"], al.json("members")["waiting"], is_gm(thief)) == ([], [], False)
+
+
+def test_a_recovery_made_alone_is_not_made_again_from_the_same_old_commit(gm):
+    gm("init --system d20 --me Morgan")
+    publish(gm)
+    gm.git("tag alone")
+    gm.git("push -q --tags")
+    heir, al = clone(gm, "heir"), clone(gm, "al")
+    al("join Al", "sync")
+    heir(CLAIM, "sync", "new Bob", "track Bob gold +50", "sync")
+    thief = backdated(gm, "thief", CLAIM, "session start")
+    heir("sync")
+    assert (is_gm(heir), is_gm(thief), gold(heir), heir.json("status")["session"]) == (True, False, 50, None)
+
+
+@pytest.mark.parametrize(("option", "left"), [("", 57), ("--stolen", 51)])
+def test_replacing_a_players_key_voids_nothing_unless_it_was_stolen(table, option, left):
+    gm, _, alex, _ = table
+    alex("track Bob gold +1", "sync")
+    laptop = clone(gm, "laptop")
+    laptop("join Alex --lost-key", "sync")
+    seen = alex.id("track Bob gold +2")
+    alex("sync", "track Bob gold +4")
+    gm("sync")
+    assert (seen[:7] in gm(f"admit Alex {option} --dry-run")) == bool(option)
+    gm(f"admit Alex {option}")
+    for person in (*synced(gm, alex, laptop), gm.reader()):
+        assert gold(person) == left
+    assert "no longer speaks" in alex.refused("track Bob gold +1") and laptop("track Bob gold +1")
+
+
+def test_a_gms_key_is_never_stolen(table):
+    gm, al, *_ = table
+    backdated(gm, "heir", CLAIM)
+    al("sync")
+    assert "right to push" in al.refused("admit Morgan --stolen")
+
+
+def test_an_events_author_never_changes(table):
+    gm, al, *_ = table
+    roll = al.id("roll Ann Melee")
+    al("remove Al", "join Alex --lost-key", "sync")
+    gm("sync", "admit Alex", "sync")
+    al("sync", "roll Bob Melee")
+    assert (al.json(f"show {roll}")["by"], al.json("show last")["by"]) == ("Al", "Alex")
+    assert {"Al", "Alex"} <= al.json("stats")["members"].keys()
+    sql = f"select m.name from events e join members m on m.id = e.member where e.id = '{roll}'"
+    assert al.json(f'query "{sql}"')["rows"] == [{"name": "Al"}]
+
+
+@pytest.mark.parametrize("line", ["remove Ale", "assign Ann Ale", "remove Morg"])
+def test_what_cannot_be_undone_takes_a_whole_name(table, line):
+    assert "whole name" in table[0].refused(line)
+
+
+def test_so_do_a_claim_and_its_admission(table):
+    gm = table[0]
+    laptop = clone(gm, "laptop")
+    assert "whole name" in laptop.refused("join Ale --lost-key")
+    laptop("join alex --lost-key", "sync")
+    gm("sync")
+    assert "whole name" in gm.refused("admit Al")
