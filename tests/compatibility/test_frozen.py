@@ -1,18 +1,18 @@
-"""Campaigns written by the first release, which every later one must open unchanged."""
+"""Campaigns written by each release, which every later one must open unchanged."""
 
 import base64
 import hashlib
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 from nacl.signing import VerifyKey
 
 from ledger.systems.protocol import NAMES
-from tests.support.release import holds
+from tests.compatibility.freeze import FROZEN, expectations
+from tests.support.release import holds, running_release
+from tests.support.table import Person
 
-FROZEN = Path(__file__).parents[2] / "fixtures" / "frozen"
 # Every type of event in format 1.
 EVENT_TYPES = {
     "shared": "admit amend answer assign call condition dice dispute format give hidden init join note "
@@ -21,20 +21,53 @@ EVENT_TYPES = {
     "fangs": "roll race damage new trait finish adjust spend mark improve train",
     "plain": "roll new spend finish adjust award train",
 }
-pytestmark = pytest.mark.parametrize("system", NAMES)
+CAMPAIGNS = sorted(path.parent for path in FROZEN.glob("*/*/log"))
 
 
-def test_it_opens_to_its_expected_sheets(gm, system):
-    shutil.copytree(FROZEN / system / "log", gm.folder / "log")
+def opens_as_expected(person, campaign, attempt=Person.attempt):
+    shutil.copytree(campaign / "log", person.folder / "log")
+    found = expectations(person, attempt)
+    return all(holds(json.loads((campaign / name).read_text("utf-8")), found[name]) for name in found)
+
+
+@pytest.mark.parametrize("campaign", CAMPAIGNS, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_it_opens_to_its_expected_sheets_and_statuses(gm, campaign):
+    """If this fails after a change to a rule, keep the old behaviour, and put the new behind a higher revision."""
+    assert opens_as_expected(gm, campaign)
     assert gm.json("verify")["faults"] == []
-    assert holds(json.loads((FROZEN / system / "sheets.json").read_text("utf-8")), gm.json("party"))
+
+
+@pytest.mark.parametrize(
+    ("campaign", "file", "old", "new"),
+    [
+        ("0.1.0/rules-arg", "arg/creation.py", "-(-total // len(averaged))", "total // len(averaged)"),
+        ("0.1.0/rules-fangs", "fangs/checks.py", "skill >= rules.check.expert", "skill > rules.check.expert"),
+        ("0.1.0/rules-d20", "plain/spending.py", "rules.revision >= 2", "rules.revision >= 1"),
+        ("unreleased/rules-d20", "plain/spending.py", "rules.revision >= 2", "rules.revision >= 3"),
+    ],
+    ids=["rounding", "a threshold", "a correction with no revision", "a correction that is dropped"],
+)
+def test_a_change_to_a_rules_arithmetic_fails_that_test(gm, tmp_path, campaign, file, old, new):
+    for package in ("ledger", "projections", "cli"):
+        shutil.copytree(FROZEN.parents[1] / package, tmp_path / "changed" / package)
+    path = tmp_path / "changed" / "ledger" / "systems" / file
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+    with running_release(tmp_path / "changed") as changed:
+        assert not opens_as_expected(gm, FROZEN / campaign, changed)
+
+
+@pytest.mark.parametrize("system", NAMES)
+def test_every_type_of_event_in_format_1_is_frozen(gm, system):
+    shutil.copytree(FROZEN / "0.1.0" / system / "log", gm.folder / "log")
     shared, own = EVENT_TYPES["shared"].split(), EVENT_TYPES[system].split()
     assert {event["type"] for event in gm.json("log --limit 0")["events"]} == {*shared, *own}
 
 
+@pytest.mark.parametrize("system", NAMES)
 def test_a_verifier_written_from_the_manual_agrees(system):
     events, bad = {}, set()
-    for path in (FROZEN / system / "log").glob("*.jsonl"):
+    for path in (FROZEN / "0.1.0" / system / "log").glob("*.jsonl"):
         for line in filter(None, path.read_bytes().split(b"\n")):
             if line[7:39].decode() != hashlib.sha256(line[40:]).hexdigest()[:32]:
                 bad.add(hashlib.sha256(line).hexdigest()[:32])

@@ -77,7 +77,7 @@ def test_dice_and_formulas(seed):
 
 
 def opened(gm, system):
-    shutil.copytree(FROZEN / system / "log", gm.folder / "log")
+    shutil.copytree(FROZEN / "0.1.0" / system / "log", gm.folder / "log")
     assert gm.attempt("key import", (FROZEN / "gm.key").read_bytes()).code == 0
     return gm
 
@@ -179,7 +179,7 @@ def test_signed_lines_with_any_facts(gm, seed, system):
             assert person.attempt(line).code in (0, 1)
         assert person.json("party") == person.reader().json("party")
         for path in person.folder.glob("log/*.jsonl"):
-            if not (FROZEN / system / "log" / path.name).exists():
+            if not (FROZEN / "0.1.0" / system / "log" / path.name).exists():
                 path.unlink()
 
 

@@ -1,0 +1,263 @@
+"""Plays campaigns that use every rule, and saves each with the sheets and statuses that it must always give.
+
+    python -m tests.compatibility.freeze FOLDER [--release]
+
+A released version's folder is never made again. `--release` plays with the release in place of this code.
+"""
+
+import argparse
+import json
+import random
+import re
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.support.histories import SYSTEMS, random_line
+from tests.support.release import running_release, unpack_release
+from tests.support.table import Person, exchange
+
+FROZEN = Path(__file__).parents[2] / "fixtures" / "frozen"
+
+# In a line, {a} and {b} are characters, {n} is 1 to 3, {m} is 4 to 12, {s} is -4 to 4, and {x} and {y} are skills.
+# {d} is the dice of one check. Each character is made, then has `creation` tried on them, and most are finished.
+PLAIN_PLAY = [
+    *["roll {a} {x}", "roll {a} {x} --mod {s}", "roll {a} {x} --vs {b}:{y}", "roll {a} {x} --vs {m}"],
+    *["roll {a} {x} --with advantage", "award {a} {m}{n}", "train {a} {x}", "adjust {a} {x} {s} -m gift"],
+    "adjust {a} XP {s} -m gift",
+]
+PLAIN_CREATION = ["spend {a} {x} {n}", "spend {a} {x} {m}", "spend {a} {x} -{n}", "adjust {a} creation {s} -m gift"]
+GAMES = {
+    "arg": {
+        "skills": "Climbing Swimming Running Hiding Literacy Spear Burgle Ritual Riding Cooking Athletics Social",
+        "new": [
+            "PHY={m} VIT={n} MEN={m} PER={n} SPI={m} --profession warrior --background-points 4",
+            "PHY={n} VIT={m} MEN={n} PER={m} SPI={n} --profession magery",
+            "--npc PHY={m} Climbing={m} Athletics={n} Howl={n} HP={m} gold={n}",
+        ],
+        "creation": [
+            *["spend {a} {x} {n}", "spend {a} {x} {n}", "spend {a} {x} -1", "buy {a} Animal", "spend {a} Traps 4"],
+            *["spend {a} Pike 1 --weapon-of Spear", "spend {a} Juggling 1 --group Athletics", "spend {a} Traps -{n}"],
+            *["adjust {a} extra +{n} -m gift", "spend {a} Athletics {m}", "spend {a} Cooking {n}"],
+        ],
+        "play": [
+            *["roll {a} {x} --dice {d} --mod {s}", "roll {a} {x} --vs {m} --shift {s}", "roll {a} {x} --vs {b}:{y}"],
+            *["roll {a} {x} --vs {b}:{y} --both-roll --shift {s}", "roll {a} Pike", "roll {a} Yodel --untrained"],
+            "background {a} literacy --class {m} --language Runic --dice {d}",
+            *["background {a} swimming --locale {n} --dice {d} --shift {s}", "adjust {a} {x} {s} -m gift"],
+            "award {a} {x} --frequency {n} --relevance {n} --roleplay {n} --highlight",
+            *["award {a} Climbing 10; award {a} Running 10; award {a} Jumping 9; session start"] * 2,
+            *["train {a} Climbing --teacher Hakon", "train {a} Athletics --teacher Hakon"] * 2,
+            "adjust {a} PHY {s} -m ill",
+        ],
+        "house": "[weapons]\npenalty = 2\n[advancement]\nskill_steps = [15, 30]\ngroup_step = 40\nkeep_surplus = {yes}",
+    },
+    "fangs": {
+        "skills": "Climb Run Hide Jump Swim Kick Local Idea ST CO Craft",
+        "new": [
+            "ST=1{n} AG={m} SZ={m} IN=1{n} --choose '1H Melee Weapon=Mace'",
+            "AG=1{n} CO={m} PW=1{n} --culture space",
+            "ST={m} --literate --pool 30",
+            "--npc ST=1{n} Climb={m} Bite={m} DM={n} armour={n}",
+        ],
+        "creation": [
+            *["spend {a} {x} {m}", "spend {a} {x} -{n}", "trait {a} T{m} {s}", "trait {a} Q{m} --quirk"],
+            *["spend {a} Sword 4 --like 1H", "spend {a} Sword -2", "spend {a} 'Special Lore (Herbs)' 4"],
+            *["spend {a} Dance 6 --base Jump", "spend {a} Sing 3 --base AP/2", "spend {a} Pistol 2 --out-of-period"],
+            *["spend {a} 'Short Bow' 4", "spend {a} Literacy 3", "adjust {a} pool {s} -m gift"],
+        ],
+        "play": [
+            *["roll {a} {x} --dice {d}", "roll {a} {x} --dice {d} --mod {s}", "roll {a} {x} --dice {d} --no-critical"],
+            *["roll {a} {x} --vs {b}:{y}", "roll {a} ST --vs {m}", "roll {a} Run --mod +{m}", "roll {a} {x} --take 10"],
+            *["roll {a} Jump --gap {m}", "roll {a} Jump --gap {m} --standing", "roll {a} Jump --fall {m} --mod +{m}"],
+            *["roll {a} Swim --armour {n}", "roll {a} Local --while Swim", "race {a} {b}", "mark {a} {x}"],
+            *[
+                "mark {a} Local; improve {a} Local",
+                "improve {a} {x}",
+                "train {a} {x} --teacher Olga --teacher-skill 25",
+            ],
+            *["damage {a},{b} 2d6 --armour {n}", "damage {a} {m}", "adjust {b} DM +{n} -m big; damage {a} {b}:Kick"],
+            *["adjust {a} {x} {s} -m gift", "train {a} {x} --teacher {b}"],
+        ],
+        "house": '[costs]\nknown = 2\n[counters]\nHP = "CO + {n}"\n[basic]\nJuggle = "AG / {n}"',
+    },
+    "d20": {
+        "skills": "Stealth Melee DEX STR Notice",
+        "new": ["STR=1{n} DEX={m} Lore={n}", "--npc STR=2{n} Melee={m} Defence=1{n} Howl={n}"],
+        "creation": [*PLAIN_CREATION, "spend {a} STR 3", "spend {a} STR -3"],
+        "play": [*PLAIN_PLAY, "award {a} {n}00"],
+        "house": "[attributes]\nSTR = {{ cost = {n} }}",
+    },
+    "2d6": {
+        "skills": "Force Wits Heart",
+        "new": ["Force={n} Wits=-1"],
+        "creation": PLAIN_CREATION,
+        "play": PLAIN_PLAY,
+        "house": '[counters]\nHP = "{m} + Force"',
+    },
+    "percentile": {
+        "skills": "Brawl Spot Body Firearms",
+        "new": ["Body=5{n} Wits=3{n} Spot={m}", "--npc Body=6{n} Brawl=5{n}"],
+        "creation": PLAIN_CREATION,
+        "play": PLAIN_PLAY,
+        "house": '[counters]\nHP = "Body / {m}"',
+    },
+    "plain": {
+        "skills": "DEX Bow Pool Luck Low",
+        "new": ["DEX={n} Bow=d8+DEX Pool=5d10ge7 Luck=Bow+1 Low=3d6le{n} HP={m}"],
+        "creation": ["adjust {a} DEX +1 -m gift"],
+        "play": [*PLAIN_PLAY, "train {a} {x} --cost {n}", "roll {a} Pool --vs {n}"],
+        "house": '[training]\ncost = "value + {n}"',
+    },
+}
+# Ties, limits and corners that chance does not reach. They are played first, and {house} adopts house rules.
+EDGES = {
+    "arg": """new Ed PHY=7 VIT=6 MEN=3 PER=3 SPI=3 --profession warrior; spend Ed Athletics 2; spend Ed Climbing 1
+        sheet Ed --toml -o {root}/ed.toml; new Edna --from {root}/ed.toml; finish Ed --forfeit
+        background Ed literacy --class 3 --language Runic --dice 14; award Ed Hiding 6; award Ed Hiding 4
+        roll Ed Hiding --mod 1; amend --mod 2; roll d6 --mod 2""",
+    "fangs": """new Ed --npc Climb=9 Swim=9 Run=1 Hide=8; new Edna --npc Hide=8; roll Ed Hide --take 10 --mod 3
+        roll Ed Hide --vs Edna:Hide --dice 15 --their-dice 15; roll Ed Run --mod -1 --dice 20,5
+        roll Ed Climb --while Swim; new Eve --culture space IN=14; spend Eve Craft 2
+        new Eric; spend Eric Literacy 2 --out-of-period; track Ed HP -3; damage Ed 3""",
+    "d20": """new Ed STR=12 DEX=9; spend Ed CON 2; spend Ed WIS -4; {house}; spend Ed STR 4; spend Ed STR -2
+        spend Ed STR -3; spend Ed STR -1; spend Ed STR -2; spend Ed STR -2; spend Ed DEX 2; spend Ed DEX -3
+        new Eve STR=13; spend Eve STR -2; spend Eve STR -4; new Edna --npc Melee=1; new Eric --npc Melee=1
+        roll Edna Melee --vs Eric:Melee --dice 9 --their-dice 9; track Ed Gold=3; track Eve gold=1
+        track Eve,Ed gold +1""",
+    "2d6": "new Ed; roll Ed Force --dice 3,4; roll Ed Force --dice 3,3; roll Ed Force --dice 5,5",
+    "percentile": """new Ed; new Edna; roll Ed Spot --vs Edna:Spot --dice 9 --their-dice 9""",
+    "plain": """new Ed DEX=1; track Ed MP=4; track Ed MP=3/9; track Ed MP -1; track Ed debt=-2; track Ed debt -1
+        new Edna HP=9; sheet Edna --toml -o {root}/ed.toml; new Eve --from {root}/ed.toml; track Eve HP -2""",
+}
+SHARED_PLAY = [
+    *["track {a} gold +{m}", "track {a} gold -{n}", "track {a} HP {s}", "track {a} HP full", "track {a} MP={n}/{m}"],
+    *["track {a},{b} MP {s}", "give {a} {b} gold {n}", "give {a} {b} MP 1", "condition {a} Sore --mod {s} --skill {x}"],
+    *["roll {dice} --for {a}", "roll {dice}", "roll {dice}"],
+]
+DICE = "4d6kh3 4d6kl2 4d6dh1 4d6dl1 3d4! 4d4ro1 4d4rr1 4d6ro<3 6d6>=5 6d6le2 4dF+1 d%/3 floor(3d6/4)*2 abs(d4-d8)-1"
+DICE += " ceil(2d6/4)+min(d6,3)+max(d4,2) -d6*2"
+# Checks at each edge of the dice. A line whose check needs more dice or fewer is refused, and passed over.
+FACES = "2 3 9 10 11 12 13 14 15 18 19 20 1,1 1,2 1,11 1,20 2,1 2,9 2,19 19,3 19,18 20,1 20,9 20,12 20,19 20,20"
+
+
+class Game:
+    def __init__(self, root, pack, attempt, turns):
+        self.pack, self.attempt, self.turns, self.draw = pack, attempt, turns, random.Random(pack)
+        self.gm, self.rules, self.cast = Person(root), GAMES[pack], []
+        self.gm.attempt("key import", (FROZEN / "gm.key").read_bytes())
+
+    def type(self, lines, a=None, person=None):
+        draw = self.draw
+        others = [name for name in self.cast if name != a]
+        a = a or others.pop(draw.randrange(len(others)))
+        x, y = draw.choices(self.rules["skills"].split(), k=2)
+        fields = {"a": a, "b": draw.choice(others or [a]), "x": x, "y": y, "s": f"{draw.randint(-4, 4):+}"}
+        fields |= {"d": draw.choice(FACES.split()), "dice": f"'{draw.choice(DICE.split())}'".replace("'-", "'0-")}
+        for line in lines.split("; "):
+            self.attempt(person or self.gm, line.format(**fields, n=draw.randint(1, 3), m=draw.randint(4, 12)))
+
+    def recruit(self, is_finished=True):
+        name = f"C{len(self.cast):02}"
+        self.type(f"new {name} {self.rules['new'][len(self.cast) % len(self.rules['new'])]}", name)
+        self.cast.append(name)
+        for line in self.draw.choices(self.rules["creation"], k=9):
+            self.type(line, name)
+        if is_finished:
+            self.type("finish {a} --forfeit", name)
+
+    def adopt_house_rules(self, is_last):
+        changes = self.rules["house"].format(n=2 + is_last, m=4 + is_last, yes=str(is_last).lower())
+        (house := self.gm.root / "house.toml").write_text(f'extends = "{self.pack}"\n{changes}\n')
+        self.attempt(self.gm, f"rules adopt {house.as_posix()}")
+
+    def play_alone(self):
+        self.attempt(self.gm, f"init --system {self.pack} --me gm")
+        for line in re.split(r"; |\n +", EDGES[self.pack]):
+            if line == "{house}":
+                self.adopt_house_rules(is_last=False)
+            else:
+                self.attempt(self.gm, line.format(root=self.gm.root.as_posix()))
+        for era in range(3):
+            for is_finished in (True, True, False):
+                self.recruit(is_finished)
+            for line in self.draw.choices(self.rules["play"] * 3 + SHARED_PLAY, k=self.turns):
+                self.type(line, self.draw.choice([self.cast[0], None]))
+            paper = (self.gm.root / f"paper{era}.toml").as_posix()
+            self.type(f"sheet {self.cast[-1 - era]} --toml -o {paper}; new Twin{era} --from {paper}")
+            if era < 2:
+                self.adopt_house_rules(is_last=era == 1)
+                # What was bought at the old prices is now taken back at the new.
+                for line in self.draw.choices(self.rules["creation"], k=9):
+                    self.type(line, self.cast[-1])
+
+    def play_apart(self):
+        """Conflicts, void events and undos across clones, and then a player's key and the GM's are recovered."""
+        gm, draw = self.gm, self.draw
+        people = [gm, *(Person(gm.root, name) for name in ("kim", "lee", "max"))]
+        for person in people[1:]:
+            person.take_lines_from(gm)
+            self.attempt(person, f"join {person.name}" + " --gm" * (person.name == "kim"))
+        exchange(*people)
+        self.type(f"admit kim; assign {self.cast[0]} lee; assign {self.cast[1]} max")
+        exchange(*people)
+        for _ in range(self.turns * 2):
+            person = draw.choice(people)
+            if draw.random() < 0.15:
+                person.take_lines_from(draw.choice(people))
+            else:
+                line = random_line(draw, person, self.pack, ["kim", "lee", "max"])
+                if not line.startswith(("rules", "remove")):
+                    self.attempt(person, line)
+        for name, admitters in (("max", [gm]), ("gm", people[1:])):
+            exchange(*people)
+            heir = Person(gm.root, f"new-{name}")
+            heir.take_lines_from(gm)
+            self.attempt(heir, f"join {name} --lost-key")
+            for admitter in admitters:
+                exchange(heir, *admitters, *people[4:])
+                self.attempt(admitter, f"admit {name}")
+            self.type("track purse gold +1", person=gm if name == "gm" else people[3])
+            exchange(heir, *admitters)
+            self.type("track purse gold +{m}", person=heir)
+            people.append(heir)
+        exchange(*people)
+
+
+def expectations(person, attempt):
+    """What `party --json` gives, and each event's author and status."""
+    events = json.loads(attempt(person, "log --limit 0 --json").out)["events"]
+    statuses = {event["id"][:12]: f"{event['by']} {event['status']}" for event in events}
+    return {"sheets.json": json.loads(attempt(person, "party --json").out), "statuses.json": statuses}
+
+
+def save(folder, person, attempt):
+    (folder / "log").mkdir(parents=True)
+    (folder / "log" / "all.jsonl").write_bytes(b"".join(person.log().values()))
+    for name, expected in expectations(person, attempt).items():
+        (folder / name).write_text(json.dumps(expected, ensure_ascii=False, separators=(",", ":")) + "\n", "utf-8")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--release", action="store_true")
+    parser.add_argument("--turns", type=int, default=130, help="commands between two changes of the rules")
+    options = parser.parse_args()
+    for pack in GAMES:
+        with ExitStack() as stack:
+            root, attempt = Path(stack.enter_context(TemporaryDirectory())), Person.attempt
+            if options.release:
+                assert unpack_release(root / "release")
+                attempt = stack.enter_context(running_release(root / "release"))
+            game = Game(root, pack, attempt, options.turns if pack in ("arg", "fangs") else options.turns // 3)
+            game.play_alone()
+            if pack in SYSTEMS:
+                game.play_apart()
+            shutil.rmtree(options.folder / f"rules-{pack}", ignore_errors=True)
+            save(options.folder / f"rules-{pack}", game.gm, attempt)
+
+
+if __name__ == "__main__":
+    main()
