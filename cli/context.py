@@ -12,7 +12,7 @@ from cli.app.rolls import Rolled
 from cli.environment import Environment
 from cli.parsing.command import Parsed
 from cli.render.changes import effect_blocks
-from cli.render.events import event_json, event_lines, new_id
+from cli.render.events import event_json, event_lines, new_id, real_dice_mark
 from cli.render.reply import Block, Json, Reply, Verbatim, hint, line
 from cli.render.terminal import Screen, as_json
 from ledger.facts import short_id
@@ -66,7 +66,7 @@ class CommandContext:
             return Reply({"id": recorded.event.id})
         effect_data, effects = effect_blocks(recorded)
         event = recorded.event
-        blocks = [*event_lines(event, new_id(recorded)), *effects, *more]
+        blocks = [*event_lines(event, [*real_dice_mark(event), *new_id(recorded)]), *effects, *more]
         if event.is_own_secret and not self.dry_run:
             blocks.append(hint(f"Hidden from the others until: rollbook reveal {short_id(event.id)}"))
         return self.written(event_json(event) | effect_data | (data or {}), blocks)

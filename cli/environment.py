@@ -27,6 +27,8 @@ class Environment:
         self.home = home.home_folder()
         self.progress = ProgressBar()
         self.interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+        # Whether anyone sees standard error. A shell throws it away while it completes a word.
+        self.is_heard = True
         self.in_prompt = False
         self.in_script = False
         # The note for each event of the script that has none of its own.
@@ -57,7 +59,9 @@ class Environment:
     def campaign(self) -> Campaign:
         if self._campaign is None:
             start = self.start_folder()
-            folder = find_campaign(start) or self._put_back_campaign(start)
+            folder = find_campaign(start)
+            if folder is None and self.is_heard:
+                folder = self._put_back_campaign(start)
             if folder is None:
                 raise Refusal(
                     "There is no campaign here, or in any folder above.",
@@ -67,7 +71,7 @@ class Environment:
         return self._campaign
 
     def campaign_at(self, folder: Path) -> Campaign:
-        return Campaign(folder, self.home, self.progress, self.clock, self.tell)
+        return Campaign(folder, self.home, self.progress, self.clock, self.tell if self.is_heard else None)
 
     def _put_back_campaign(self, start: Path) -> Path | None:
         """`git clean` can erase the whole of a campaign that was never committed."""

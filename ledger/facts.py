@@ -42,6 +42,10 @@ class LoggedEvent(Protocol):
         """The author's public key."""
 
     @property
+    def grants(self) -> tuple[str, ...]:
+        """What `permit` gave: the id of the event that made its author a member, then any that gave them characters."""
+
+    @property
     def cells(self) -> tuple[str, ...]:
         """The cells of state that it changes. A fault has none."""
 

@@ -74,9 +74,12 @@ class Campaign:
         home_folder: Path,
         progress: Progress,
         clock: Callable[[], datetime] = now,
-        tell: Callable[[Message], None] = lambda news: None,
+        tell: Callable[[Message], None] | None = lambda news: None,
     ) -> None:
-        """`tell` is given news that is no part of any command's result, such as that events were put back."""
+        """`tell` is given news that is no part of any command's result, such as that events were put back.
+
+        With None there is nobody to tell, so the log is read as it is, and nothing is put back.
+        """
         home.require_outside(home_folder, folder)
         self.folder = folder
         self.log_folder = folder / log_files.FOLDER
@@ -84,7 +87,7 @@ class Campaign:
         self.private = home.campaign_folder(home_folder, folder)
         self.progress = progress
         self.clock = clock
-        self.tell = tell
+        self.tell, self._is_heard = tell or (lambda news: None), tell is not None
         self.cache_file = CacheFile(self.private, self.log_folder, self._replay_undamaged)
         self.appender = LogAppender(self.private, self.log_folder)
         self.is_batching = False
@@ -251,6 +254,9 @@ class Campaign:
 
     def _open_whole(self) -> None:
         """Open the cache. Git is asked about the log only if it may have done something since it was last asked."""
+        if not self._is_heard:
+            self._open_cache()
+            return
         try:
             cache = self._open_cache()
         except Damaged:

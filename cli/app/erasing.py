@@ -1,5 +1,9 @@
 """Dropping a note for good, as when a secret was typed in the open. It is the one change to a log that is no append."""
 
+import re
+from pathlib import Path
+
+from cli.app import home
 from cli.app.access import Writer
 from cli.app.git import history
 from cli.app.git.client import Git
@@ -10,14 +14,14 @@ from ledger.log.envelope import stated_id
 from ledger.refusal import Input, Refusal, action
 from projections.replay.records import Record
 
-# The prompt's history, in the campaign's private folder.
-PROMPT_HISTORY = "history"
-
 
 def erase(writer: Writer, ref: str | None = None) -> str:
     """Returns the id of the note."""
     campaign = writer.campaign
-    record = _own_latest_note(writer, ref)
+    record = _own_latest_event(writer, ref)
+    if not isinstance(record.facts, Note):
+        cause = (Input("erase"), f" takes only a note, and your latest event is a {record.type}.")
+        raise Refusal(cause, ("Strike it instead: ", action("undo", short_id(record.id))))
     git = Git(campaign.folder) if campaign.safekeeper().has_repository else None
     if git and _was_committed(git, record.id):
         cure = ("Erasing it here would not erase it there. Strike it with: ", action("undo", short_id(record.id)))
@@ -28,7 +32,7 @@ def erase(writer: Writer, ref: str | None = None) -> str:
     campaign.journal(campaign.cache.head.root).drop(record.id)
     campaign.close_cache()
     campaign.cache_file.discard()
-    (campaign.private / PROMPT_HISTORY).unlink(missing_ok=True)
+    _drop_from_history(campaign.private / home.PROMPT_HISTORY, record.facts.text)
     for name in _drop_from_files(writer, record.id):
         path = f":(literal){log_files.FOLDER}/{name}"
         # A staged copy would go into the next commit.
@@ -37,7 +41,7 @@ def erase(writer: Writer, ref: str | None = None) -> str:
     return record.id
 
 
-def _own_latest_note(writer: Writer, ref: str | None) -> Record:
+def _own_latest_event(writer: Writer, ref: str | None) -> Record:
     view = writer.view
     _, latest_id = writer.campaign.cache.head.latest.get(writer.author, (0, ""))
     if not latest_id:
@@ -47,8 +51,6 @@ def _own_latest_note(writer: Writer, ref: str | None) -> Record:
     instead = ("Strike it instead: ", action("undo", short_id(record.id)))
     if record is not latest or record not in view.graph.ancestry.heads():
         raise Refusal((Input("erase"), " takes only your own latest event, while nothing follows it."), instead)
-    if not isinstance(record.facts, Note):
-        raise Refusal((Input("erase"), f" takes only a note, and your latest event is a {record.type}."), instead)
     return record
 
 
@@ -75,3 +77,11 @@ def _drop_from_files(writer: Writer, id: str) -> list[str]:
                 (folder / name).unlink()
             changed.append(name)
     return changed
+
+
+def _drop_from_history(path: Path, text: str) -> None:
+    """The prompt kept the note as it was typed, with quotes and options, so a line goes if it has all its words."""
+    words = set(re.findall(r"\w+", text))
+    if words and path.exists():
+        lines = path.read_text("utf-8", "replace").splitlines(keepends=True)
+        log_files.create(path, [line.encode() for line in lines if not words <= set(re.findall(r"\w+", line))])

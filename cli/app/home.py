@@ -17,6 +17,8 @@ QUIET_TRIES = 3
 # An environment variable. It names the lock that a process above this one holds, so that the git hooks which a
 # sync runs can use Rollbook.
 LOCK_HELD = "ROLLBOOK_HELD"
+# The file in a campaign's private folder that has what was typed at its prompt.
+PROMPT_HISTORY = "history"
 
 
 def real_path(path: str | Path) -> Path:

@@ -1,5 +1,7 @@
 """Putting back the events that this clone wrote, after git has erased them."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
 from cli.app.git import history, setup
@@ -29,20 +31,36 @@ def restore(git: Git, journal: Journal) -> Restored:
     branch = git.branch()
     if branch is None:
         return Restored(elsewhere=len(absent))
-    on_branches = absent & _lines_on_branches(git, branch)
-    erased = {text: read(text) for text in journal.lines() if hash(text) in absent and hash(text) not in on_branches}
-    events = {text: envelope for text, envelope in erased.items() if isinstance(envelope, Envelope)}
-    ready = _with_ancestors_present(git, events) if events else []
+    held, ids_on_branches = set[int](), set[str]()
+    for text in _lines_on_branches(git, branch):
+        held.add(hash(text))
+        ids_on_branches.add(stated_id(text))
+    erased = absent - held
+    lines = {text: read(text) for text in journal.lines() if hash(text) in erased}
+    events = {text: envelope for text, envelope in lines.items() if isinstance(envelope, Envelope)}
+    present = set(map(stated_id, log_files.all_lines(log_folder))) if events else set()
+    # A first event has no ancestors to show that this is still its campaign, and not a new start in the same folder.
+    if not events or not (present or setup.is_guarded(git)):
+        return Restored(elsewhere=len(absent & held) + len(events))
+    ready, waiting, elsewhere = [], 0, len(absent & held)
+    for text, envelope in sorted(events.items(), key=lambda event: event[1].clock):
+        missing = set(envelope.parents) - present
+        if not missing and (envelope.parents or not present):
+            present.add(envelope.id)
+            ready.append(text + b"\n")
+        elif missing & ids_on_branches:
+            ids_on_branches.add(envelope.id)
+            elsewhere += 1
+        else:
+            waiting += 1
     if ready:
         log_folder.mkdir(exist_ok=True)
-        log_files.create(log_folder / log_files.file_name("restored"), [text + b"\n" for text in ready])
-    if not ready and not any(log_files.all_lines(log_folder)):
-        return Restored(elsewhere=len(absent))
-    return Restored(len(ready), len(events) - len(ready), len(on_branches))
+        log_files.create(log_folder / log_files.file_name("restored"), ready)
+    return Restored(len(ready), waiting, elsewhere)
 
 
-def _lines_on_branches(git: Git, branch: str) -> set[int]:
-    """Hashes of the lines that some branch's history holds and the log may not.
+def _lines_on_branches(git: Git, branch: str) -> Iterator[bytes]:
+    """The lines that some branch's history holds and the log may not.
 
     The remote's twin of this branch does not count, or a hard reset would hide what had been pushed.
     """
@@ -51,15 +69,4 @@ def _lines_on_branches(git: Git, branch: str) -> set[int]:
     is_born = git.head() is not None
     versions = history.versions_in(git, "--branches", *twin, "--remotes", *(["^HEAD"] if is_born else []))
     versions |= history.departed_versions(git.folder, may_fetch=not history.is_partial(git))
-    return {hash(text) for _, texts in history.texts_in(git, versions) for text in texts}
-
-
-def _with_ancestors_present(git: Git, events: dict[bytes, Envelope]) -> list[bytes]:
-    present, ready = set(map(stated_id, log_files.all_lines(git.folder / log_files.FOLDER))), []
-    # A first event has no ancestors to show that this is still its campaign, and not a new start in the same folder.
-    may_begin = not present and setup.is_guarded(git)
-    for text, envelope in sorted(events.items(), key=lambda event: event[1].clock):
-        if present.issuperset(envelope.parents) if envelope.parents else may_begin:
-            present.add(envelope.id)
-            ready.append(text)
-    return ready
+    return (text for _, texts in history.texts_in(git, versions) for text in texts)

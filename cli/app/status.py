@@ -66,7 +66,7 @@ def explain_troubles(view: View, records: list[Record]) -> list[Waiting]:
         reason = event.problem
         if record in rivals:
             first = rival_events[rivals[record]]
-            reason += (f" {first.author}'s {short_id(first.id)} came first: {first.text}.",)
+            reason += (f" {first.author}'s {short_id(first.id)} came first: {first.quoted}.",)
         if event.status is PARTIAL:
             reason += (" It stands for the others.",)
         troubles.append(Waiting(event, reason, _cures(view, event)))
@@ -86,7 +86,7 @@ def _disputes(view: View) -> Iterator[Waiting]:
     for record in pending.disputes(view):
         if subject := view.graph.subject(record):
             cures = tuple(action(name, short_id(subject.id)) for name in ("replay", "uphold", "amend", "undo"))
-            yield Waiting(event_view(view, record), (event_view(view, subject).text,), cures)
+            yield Waiting(event_view(view, record), (event_view(view, subject).quoted,), cures)
 
 
 def _witnessed_rolls(view: View) -> Iterator[Waiting]:

@@ -22,6 +22,7 @@ class _Draft(Struct, frozen=True):
     cells: tuple[str, ...]
     id: str = ""
     clock: int = 0
+    grants: tuple[str, ...] = ()
 
 
 def stage_move(campaign: Campaign) -> None:

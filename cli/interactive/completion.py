@@ -55,9 +55,12 @@ def for_shell(environment: Environment, line: str) -> list[str]:
     if unfinished is None:
         return []
     words = unfinished.words
+    directory = environment.directory
     if words[:1] == ["-C"] and len(words) > 1:
-        environment, words = Environment(Path(os.path.expanduser(words[1]))), words[2:]
-    return candidates(environment, words, unfinished.partial)
+        directory, words = Path(os.path.expanduser(words[1])), words[2:]
+    unheard = Environment(directory)
+    unheard.is_heard = False
+    return candidates(unheard, words, unfinished.partial)
 
 
 def candidates(environment: Environment, words: list[str], partial: str) -> list[str]:

@@ -12,7 +12,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory
 
 from cli import dispatch
-from cli.app.erasing import PROMPT_HISTORY
+from cli.app.home import PROMPT_HISTORY
 from cli.environment import Environment
 from cli.interactive.completion import candidates, split_last
 from cli.parsing.script import words_in

@@ -8,7 +8,7 @@ from cli.render.wording import worded
 from ledger.events.checks import Check
 from ledger.events.rolls import Roll
 from ledger.facts import SHORT_ID, short_id
-from projections.reports.event_view import EventView
+from projections.reports.event_view import REAL_DICE, EventView
 
 
 def short(id: str) -> Span:
@@ -22,6 +22,10 @@ def new_id(recorded: Recorded) -> list[Span]:
 
 def mark_spans(event: EventView, gap: str) -> list[Span]:
     return [(f"{gap}[{mark}]", "warn") for mark in event.marks]
+
+
+def real_dice_mark(event: EventView) -> list[Span]:
+    return [(f" [{REAL_DICE}]", "warn")] if REAL_DICE in event.marks else []
 
 
 def when(event: EventView) -> str:

@@ -14,7 +14,9 @@ from ledger.facts import SHORT_ID, short_id
 def replay_blocks(found: Replayed, is_what_if: bool, amend_command: str) -> Iterator[Block]:
     """`amend_command` would make a what-if so, and is empty if none could."""
     event = found.event
-    origin = f"  rolled by {event.author}, {when(event)}, with {_kind_of_dice(found)} dice"
+    origin = f"  rolled by {event.author}, {when(event)}"
+    if not found.recorded.entered and event.record.type != "call":
+        origin += ", with generated dice"
     yield Line([short(event.id), origin, *mark_spans(event, "  ")], SHORT_ID + 2)
     rules = f"under the {found.rules_name} rules ({short_id(found.rules_id)})"
     yield hint(f"{rules}, which have since changed" if found.have_rules_changed else rules, indent=SHORT_ID + 2)
@@ -38,12 +40,6 @@ def amended_blocks(amended: Amended) -> Iterator[Block]:
         yield from (heading("Undone, because it rested on the old result"), *some_lines(amended.struck))
     if amended.untouched.ids:
         yield from (heading("Later changes, left as they are"), *some_lines(amended.untouched))
-
-
-def _kind_of_dice(found: Replayed) -> str:
-    if found.recorded.entered:
-        return "real"
-    return "witnessed" if found.event.record.type == "call" else "generated"
 
 
 def _side_by_side(recorded: Roll, replayed: Roll, is_what_if: bool) -> Grid:

@@ -247,6 +247,12 @@ class Adjust(CharacterChange, frozen=True, kw_only=True):
         """Whether an amount of 0 does something for this kind of target."""
         return False
 
+    def present_value(self, values: Mapping[str, int]) -> int:
+        """The target may be missing, if the rules have dropped it and the event that put it on the sheet is undone."""
+        if self.target not in values:
+            raise Refusal(f"{self.name} has no {self.target}.")
+        return values[self.target]
+
     def adjusted(self, value: int) -> int:
         """The value after the adjustment. Refuses to take it below 0."""
         if value + self.amount < 0:

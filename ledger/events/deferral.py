@@ -27,10 +27,13 @@ class Defer(Facts, frozen=True, kw_only=True):
         return 2
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
+        """It uses the rights that the changes used, so it is void beside anything that takes those away."""
+        grants = [*require_member_or_leaver(world.table, by).grants[-1:]]
         for id in self.moves:
             if not may_defer(world, by, id):
                 raise Refusal(f"{short_id(id)} is not a change of its author's that can be moved.")
-        return require_member_or_leaver(world.table, by).grants[-1:]
+            grants += world.event(id).grants[1:]
+        return tuple(dict.fromkeys(grants))
 
     def links(self) -> Iterable[tuple[Link, str]]:
         return [(Link.MOVES, id) for id in self.moves]
@@ -40,9 +43,14 @@ class Defer(Facts, frozen=True, kw_only=True):
 
 
 def may_defer(world: World, by: str, id: str) -> bool:
-    """A member may move their own changes. Only a GM may move one of membership."""
+    """A GM may move their own changes. A player may move theirs to characters that they still have, or to the purse."""
     event = world.event(id)
-    if event.by != by or not event.cells:
+    if event.by != by or not event.cells or not (facts := world.facts(id)).can_be_deferred():
         return False
-    facts = world.facts(id)
-    return facts.can_be_deferred() and (not facts.membership or bool(require_member_or_leaver(world.table, by).rank))
+    if require_member_or_leaver(world.table, by).rank:
+        return True
+    try:
+        return not facts.membership and set(event.grants[1:]) <= {world.character(who).grant for who in event.cells}
+    except Refusal:
+        # The making of one of the characters has been undone.
+        return False

@@ -111,6 +111,10 @@ class Record(Struct, gc=False, eq=False):
         return self.metadata.by
 
     @property
+    def grants(self) -> tuple[str, ...]:
+        return self.metadata.grants
+
+    @property
     def type(self) -> str:
         return self.metadata.type
 

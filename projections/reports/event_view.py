@@ -71,6 +71,11 @@ class EventView(Struct, frozen=True):
             return f"An invalid '{self.record.type}' event"
 
     @property
+    def quoted(self) -> str:
+        """Its text for use inside other text, where only real dice are marked."""
+        return f"{self.text} [{REAL_DICE}]" if REAL_DICE in self.marks else self.text
+
+    @property
     def marks(self) -> list[str]:
         """What a reader must know before taking it at face value."""
         marks = [] if self.status_name == "stands" else [self.status_name]

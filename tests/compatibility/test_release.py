@@ -13,7 +13,7 @@ from tests.benchmarks.cases import SKILL
 from tests.support.release import holds
 
 # What documents have gained since: a pack's revision, marks for real dice and Skill Marks, and a sheet's warning.
-ADDED_TEXT = r"revision = 1\\n| \*\(real dice\)\*| \(marked\)|\\n\*Not in effect: [^*]*\*\\n"
+ADDED_TEXT = r"revision = 1\\n| \*\(real dice\)\*| \[real dice\]| \(marked\)|\\n\*Not in effect: [^*]*\*\\n"
 
 
 def reading_lines(person, system):

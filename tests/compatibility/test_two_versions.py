@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.histories import SYSTEMS, random_line
 from tests.support.release import holds
-from tests.support.table import clone, is_gm, synced
+from tests.support.table import Person, clone, is_gm, synced
 
 CLAIM = "join Morgan --gm --lost-key"
 
@@ -112,6 +112,19 @@ def test_a_claim_made_with_the_release_on_an_old_commit_waits_for_the_votes(tabl
     for person in (*synced(al, alex, stranger, gm), gm.reader()):
         assert (gold(person), person.json("status")["session"]) == (51, 1)
     assert (is_gm(gm), is_gm(stranger), "claimed your seat" in gm.attempt("party").err) == (True, True, True)
+
+
+def test_a_lone_gm_who_moves_the_log_outranks_a_recovery_that_they_had_not_seen(gm, old):
+    old(gm, "init --system d20 --me Morgan", "new Bo", "track Bo gold +50")
+    thief = Person(gm.root, "thief")
+    thief.take_lines_from(gm)
+    old(thief, CLAIM, "track Bo gold +900")
+    old(gm, "track Bo gold +1", "roll d6")
+    gm("track Bo gold +1")
+    gm.take_lines_from(thief)
+    assert (gold(gm), gold(gm.reader())) == (952, 952)
+    gm("remove Morgan")
+    assert (gold(gm), gold(gm.reader()), gm.json("status")["conflicts"]) == (52, 52, [])
 
 
 def test_a_format_1_majority_that_is_no_longer_one(table, old, release):

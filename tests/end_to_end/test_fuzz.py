@@ -137,7 +137,7 @@ def test_command_lines(gm, seed, system):
         for option in draw.choices(options, k=draw.randint(0, 2)):
             words += [option, *[draw.choice(pool)] * command_named(name).takes_value(option)]
         answer = person.attempt(words)
-        assert "not valid" not in answer.err and "cache" not in answer.err, (words, answer.err)
+        assert not any(sign in answer.err for sign in ("not valid", "cache", "own code failed")), (words, answer.err)
     assert person.json("verify")["ok"]
 
 

@@ -87,11 +87,12 @@ def test_another_branch_keeps_its_own_until_it_is_deleted(ann):
     ann.git("checkout -qb side/plot")
     ann("track Ann gold +5")
     commit(ann)
-    ann.git("checkout -q main")
+    ann("track Ann gold +2")
+    ann.git("checkout -qf main")
     ann("track Ann gold +1")
-    assert gold(ann) == 11
+    assert (gold(ann), ann.attempt("party").err) == (11, "")
     ann.git("branch -qD side/plot")
-    assert gold(ann) == 16
+    assert gold(ann) == 18
 
 
 def test_nothing_comes_back_to_an_old_commit(ann):

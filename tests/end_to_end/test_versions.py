@@ -122,3 +122,16 @@ def test_a_mistake_in_our_own_code_stops_the_command_and_names_the_event(ragnar,
         patch.setattr(Track, method, lambda self, *_: self.amuont)
         assert f"failed on the track event {id[:7]}" in ragnar.refused(line)
     assert ragnar.json("sheet Ragnar")["tracks"]["gold"] == 5
+
+
+def test_a_roll_with_nobody_in_it_is_a_fault_and_no_failure(ragnar):
+    id = ragnar.forge("background", {"sides": [], "locale": 3}, rolled=[])
+    assert [fault["id"] for fault in ragnar.json("status")["faults"]] == [id]
+
+
+def test_an_adjustment_of_an_attribute_that_is_gone_is_a_conflict_and_no_failure(ragnar):
+    (ragnar.folder / "luck.toml").write_text('extends = "arg"\n[attributes]\nLCK = "Luck"\n')
+    ragnar("rules adopt luck.toml")
+    first = ragnar.id("adjust Ragnar LCK +1 -m born")
+    ragnar("rules adopt arg", "adjust Ragnar LCK +1 -m again")
+    assert "would no longer hold" in ragnar.refused(f"undo {first}")

@@ -69,6 +69,21 @@ def test_nobody_moves_anothers_change(table):
     assert "that can be moved" in al.json("status")["faults"][0]["problem"]
 
 
+@pytest.mark.parametrize("is_backdated", [False, True])
+def test_nor_their_own_to_a_character_who_is_now_anothers(table, is_backdated):
+    gm, al, _ = table
+    finish, earlier = al.json("log Ann --type finish")["events"][0]["id"], al.lines()[-1]["id"]
+    gm("assign Ann Alex", "award Ann 5")
+    al.take_lines_from(gm)
+    for _ in range(5):
+        earlier = al.forge("note", {"text": "padding"}, [earlier])
+    id = al.forge("defer", {"moves": [finish]}, [earlier] if is_backdated else None)
+    assert (al.json(f"show {id}")["status"], al.json("sheet Ann")["pools"]["xp"]) == (
+        "void" if is_backdated else "fault",
+        5,
+    )
+
+
 def test_an_amendment_follows_its_roll_when_that_is_moved(gru):
     gru("finish Gru --forfeit")
     publish(gru)

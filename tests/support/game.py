@@ -25,7 +25,6 @@ class Event(NamedTuple):
     id: str
     clock: int
     by: str
-    cells: tuple = ()
 
 
 def pack_from(source):

@@ -76,5 +76,7 @@ def act(draw, person, system, members=()):
     """Type one random line. It may be refused, but never for a reason that shows a bug."""
     line = random_line(draw, person, system, members)
     answer = person.attempt(line)
-    assert "Its facts are not valid" not in answer.err and "cache" not in answer.err, f"{line}\n{answer.err}"
+    assert not any(sign in answer.err for sign in ("facts are not valid", "cache", "own code failed")), (
+        f"{line}\n{answer.err}"
+    )
     return answer.code == 0

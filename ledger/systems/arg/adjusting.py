@@ -28,7 +28,7 @@ class Adjust(characters.Adjust, frozen=True, kw_only=True):
     def change(self, rules: Rules, character: ArgCharacter) -> ArgCharacter:
         sheet, name = character.sheet, self.target
         if self.kind == "attribute":
-            value = self.adjusted(attributes_of(rules, sheet)[name])
+            value = self.adjusted(self.present_value(attributes_of(rules, sheet)))
             return replace(character, sheet=replace(sheet, attributes=sheet.attributes | {name: value}))
         if self.kind == "pool":
             require_creating(character)

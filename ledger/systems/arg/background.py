@@ -73,7 +73,7 @@ class Background(OpenEnded, frozen=True, kw_only=True):
         return replace(outcome, effects={"gain": rules.background_rolls.ranks.get(outcome.result, 0)})
 
     def cells(self, id: str) -> tuple[str, ...]:
-        return (self.sides[0].who,)
+        return tuple(self.actors())
 
     def evolve(self, cell: str, value: ArgCharacter | None, rules: Rules, event: LoggedEvent) -> ArgCharacter:
         character: ArgCharacter = character_in_cell(cell, value)

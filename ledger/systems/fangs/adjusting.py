@@ -40,6 +40,6 @@ class Adjust(characters.Adjust, frozen=True, kw_only=True):
             pool = sheet.pool + self.amount if self.amount > 0 else self.adjusted(sheet.pool)
             sheet = replace(sheet, pool=pool)
         else:
-            score = self.adjusted(characteristics_of(rules, sheet)[name])
+            score = self.adjusted(self.present_value(characteristics_of(rules, sheet)))
             sheet = replace(sheet, attributes=sheet.attributes | {name: score})
         return replace(character, sheet=sheet)

@@ -85,7 +85,7 @@ class Improve(checks.Check, frozen=True, kw_only=True):
         return Outcome(*dice.take(), total, target, total - target, result, improved, {"gain": int(improved)})
 
     def cells(self, id: str) -> tuple[str, ...]:
-        return (self.sides[0].who,)
+        return tuple(self.actors())
 
     def evolve(self, cell: str, value: FangsCharacter | None, rules: Rules, event: LoggedEvent) -> FangsCharacter:
         character: FangsCharacter = character_in_cell(cell, value)
