@@ -10,7 +10,7 @@ from cli.app.access import Reader, Recorded, Writer
 from cli.app.claims import OpenClaim, outranked_claims, waiting_claims, waits_for
 from cli.app.undo import SomeEvents, some_events
 from ledger import names
-from ledger.events.members import Admit, Assign, Join, Remove, key_of, replaced_keys
+from ledger.events.members import Admit, Assign, Join, Remove, key_of, leavers, replaced_keys
 from ledger.events.recovery import Reject, SeatClaim, Vote
 from ledger.facts import Facts
 from ledger.refusal import Input, Message, Refusal, action
@@ -95,6 +95,10 @@ def plan_removal(writer: Writer, name: str) -> Ruling:
     )
     people = [one for one in view.table.people().values() if not (is_challenged and author and one.id == author.id)]
     candidates: list[Member | OpenClaim] = [*claims, *people]
+    for left_key, person in leavers(view.table).items():
+        is_hidden = left_key in view.table.members or names.same(person.name, (one.name for one in candidates))
+        if names.same(name, [person.name]) and not is_hidden:
+            return _ruling(writer, Remove(key=left_key))
     target = _named(candidates, name, "member", ("See who there is: ", action("members")))
     if isinstance(target, Member):
         is_own = author is not None and target.id == author.id

@@ -39,7 +39,7 @@ class Defer(Facts, frozen=True, kw_only=True):
         return [(Link.MOVES, id) for id in self.moves]
 
     def describe(self) -> str:
-        return f"{counted(len(self.moves), 'change')} went behind what others had shared first"
+        return f"Placed {counted(len(self.moves), 'change')} after those that others had synced first"
 
 
 def may_defer(world: World, by: str, id: str) -> bool:

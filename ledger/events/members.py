@@ -65,6 +65,11 @@ def member_with_id(table: Table, id: str) -> Member:
     return table.members[key_of(table, id)]
 
 
+def leavers(table: Table) -> dict[str, Member]:
+    """Those who left of their own accord and can still be removed, by their keys."""
+    return {key: person for key, person in table.former.items() if person.left and table.format > 1}
+
+
 def is_for_gm_seat(table: Table, claim: Claim) -> bool:
     return bool(claim.replaces and member_with_id(table, claim.replaces).rank)
 
@@ -278,7 +283,11 @@ class Admit(Membership, frozen=True, kw_only=True):
 
 @shared_event
 class Remove(Membership, frozen=True, kw_only=True):
-    """Removes the member with `key`, or turns down the claim that was made with it."""
+    """Removes the member with `key`, or turns down the claim that was made with it.
+
+    Leaving voids nothing, or a backdated leave would erase its author's own rolls. So from format 2 on a GM can also
+    remove someone who has left, which stops them from backdating events to before they did.
+    """
 
     type: ClassVar[str] = "remove"
 
@@ -299,20 +308,25 @@ class Remove(Membership, frozen=True, kw_only=True):
 
     def decide(self, world: World) -> Self:
         table = world.table
-        if target := table.members.get(self.key):
-            # Leaving voids nothing, or a backdated leave would erase its author's own rolls.
-            grants = (grant for person in self._leaving(table).values() for grant in person.grants)
-            return replace(self, name=target.name, revokes=() if self.own else tuple(dict.fromkeys(grants)))
+        if leaving := self._leaving(table):
+            grants = (grant for person in leaving.values() for grant in person.grants)
+            return replace(self, name=leaving[self.key].name, revokes=() if self.own else tuple(dict.fromkeys(grants)))
         claim = table.claims.get(self.key)
         return replace(self, name=claim.name if claim else "", revokes=())
 
     def _leaving(self, table: Table) -> dict[str, Member]:
-        """The member's keys. A GM who leaves does not take along a key that outranks theirs."""
-        target = table.members[self.key]
-        if not self.own:
-            return {key: person for key, person in table.members.items() if person.id == target.id}
-        theirs = {key: person for key, person in table.members.items() if key == self.key or target.outranks(person)}
-        return {key: replace(person, left=True) for key, person in theirs.items()}
+        """The member's keys, each with all the grants that it ever had. There are none if this turns down a claim."""
+        gone = leavers(table)
+        holders = gone if self.key not in table.members and self.key not in table.claims else table.members
+        if self.key not in holders:
+            return {}
+        target, leaving = holders[self.key], {}
+        for key, person in holders.items():
+            # A GM who leaves does not take along a key that outranks theirs.
+            if key == self.key or (target.outranks(person) if self.own else person.id == target.id):
+                earlier = gone[key].grants if key in gone and holders is not gone else ()
+                leaving[key] = replace(person, grants=(*earlier, *person.grants), left=self.own)
+        return leaving
 
     def can_be_deferred(self) -> bool:
         return True
@@ -324,10 +338,10 @@ class Remove(Membership, frozen=True, kw_only=True):
         return bool(self.revokes)
 
     def change(self, table: Table, event: LoggedEvent) -> Table:
-        if self.key in table.members:
-            target = table.members[self.key]
-            table = _without_keys(table, self._leaving(table))
-            if not any(person.rank and person.id != target.id for person in table.members.values()):
+        if leaving := self._leaving(table):
+            target, was_present = leaving[self.key], self.key in table.members
+            table = _without_keys(table, leaving)
+            if was_present and not any(one.rank and one.id != target.id for one in table.members.values()):
                 raise Refusal(f"{self.name} is the only GM.", ("Admit another first: ", action("admit", "NAME")))
             return table
         if self.key not in table.claims:

@@ -48,7 +48,7 @@ class Voters(SeatEvent, frozen=True, kw_only=True):
         return replace(table, voters=tuple(self.members), trusted=tuple(trusted))
 
     def describe(self) -> str:
-        return f"A say in a GM's lost key: {listed(self.members.values())}"
+        return f"Who votes if a GM loses their key: {listed(self.members.values())}"
 
 
 class Seating(SeatEvent, frozen=True, kw_only=True):
@@ -96,7 +96,7 @@ class SeatClaim(Seating, frozen=True, kw_only=True):
         return self.seated(table, event.by, event)
 
     def describe(self) -> str:
-        return f"A new key claimed {self.name}'s seat as GM"
+        return f"A new key claimed {self.name}'s seat"
 
 
 def _recovery_by(world: World, id: str) -> Recovery:

@@ -70,8 +70,8 @@ def _unanswered(view: View, type: str, answers: str) -> list[Record]:
     return sorted(found, key=by_key)
 
 
-def newest(view: View, about: str = "", on_or_before: int | None = None) -> Record | None:
-    """The last event, or the last that mentions a character, or the last as of a day."""
+def newest(view: View, about: str = "", on_or_before: int | None = None, but: Collection[str] = ()) -> Record | None:
+    """The last event, or the last that mentions a character, or the last as of a day. `but` are types to pass over."""
     condition: str = "true"
     values: list[object] = []
     if about:
@@ -79,7 +79,7 @@ def newest(view: View, about: str = "", on_or_before: int | None = None) -> Reco
     elif on_or_before is not None:
         condition, values = "e.day <= ?", [on_or_before]
     found = cache_of(view).select(f"where e.clock <= ? and {condition} {NEWEST_FIRST}", view.until, *values, keep=False)
-    record = next(filter(view.sees, found), None)
+    record = next((one for one in found if view.sees(one) and one.type not in but), None)
     return view.event(record.id) if record else None
 
 

@@ -16,6 +16,8 @@ from projections.replay.view import View
 from projections.reports import characters
 
 KINDS = "A REF is an event id, last, last:NAME, session:N, a tag, git:REV or a date like 2031-04-30."
+# The types of event that Rollbook writes by itself, which nobody means by "last".
+_BOOKKEEPING = ("voters", "defer")
 _DATE = r"\d{4}-\d\d?-\d\d?"
 _HEX = r"[0-9a-f]+"
 
@@ -36,7 +38,7 @@ def resolve(view: View, ref: str, git_heads: GitHeads) -> list[Record]:
     elif colon or not kind:
         raise Refusal(f"'{ref}' is not a REF.", KINDS)
     elif kind == "last":
-        found = queries.newest(view)
+        found = queries.newest(view, but=_BOOKKEEPING)
     elif re.fullmatch(_DATE, kind):
         found = queries.newest(view, on_or_before=_day(ref, kind))
     else:

@@ -9,6 +9,7 @@ from unittest.mock import patch
 from projections.replay.fast.switch import SHORTCUTS
 from tests.benchmarks import shapes
 from tests.benchmarks.cases import SKILL
+from tests.benchmarks.subject import Campaign
 from tests.benchmarks.timing import in_turn, timed
 from tests.support.release import unpack_release
 from tests.support.table import ROLLBOOK
@@ -56,12 +57,14 @@ def shortcuts(campaign, runs):
     return {name: round(ms) for name, (ms, _) in in_turn(samplers, runs).items()}
 
 
-def against_release(campaign, work, runs):
-    """How many times as long `roll` and `verify` take as they do in the release, which gets a copy of the campaign."""
+@patch.dict(os.environ)
+def against_release(like, work, runs):
+    """How many times as long `roll` and `verify` take as in the release. Each has a copy of a campaign in format 1."""
     source, copy = work / "release", work / "release-scratch"
     if not source.exists() and not unpack_release(source):
         return {}
     compileall.compile_dir(source, quiet=1)
+    campaign = Campaign(work / "format-1", like.system, like.size, like.writers, like.seed, format=1)
     shutil.rmtree(copy, ignore_errors=True)
     shutil.copytree(campaign.scratch, copy)
 

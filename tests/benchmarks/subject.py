@@ -14,6 +14,7 @@ import pexpect
 from cli import dispatch
 from cli.app.identity import key_text
 from cli.environment import Environment
+from ledger.log.envelope import FORMAT
 from ledger.log.keys import Key
 from tests.benchmarks.cases import SKILL
 from tests.benchmarks.timing import median, timed, weighed
@@ -26,11 +27,11 @@ GENERATE = (
 
 
 class Campaign:
-    def __init__(self, work, system, size, writers, seed):
+    def __init__(self, work, system, size, writers, seed, format=FORMAT):
         made = work / f"{system}-{size}-{writers}-{seed}"
         if not (made / "home").exists():
             shutil.rmtree(made, ignore_errors=True)
-            numbers = map(str, (size, writers, seed))
+            numbers = map(str, (size, writers, seed, format))
             subprocess.run(
                 [sys.executable, "-c", GENERATE, made / "table", made / "home", system, *numbers], check=True
             )
@@ -38,6 +39,7 @@ class Campaign:
         shutil.rmtree(self.scratch, ignore_errors=True)
         shutil.copytree(made, self.scratch)
         self.folder, self.system, self.size = self.scratch / "table", system, size
+        self.writers, self.seed = writers, seed
         os.environ["ROLLBOOK_HOME"] = str(self.scratch / "home")
         self.environment = Environment(self.folder)
         self.environment.interactive = False

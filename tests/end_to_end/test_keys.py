@@ -46,6 +46,13 @@ def test_the_voters_are_those_awarded_or_else_those_seen(table):
     assert voters() == {"Morgan", "Cy"}
 
 
+def test_last_is_never_a_list_of_voters(table):
+    gm = table[0]
+    assigned = gm.json("assign Cat Cy")
+    assert gm.json("log --limit 1")["events"][0]["type"] == "voters"
+    assert gm.json("show last")["id"] == assigned["id"]
+
+
 def test_a_backdated_claim_waits_and_what_it_did_comes_back_with_the_votes(table):
     gm, al, alex, cy = table
     heir = backdated(gm, "heir", CLAIM, "new Rat --npc", "session start")
@@ -79,6 +86,28 @@ def test_leaving_does_not_shrink_the_vote(table):
     alex("remove Alex", "sync")
     al("sync", "remove Al", CLAIM)
     assert not is_gm(al) and al.refused("admit Morgan")
+
+
+@pytest.mark.parametrize("rejoins", [0, 1, 2])
+def test_removing_someone_who_left_stops_them_backdating(table, rejoins):
+    gm, al, *_ = table
+    al("join Al --gm", "sync")
+    gm("sync", "admit Al", "sync")
+    al("sync")
+    al.git("branch as-gm")
+    al("remove Al", *["join Al", "remove Al"] * rejoins, *["join Al"] * (rejoins == 1), "sync")
+    gm("sync", "remove Al", "sync")
+    assert "no member 'Al'" in gm.refused("remove Al")
+    al.git("checkout -q as-gm")
+    al("track Bob gold -50")
+    al.git("checkout -q -b backdated")
+    al.git("add -A")
+    al.git("commit -qm play")
+    al.git("checkout -q main")
+    al.git("merge -q --no-edit backdated")
+    for person in synced(al, gm):
+        assert gold(person) == 50
+        assert [one["status"] for one in person.json("status")["conflicts"]] == ["void"]
 
 
 def test_a_removed_player_does_not_pass_for_a_gm_who_is_alone(pair):
