@@ -33,7 +33,7 @@ class Safekeeper:
         if restored.back:
             if not (self.git.folder / ".gitattributes").is_symlink():
                 log_files.declare_attributes(self.git.folder)
-            news = f"Put back {counted(restored.back, 'event')} that you wrote here and that had gone from the log. "
+            news = f"Put back {counted(restored.back, 'event')} that you wrote here and that had gone from the log.\n"
             self.tell((news, "To take one back: ", action("undo", "ID")))
         if restored.waiting:
             news = f"{counted(restored.waiting, 'event')} that you wrote here will come back with those before: "
