@@ -44,3 +44,22 @@ def test_a_script_can_undo_and_read_its_own_events(arg, held, monkeypatch):
 def test_prose_in_a_script_keeps_its_apostrophes_and_numbers(arg):
     assert arg.attempt("run -", b"note Ann's dog ate Bo's #1 hat  # a comment").code == 0
     assert arg.json("show last")["facts"]["text"] == "Ann's dog ate Bo's #1 hat"
+
+
+@pytest.mark.parametrize(
+    "making", ["export md -o out", "rules export -o out", "sheet Ragnar --toml -o out", "report out"]
+)
+@pytest.mark.parametrize(
+    ("option", "last_line", "is_made"), [("", "", True), ("--dry-run", "", False), ("", "no", False)]
+)
+def test_a_script_leaves_its_files_only_if_it_is_written(arg, making, option, last_line, is_made):
+    before = set(arg.folder.iterdir())
+    answer = arg.attempt(f"run - {option}", f"note hello\n{making}\n{last_line}".encode())
+    assert bool(answer.code) == bool(last_line), answer.err
+    assert {path.name for path in set(arg.folder.iterdir()) - before} == ({"out"} if is_made else set())
+
+
+def test_a_script_reads_the_file_that_it_has_just_made(arg):
+    answer = arg.attempt("run -", b"sheet Ragnar --toml -o twin.toml\nnew Twin --from twin.toml")
+    assert answer.code == 0, answer.err
+    assert arg.json("sheet Twin")["attributes"] == arg.json("sheet Ragnar")["attributes"]

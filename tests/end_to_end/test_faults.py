@@ -1,7 +1,10 @@
 """A full disk, a read-only folder, a spoiled cache, a wrong clock and a closed pipe."""
 
+import errno
 import os
 import random
+import signal
+import stat
 import subprocess
 import sys
 from datetime import UTC, datetime
@@ -9,6 +12,7 @@ from datetime import UTC, datetime
 import pytest
 
 from cli import dispatch
+from cli.app import home
 from cli.environment import Environment
 from ledger import limits
 
@@ -148,3 +152,59 @@ def test_an_endless_line_in_the_log_does_not_fill_the_memory(arg):
         file.truncate(500 * 2**20)
     answer = arg.process("party", preexec_fn=capped(AS=400 * 2**20, CPU=10))
     assert (answer.code, "longer than" in answer.err) == (1, True), answer.err
+
+
+def test_a_folder_that_cannot_be_flushed_takes_an_event_once(arg, monkeypatch):
+    flush = os.fsync
+
+    def only_files(descriptor):
+        if stat.S_ISDIR(os.fstat(descriptor).st_mode):
+            raise OSError(errno.EINVAL, "Invalid argument")
+        flush(descriptor)
+
+    monkeypatch.setattr("os.fsync", only_files)
+    assert arg.attempt("run -", b"track Ragnar gold +1").code == 0
+    assert gold(arg) == 1
+
+
+def test_a_wait_for_the_lock_is_announced_and_ctrl_c_ends_it(arg):
+    with home.lock(arg.home, home.name_for(arg.folder)):
+        waiting = arg.start("track Ragnar gold +1")
+        assert b"Waiting for another Rollbook" in waiting.stderr.readline()
+        waiting.send_signal(signal.SIGINT)
+        _, said = waiting.communicate(timeout=30)
+    assert (waiting.returncode, b"Traceback" in said, gold(arg)) == (130, False, 0)
+
+
+def test_ctrl_c_while_the_program_loads(arg):
+    """The import system sends the signal, as soon as a library is asked for."""
+    program = (
+        "import os, signal, sys; from cli.main import main; "
+        "sys.addaudithook(lambda event, details: event == 'import' and details[0] == 'typer' "
+        "and os.kill(os.getpid(), signal.SIGINT)); main()"
+    )
+    done = subprocess.run([sys.executable, "-c", program, "party"], cwd=arg.folder, env=arg.env(), capture_output=True)
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, b"")
+
+
+@pytest.mark.parametrize(("closed", "code", "words"), [(0, 0, ""), (1, 1, "Standard output is closed"), (2, 0, "")])
+def test_a_closed_standard_stream(arg, closed, code, words):
+    answer = arg.process("track Ragnar gold +1", preexec_fn=lambda: os.close(closed))
+    assert (answer.code, words in answer.err, "Traceback" in answer.err) == (code, True, False)
+    assert (gold(arg), arg.json("verify")["ok"]) == (1 - code, True)
+
+
+def test_a_home_in_the_folder_of_an_unknown_user(arg):
+    arg.home = "~no-such-user/x"
+    assert "no such user's home" in arg.refused("party")
+
+
+@pytest.mark.parametrize(
+    "line", ["-C loop party", "init loop --system d20", "demo loop", "export md -o loop", "report loop", "home"]
+)
+def test_a_loop_of_links(arg, line):
+    (arg.folder / "loop").symlink_to("loop")
+    if line == "home":
+        (arg.root / "loop").symlink_to("loop")
+        arg.home, line = arg.root / "loop", "party"
+    assert "loop" in arg.refused(line)

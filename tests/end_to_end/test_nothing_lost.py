@@ -35,6 +35,14 @@ def test_any_command_puts_events_back_and_says_so(ann, erasing, first):
     assert (gold(ann), ann.attempt("party").err, ann.json("verify")["ok"]) == (15, "", True)
 
 
+def test_completion_puts_nothing_back_since_nobody_would_be_told(ann):
+    ann("track Ann gold +5")
+    ann.git("reset -q --hard")
+    log = ann.log()
+    assert ann.json("completion bash --line 'rollbook sheet A'")["candidates"] == ["Ann"]
+    assert (ann.log(), gold(ann)) == (log, 15)
+
+
 def test_the_cache_is_not_what_remembers(ann):
     ann("track Ann gold +5")
     ann.git("reset -q --hard")

@@ -146,3 +146,12 @@ def test_a_progress_bar_appears_once_a_job_has_taken_a_second(arg):
     assert child.before == ""
     answer(child, ("Working", ""), ("25%", ""))
     assert exit_code(child) == 0
+
+
+def test_an_erased_note_leaves_the_prompts_history(arg):
+    child = spawn(arg, ROLLBOOK, "play")
+    answer(child, ("rollbook>", "roll d6\r"), ("d6: [", ""), ("rollbook>", "note 'the butler'\r"), ("Note", ""))
+    answer(child, ("rollbook>", "undo --erase\r"), ("Erased", ""), ("rollbook>", "\x04"))
+    assert exit_code(child) == 0
+    history = next(arg.home.glob("campaigns/*/history")).read_text()
+    assert ("roll d6" in history, "butler" in history) == (True, False)

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from ledger import limits
 from ledger.events.counters import readings
@@ -126,3 +127,15 @@ def test_any_member_may_use_the_purse_but_only_the_owner_gives_from_a_character(
     assert (game.character(PURSE).tracks, game.named("Tam").tracks) == ({"gold": 5}, {"gold": 4})
     refusal = game.refusal("give", by=alex, who=both, giver=game.named("Tam").id, thing="gold", amount=1)
     assert refusal.cause == ("Tam is not Alex's character.",)
+
+
+@pytest.mark.parametrize(
+    ("revision", "counted"), [(1, {"Gold": (3, None), "gold": (5, None)}), (2, {"Gold": (8, None)})]
+)
+def test_each_character_keeps_their_own_spelling_from_revision_2(game, revision, counted):
+    game.new("Gob", npc=True)
+    track(game, "Gob", "Gold", amount=3)
+    track(game, "Tam", "gold", amount=1)
+    game.rules = replace(game.rules, revision=revision)
+    game.do("track", who=game.who("Tam", "Gob"), thing="gold", amount=5)
+    assert counters(game, "Gob") == counted
