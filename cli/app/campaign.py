@@ -7,15 +7,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from msgspec import Struct
-
 from cli.app import home, identity
-from cli.app.appender import LogAppender, clock_after, compose
+from cli.app.appender import LogAppender
 from cli.app.journal import Journal
 from cli.app.last_check import last_checked, remember_checked
+from cli.app.staging import Staged, Unwritten, replay_new, signed
 from ledger.facts import Facts
 from ledger.log import files as log_files
-from ledger.log.envelope import read
 from ledger.log.keys import Key
 from ledger.refusal import Message, Refusal, action
 from projections.cache.database import Cache
@@ -24,9 +22,8 @@ from projections.cache.head import save_head
 from projections.cache.invalidation import look_at
 from projections.cache.writer import save
 from projections.replay.judge import ARRIVALS
-from projections.replay.lines import run_of
 from projections.replay.log_index import LogIndex
-from projections.replay.records import CONFLICT, CONFLICTING, FAULT, IN_EFFECT, Outcome, Progress, Record, by_key
+from projections.replay.records import Progress
 from projections.replay.view import View
 
 if TYPE_CHECKING:
@@ -39,32 +36,6 @@ T = TypeVar("T")
 
 def now() -> datetime:
     return datetime.now().astimezone().replace(microsecond=0)
-
-
-class Displaces(Exception):
-    """An event would turn others into conflicts, in whole or in part. `reasons` says why, by their ids."""
-
-    def __init__(self, reasons: dict[str, Message]) -> None:
-        self.reasons = reasons
-
-
-class _Unwritten(Struct):
-    """Lines that are replayed but not yet on disk, and the part of a file that they will fill."""
-
-    file: str
-    start: int
-    end: int
-    texts: list[bytes] = []
-    # Whether anyone has asked for them to be written, and what to say once they are.
-    is_wanted: bool = False
-    news: list[Message] = []
-
-
-class Staged(Struct, frozen=True):
-    """An event that has been replayed, and the others that it took out of effect."""
-
-    record: Record
-    taken_out: list[Record]
 
 
 class Campaign:
@@ -94,7 +65,7 @@ class Campaign:
         self._is_locked = False
         self._has_written = False
         self._cache: Cache | None = None
-        self._unwritten: _Unwritten | None = None
+        self._unwritten: Unwritten | None = None
         # The last full replay is kept until the next command, because freeing it would delay this one's answer.
         self._last_reading: LogReader | None = None
 
@@ -169,18 +140,18 @@ class Campaign:
         """Replay decided facts, exactly as every other clone will. They are dropped unless `write` follows."""
         unwritten = self._unwritten or self._next_place(facts)
         try:
-            record, text, revised = self._replay_new(facts, note, unwritten, may_displace)
+            staged = self._replay_new(facts, note, unwritten, may_displace)
         except BaseException:
             self.forget_unsaved()
             raise
         self._unwritten = unwritten
-        unwritten.texts.append(text)
-        unwritten.end += len(text) + 1
+        unwritten.texts.append(staged.text)
+        unwritten.end += len(staged.text) + 1
         if news:
             unwritten.news.append(news)
         cache = self.cache
-        save(cache.db, cache.head, cache.replay, revised, cache.metadata_numbers)
-        return _staged(record, revised)
+        save(cache.db, cache.head, cache.replay, staged.revised, cache.metadata_numbers)
+        return staged
 
     def write(self) -> None:
         """Put the staged events in the log, now or else at the end of the batch."""
@@ -193,8 +164,7 @@ class Campaign:
     def trial(self, facts: Facts, note: str = "", may_displace: bool = False) -> Iterator[Staged]:
         """The campaign as it would be with this event, which is then dropped."""
         try:
-            record, _, revised = self._replay_new(facts, note, self._unwritten or self._next_place(facts), may_displace)
-            yield _staged(record, revised)
+            yield self._replay_new(facts, note, self._unwritten or self._next_place(facts), may_displace)
         finally:
             self.forget_unsaved()
 
@@ -300,35 +270,14 @@ class Campaign:
         self.roots.remember(reader.root)
         return reader
 
-    def _next_place(self, facts: Facts) -> _Unwritten:
+    def _next_place(self, facts: Facts) -> Unwritten:
         """Where these facts will go. A file is named after its author, who may be joining with them."""
         author = getattr(facts, "name", "") if facts.type in ARRIVALS else self.present.table.name_of(self.key.public)
         file, offset = (log_files.file_name(author), 0) if self.is_batching else self.appender.next_place(author)
-        return _Unwritten(file, offset, offset)
+        return Unwritten(file, offset, offset)
 
-    def _replay_new(
-        self, facts: Facts, note: str, at: _Unwritten, may_displace: bool
-    ) -> tuple[Record, bytes, dict[Record, Outcome]]:
-        """Sign and replay an event. Returns its record, its line, and the events whose status it changed."""
-        replay, graph = self.cache.replay, self.cache.graph
-        parents = graph.ancestry.heads()
-        _, prev = self.cache.head.latest.get(self.key.public, (0, ""))
-        text = compose(self.key, facts, note, self.clock(), clock_after(parents), [one.id for one in parents], prev)
-        envelope = read(text)
-        if isinstance(envelope, str):
-            raise Refusal(f"That cannot be recorded: {envelope}.", "Shorten it.")
-        place = graph.index.place(at.file, at.end)
-        graph.index.unwritten[place] = text
-        record = replay.add(run_of(envelope, place))
-        if record.status is FAULT:
-            raise replay.last_fault
-        revised = replay.settle()
-        if record.status in CONFLICTING:
-            raise Refusal(record.trouble.problem, ("Undo what stands in its way first: ", action("log")))
-        displaced = sorted((other for other, was in revised.items() if _is_displaced(other, was)), key=by_key)
-        if displaced and not may_displace:
-            raise Displaces({other.id: other.trouble.problem for other in displaced})
-        return record, text, revised
+    def _replay_new(self, facts: Facts, note: str, at: Unwritten, may_displace: bool) -> Staged:
+        return replay_new(self.cache, signed(self.cache, self.key, facts, note, self.clock()), at, may_displace)
 
     def _write(self) -> None:
         """Put the unwritten lines in the log, and tell the cache that it is level with their file."""
@@ -352,16 +301,3 @@ class Campaign:
         if self._unwritten:
             # The cache could not be brought level, so closing it rolls back what it holds of these lines.
             self.close_cache()
-
-
-def _is_displaced(record: Record, was: Outcome) -> bool:
-    """Whether an event now fails to reach a cell that it was not failing to reach before."""
-    old_status, old_trouble = was
-    if record.status not in CONFLICTING or old_status is CONFLICT:
-        return False
-    return record.status is CONFLICT or not set(record.trouble.missed) <= set(old_trouble.missed)
-
-
-def _staged(record: Record, revised: dict[Record, Outcome]) -> Staged:
-    taken_out = [other for other, (was, _) in revised.items() if was in IN_EFFECT and other.status not in IN_EFFECT]
-    return Staged(record, sorted((other for other in taken_out if other is not record), key=by_key))

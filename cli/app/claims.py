@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from msgspec import Struct
 
 from ledger import names
-from ledger.events.members import Join, is_carried, is_for_gm_seat, voters
+from ledger.events.joining import Join, is_carried, voters
+from ledger.events.membership import is_for_gm_seat
 from ledger.facts import Facts, Link, short_id
 from ledger.refusal import Message, Refusal, action
 from ledger.state import Member, Table

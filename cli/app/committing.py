@@ -15,8 +15,7 @@ _PATHS_GIVEN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
 def uncommitted_events(campaign: Campaign, git: Git) -> list[str]:
-    difference = Difference(git, git.head())
-    return _events_in(campaign, difference)
+    return _events_in(campaign, Difference(git, git.head()))
 
 
 def commit_log(campaign: Campaign, git: Git, note: str) -> int:

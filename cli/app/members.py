@@ -10,7 +10,9 @@ from cli.app.access import Reader, Recorded, Writer
 from cli.app.claims import OpenClaim, outranked_claims, waiting_claims, waits_for
 from cli.app.undo import SomeEvents, some_events
 from ledger import names
-from ledger.events.members import Admit, Assign, Join, Remove, key_of, leavers, replaced_keys
+from ledger.events.joining import Admit, Join
+from ledger.events.members import Assign, Remove, leavers
+from ledger.events.membership import key_of, replaced_keys
 from ledger.events.recovery import Reject, SeatClaim, Vote
 from ledger.facts import Facts
 from ledger.refusal import Input, Message, Refusal, action
@@ -166,7 +168,7 @@ def _named(people: list[Person], typed: str, what: str, cure: Message, in_full: 
 def _ruling(writer: Writer, request: Facts) -> Ruling:
     facts = writer.decide(request)
     with writer.campaign.trial(facts, may_displace=True) as staged:
-        ids = [record.id for record in staged.taken_out]
+        ids = [record.id for record in staged.taken_out()]
     return Ruling(facts, some_events(writer.view, ids))
 
 

@@ -1,7 +1,7 @@
 """Making sure, before any sheet is shown, that git has taken nothing out of the log.
 
 Git is asked only when something may have happened: the cache was rebuilt, because the files did not simply grow, or
-HEAD has moved. `cli.app.last_check.py` is how a command can tell that at no cost.
+HEAD has moved. `last_check.py` is how a command can tell that at no cost.
 """
 
 from collections.abc import Callable

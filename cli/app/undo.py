@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cli.app.access import Recorded, Writer
-from cli.app.campaign import Displaces
+from cli.app.staging import Displaces
 from ledger.events.registry import event_class
 from ledger.events.undo import Redo, Striking, Undo
 from ledger.facts import short_id

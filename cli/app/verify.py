@@ -10,7 +10,7 @@ from cli.app.campaign import Campaign
 from cli.app.git import history
 from cli.app.git.client import Git
 from cli.app.git.history import CommittedLine
-from ledger.events.members import replaced_keys
+from ledger.events.membership import replaced_keys
 from ledger.events.registry import UNFAMILIAR
 from ledger.facts import SHORT_ID, short_id
 from ledger.log import files as log_files

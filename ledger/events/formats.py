@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 from msgspec.structs import replace
 
 from ledger.events.campaign import require_known_format
-from ledger.events.members import Membership, Recovery
+from ledger.events.membership import Membership, Recovery
 from ledger.facts import LoggedEvent, World, shared_event
 from ledger.limits import Positive
 from ledger.refusal import NeedsUpgrade

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 
 from msgspec.structs import replace
 
-from ledger.events.members import Membership, Recovery, is_for_gm_seat, member_with_id, without_claim
+from ledger.events.membership import Membership, Recovery, is_for_gm_seat, member_with_id, without_claim
 from ledger.facts import LoggedEvent, World, shared_event
 from ledger.limits import Name
 from ledger.names import listed

@@ -15,7 +15,7 @@ from typing import ClassVar, Self
 from msgspec.structs import replace
 
 from ledger.dice.sources import Seeded
-from ledger.events.members import member_with_id
+from ledger.events.membership import member_with_id
 from ledger.events.registry import Enclosed, enclose
 from ledger.events.rolls import Roll
 from ledger.events.validation import open_enclosed

@@ -56,7 +56,7 @@ def link_lost_rights(graph: EventGraph, record: Record, seen: VectorClock, misse
 
     `missed` are the changes of membership among those unseen events.
     """
-    from ledger.events.members import Membership
+    from ledger.events.membership import Membership
 
     mine = record.facts if isinstance(record.facts, Membership) else None
     for other in missed:
@@ -79,7 +79,7 @@ def link_recoveries(graph: EventGraph, record: Record) -> bool:
 
     Returns whether there were any.
     """
-    from ledger.events.members import Membership
+    from ledger.events.membership import Membership
 
     recoveries = [other for other in graph.recoveries if other is not record]
     pairs = [(record, recovery) for recovery in recoveries]

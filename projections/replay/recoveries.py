@@ -19,7 +19,7 @@ from projections.replay.links import Links
 from projections.replay.records import MEMBERSHIP, STANDS, STRUCK, VOID, WAITING, Record, Status, VectorClock, by_key
 
 if TYPE_CHECKING:
-    from ledger.events.members import Recovery
+    from ledger.events.membership import Recovery
 
 ROUNDS = 3
 
@@ -42,7 +42,7 @@ VerdictOn: TypeAlias = Callable[[Record], Verdict]
 def recovery_of(record: Record) -> "Recovery | None":
     if record.metadata.impact is not MEMBERSHIP:
         return None
-    from ledger.events.members import Membership
+    from ledger.events.membership import Membership
 
     return record.facts.recovery(record.by) if isinstance(record.facts, Membership) else None
 
@@ -92,7 +92,8 @@ def _verdict(links: Links, seen: VectorClock, record: Record, counts: Callable[[
 
 
 def _by_votes(record: Record, recovery: "Recovery", evidence: list[Record]) -> Verdict:
-    from ledger.events.members import Admit, Remove
+    from ledger.events.joining import Admit
+    from ledger.events.members import Remove
     from ledger.events.recovery import Reject, Vote, Voters
 
     lists = [one.facts.members for one in evidence if isinstance(one.facts, Voters)]

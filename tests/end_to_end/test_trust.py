@@ -9,7 +9,7 @@ from msgspec import Raw
 
 from cli.app.appender import compose
 from cli.app.campaign import now
-from ledger.events.members import Admit, Join
+from ledger.events.joining import Admit, Join
 from ledger.log.envelope import digest, id_of
 from ledger.log.keys import Key
 from tests.support.table import Person, clone, exchange

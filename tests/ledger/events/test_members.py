@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from ledger.events.members import replaced_keys
+from ledger.events.membership import replaced_keys
 from ledger.refusal import Input, action
 from ledger.state import PURSE, TABLE
 from tests.support.game import GM

@@ -1,0 +1,88 @@
+"""What all changes of membership have in common."""
+
+from typing import ClassVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger.events.changes import TableChange
+from ledger.limits import Name
+from ledger.refusal import Refusal, action
+from ledger.state import Claim, Member, Table
+
+
+class Recovery(Struct, frozen=True):
+    """A new key takes a GM's seat."""
+
+    key: str
+    name: str
+    # The grants that the seat already had. The keys that hold them outrank the new one.
+    follows: tuple[str, ...]
+    # Whether it was written in format 1, which decides by rules of its own unless a move to format 2 missed it.
+    is_format_1: bool = False
+
+
+class Membership(TableChange, frozen=True, kw_only=True):
+    """An event that changes who is at the table, or what they may do."""
+
+    undoable: ClassVar[bool] = False
+    membership: ClassVar[bool] = True
+
+    # The ids of the grants that it takes away. It voids any use of them that its author had not seen.
+    revokes: tuple[Name, ...] = ()
+
+    def can_be_deferred(self) -> bool:
+        return False
+
+    def recovery(self, by: str) -> Recovery | None:
+        """The recovery of a GM's seat that it makes or completes, if it does. `by` is its author's key."""
+        return None
+
+    def counts_toward(self, recovery: Recovery, has_seen_it: bool) -> bool:
+        """Whether it has a say in whether a recovery is carried."""
+        return False
+
+    def changes_voters(self) -> bool:
+        """Whether it may change who can vote on a GM's lost key, by the rules of format 1."""
+        return False
+
+
+def key_of(table: Table, id: str) -> str:
+    """The earliest present key of the member with this id. Refuses anyone who is not a member."""
+    for key, person in table.members.items():
+        if person.id == id:
+            return key
+    raise Refusal("That person is not a member.", ("See who is: ", action("members")))
+
+
+def member_with_id(table: Table, id: str) -> Member:
+    return table.members[key_of(table, id)]
+
+
+def is_for_gm_seat(table: Table, claim: Claim) -> bool:
+    return bool(claim.replaces and member_with_id(table, claim.replaces).rank)
+
+
+def without_keys(table: Table, leaving: dict[str, Member]) -> Table:
+    """The table with some of one member's keys retired. Their own claim goes too, as does any claim to replace them."""
+    ids = {person.id for person in leaving.values()}
+    return replace(
+        table,
+        members={key: person for key, person in table.members.items() if key not in leaving},
+        former=table.former | leaving,
+        claims={key: claim for key, claim in table.claims.items() if key not in leaving and claim.replaces not in ids},
+    )
+
+
+def without_claim(table: Table, key: str) -> Table:
+    return replace(table, claims={other: claim for other, claim in table.claims.items() if other != key})
+
+
+def replaced_keys(table: Table) -> list[Member]:
+    """The member behind each key that was claimed as lost. Such a member appears again, under a later key."""
+    key_holders = [*table.former.values(), *table.members.values()]
+    replaced = []
+    for index, person in enumerate(key_holders):
+        if any(later.id == person.id for later in key_holders[index + 1 :]):
+            replaced.append(person)
+    return replaced
