@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from projections.replay.folding import CellChange, Folding, empty_history
+from projections.replay.folding import CellChange, Folding
 from projections.replay.records import FOREVER, OrderKey, Record
 from projections.replay.store import ReplayStore
 
@@ -24,13 +24,13 @@ class Cells(dict[str, CellChange]):
         last = self[cell] = self._last_before(cell, latest, (self.horizon + 1, ""))
         return last
 
-    def history(self, cell: str) -> Iterator[CellChange]:
-        """Every entry in a cell's history, oldest first."""
+    def history(self, cell: str, since: int = 0) -> Iterator[CellChange]:
+        """The entries in a cell's history, oldest first. Those from before the clock `since` may be left out."""
         recent, change = [], self[cell]
         while change.previous:
             recent.append(change)
             change = change.previous
-        yield from self._saved_entries(cell, empty_history(), change.key)
+        yield from self._saved_entries(cell, self.store.checkpoint(cell, (since, "")), change.key)
         yield from reversed(recent)
 
     def fold(self, record: Record, key: OrderKey, cells: Iterable[str], takes_effect: bool) -> None:

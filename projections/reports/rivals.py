@@ -45,12 +45,8 @@ def rivals_of(view: View, conflicts: list[Record]) -> dict[Record, Record]:
             for cell in cells:
                 by_cell[cell][record.segment.lane].add(record, reach)
 
-    @cache
-    def history_of(cell: str) -> list[CellChange]:
-        changes = [change for change in view.cells.history(cell) if change.took_effect]
-        # Any cell but the table can be changed while it is still empty.
-        return changes if cell == TABLE else [empty_history(), *changes]
-
+    earliest = min(map(view.timeline.place_of, conflicts), default=(0, ""))
+    history_of = cache(lambda cell: _history_around(view, cell, earliest))
     found = {}
     for conflict in conflicts:
         seen, suspects = ancestry.before(conflict), list[Record | None]()
@@ -60,6 +56,20 @@ def rivals_of(view: View, conflicts: list[Record]) -> dict[Record, Record]:
         if unseen := [one for one in suspects if one and one is not conflict and not ancestry.sees(seen, one)]:
             found[conflict] = max(unseen, key=by_key)
     return found
+
+
+def _history_around(view: View, cell: str, earliest: OrderKey) -> list[CellChange]:
+    """The changes to a cell that took effect, from far enough before a place to look back from there."""
+    clocks_back = 8 * LOOKED_BACK
+    while True:
+        since = max(0, earliest[0] - clocks_back)
+        changes = [change for change in view.cells.history(cell, since) if change.took_effect]
+        if bisect_left(changes, earliest, key=attrgetter("key")) >= LOOKED_BACK:
+            return changes
+        if not since:
+            # Any cell but the table can be changed while it is still empty.
+            return changes if cell == TABLE else [empty_history(), *changes]
+        clocks_back *= 8
 
 
 def _where_it_ceased_to_fit(view: View, conflict: Record, cell: str, history: list[CellChange]) -> OrderKey | None:
