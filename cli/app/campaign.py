@@ -258,7 +258,8 @@ class Campaign:
         if self._cache is None:
             return
         view = self.present
-        if self._cache.head.any_void or len(view.table.people()) < len(view.table.members):
+        gms = [person.id for person in (*view.table.members.values(), *view.table.former.values()) if person.rank]
+        if self._cache.head.any_void or len(set(gms)) < len(gms):
             from cli.app.claims import reminders
 
             for news in reminders(view, self._stored_public_key):

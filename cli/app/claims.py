@@ -24,6 +24,7 @@ class OpenClaim(Struct, frozen=True):
     is_for_seat: bool  # whether the lost key is a GM's
     # The names of those who could still vote for it, by id. With none, it takes a GM.
     yet_to_vote: dict[str, str] = {}
+    votes_needed: int = 0  # from among those
     is_carried: bool = False
     # The keys that have admitted it, or voted for it.
     answered_by: frozenset[str] = frozenset()
@@ -45,16 +46,23 @@ def waiting_claims(view: View) -> list[OpenClaim]:
 
 
 def outranked_claims(view: View, key: str) -> list[OpenClaim]:
-    """The claims that have put a new key in the seat which this key already had."""
+    """The claims that put a new key in the seat which this key already had, even if the new key has since left."""
     holder = view.table.members.get(key)
-    new_holders = [person for person in view.table.members.values() if holder and holder.outranks(person)]
-    return [_recovery_claim(view, view.event(person.grants[-1])) for person in new_holders]
+    if holder is None:
+        return []
+    claims: dict[str, OpenClaim] = {}
+    for record in sorted(view.graph.recoveries, key=by_key):
+        recovery = recovery_of(record)
+        assert recovery
+        if holder.grants[-1] in recovery.follows and recovery.key != key and view.status(record) in IN_EFFECT:
+            claims.setdefault(recovery.key, _recovery_claim(view, record))
+    return list(claims.values())
 
 
 def reminders(view: View, own_key: Callable[[], str | None]) -> Iterator[Message]:
     """What a GM must be told: that another key claims their seat, and they have not answered."""
     table, waiting = view.table, [claim for claim in waiting_claims(view) if claim.is_for_seat]
-    if not waiting and len(table.people()) == len(table.members):
+    if not waiting and not view.graph.recoveries:
         return
     key = own_key() or ""
     if key not in table.members:
@@ -63,7 +71,7 @@ def reminders(view: View, own_key: Callable[[], str | None]) -> Iterator[Message
     unanswered = [claim for claim in theirs if key not in claim.answered_by]
     for claim in unanswered:
         name = claim.name if len(theirs) == 1 else claim.label
-        state = "can act as you" if claim.is_carried else "waits for votes"
+        state = "was given it" if claim.is_carried else "waits for votes"
         yield (
             f"Another key, {claim.key[:8]}, claimed your seat in {short_id(claim.id)}, and {state}.\nIf it is yours: ",
             action("admit", name),
@@ -83,7 +91,10 @@ def require_not_waiting(view: View, key: str, request: Facts) -> None:
 
 
 def waits_for(claim: OpenClaim) -> str:
-    return names.listed(sorted(claim.yet_to_vote.values()), "or") or "a GM"
+    voters, needed = sorted(claim.yet_to_vote.values()), claim.votes_needed
+    if needed >= len(voters):
+        return names.listed(voters) or "a GM"
+    return names.listed(voters, "or") if needed <= 1 else f"{needed} of {names.listed(voters)}"
 
 
 def _claims_at_table(table: Table) -> Iterator[OpenClaim]:
@@ -97,7 +108,12 @@ def _claims_at_table(table: Table) -> Iterator[OpenClaim]:
         if is_for_seat and table.format > 1 and not yet_to_vote:
             # Its votes came in format 1, and it takes one more to seat the key.
             yet_to_vote = {voter.id: voter.name for voter in electorate}
-        yield OpenClaim(claim.id, key, claim.name, bool(claim.replaces), is_for_seat, yet_to_vote, carried)
+        needed = _votes_needed(len(electorate), len(electorate) - len(yet_to_vote))
+        yield OpenClaim(claim.id, key, claim.name, bool(claim.replaces), is_for_seat, yet_to_vote, needed, carried)
+
+
+def _votes_needed(voters: int, in_favour: int) -> int:
+    return voters // 2 + 1 - in_favour
 
 
 def _present_voters(table: Table, seat: str) -> list[Member]:
@@ -116,6 +132,7 @@ def _recovery_claim(view: View, record: Record) -> OpenClaim:
         is_lost_key=True,
         is_for_seat=True,
         yet_to_vote={id: name for id, name in verdict.voters.items() if id not in verdict.votes},
+        votes_needed=_votes_needed(len(verdict.voters), len(verdict.votes)),
         is_carried=verdict.standing is STANDS,
         answered_by=frozenset(vote.by for vote in votes),
     )

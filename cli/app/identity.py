@@ -54,6 +54,10 @@ def store_key(path: Path, key: Key) -> None:
     log_files.create(path, f"{key_text(key)}\n".encode(), 0o600)
 
 
+def new_key() -> Key:
+    return Key(os.urandom(SEED_BYTES))
+
+
 def own_key(home_folder: Path) -> Key:
     """This person's key, which is made on first use."""
     if key := stored_key(home_folder):
@@ -62,7 +66,7 @@ def own_key(home_folder: Path) -> Key:
         # Another process may have made one while this one waited.
         key = stored_key(home_folder)
         if key is None:
-            key = Key(os.urandom(SEED_BYTES))
+            key = new_key()
             home.private_folder(key_path(home_folder).parent)
             store_key(key_path(home_folder), key)
     return key

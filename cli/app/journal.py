@@ -32,5 +32,5 @@ class Journal:
         if self.exists():
             yield from log_files.lines_of(self.path, log_files.stamp(self.path))
 
-    def drop(self, id: str) -> None:
-        log_files.create(self.path, [text + b"\n" for text in self.lines() if stated_id(text) != id])
+    def drop(self, ids: set[str]) -> None:
+        log_files.create(self.path, [text + b"\n" for text in self.lines() if stated_id(text) not in ids])

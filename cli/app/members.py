@@ -11,8 +11,8 @@ from cli.app.claims import OpenClaim, outranked_claims, waiting_claims, waits_fo
 from cli.app.undo import SomeEvents, some_events
 from ledger import names
 from ledger.events.joining import Admit, Join
-from ledger.events.members import Assign, Remove, leavers
-from ledger.events.membership import key_of, replaced_keys
+from ledger.events.members import Assign, Remove
+from ledger.events.membership import key_of, key_to_replace, leavers, replaced_keys
 from ledger.events.recovery import Reject, SeatClaim, Vote
 from ledger.facts import Facts
 from ledger.refusal import Input, Message, Refusal, action
@@ -28,7 +28,7 @@ Person = TypeVar("Person", bound=Member | OpenClaim)
 
 class Joined(Struct, frozen=True):
     recorded: Recorded
-    is_waiting: bool  # for a GM or the voters to admit them
+    waits_for: str  # those who have to admit them, if anyone does
 
 
 class Ruling(Struct, frozen=True):
@@ -64,17 +64,25 @@ class Members(Struct, frozen=True):
 def join(writer: Writer, name: str, as_gm: bool = False, lost_key: bool = False) -> Joined:
     request: Facts = Join(name=name, gm=as_gm)
     if lost_key:
-        person = member_named(writer.view, name)
+        _, leaver = _leaver_named(writer.view, name)
+        person = leaver or member_named(writer.view, name)
         is_seat_claim = person.rank and writer.view.table.format > 1
         request = SeatClaim(seat=person.id) if is_seat_claim else Join(name=name, gm=as_gm, replaces=person.id)
     with writer.recording(writer.decide(request)) as recorded:
-        return Joined(recorded, any(claim.key == writer.author for claim in waiting_claims(writer.view)))
+        return Joined(recorded, still_awaited(writer.view, writer.author))
+
+
+def still_awaited(view: View, key: str) -> str:
+    """Whose consent a key's claim still waits for, if it does."""
+    return next((waits_for(claim) for claim in waiting_claims(view) if claim.key == key), "")
 
 
 def plan_admission(writer: Writer, name: str, stolen: bool = False) -> Ruling:
     """Grant a claim, or vote for one. If a player's old key was `stolen`, what it did behind their back is void."""
     writer.move_log()
     view, key = writer.view, writer.author
+    if awaited := key not in view.table.members and still_awaited(view, key):
+        raise Refusal("You cannot admit anyone while your own request waits.", f"Sync, and ask {awaited} to run this.")
     claims = [*waiting_claims(view), *(one for one in outranked_claims(view, key) if key not in one.answered_by)]
     claim = _named(claims, name, "waiting claim from", ("A player needs no admitting. See: ", action("status")))
     if stolen and claim.is_for_seat:
@@ -97,10 +105,9 @@ def plan_removal(writer: Writer, name: str) -> Ruling:
     )
     people = [one for one in view.table.people().values() if not (is_challenged and author and one.id == author.id)]
     candidates: list[Member | OpenClaim] = [*claims, *people]
-    for left_key, person in leavers(view.table).items():
-        is_hidden = left_key in view.table.members or names.same(person.name, (one.name for one in candidates))
-        if names.same(name, [person.name]) and not is_hidden:
-            return _ruling(writer, Remove(key=left_key))
+    left_key, leaver = _leaver_named(view, name)
+    if leaver and not names.same(name, (claim.name for claim in claims)):
+        return _ruling(writer, Remove(key=left_key))
     target = _named(candidates, name, "member", ("See who there is: ", action("members")))
     if isinstance(target, Member):
         is_own = author is not None and target.id == author.id
@@ -125,11 +132,11 @@ def list_members(reader: Reader) -> Members:
     for label, person in by_label(table.people().values()).items():
         *earlier_keys, key = (key for key, holder in table.members.items() if holder.id == person.id)
         theirs = [character.name for character in party if character.owner == person.id]
-        role, votes = (
-            "gm" if person.rank else "player",
-            person.id in table.voters if table.format > 1 else person.assigned,
-        )
-        rows.append(MemberRow(label, person.id, key, role, theirs, person.id in replaced, earlier_keys, votes))
+        role = "gm" if person.rank else "player"
+        votes = person.id in table.voters if table.format > 1 else person.assigned
+        # If the new key has left again, the one that is shown is not a replacement.
+        is_new_key = person.id in replaced and not any(map(table.members[key].outranks, table.former.values()))
+        rows.append(MemberRow(label, person.id, key, role, theirs, is_new_key, earlier_keys, votes))
     claims = by_label(waiting_claims(reader.view))
     waiting = [ClaimRow(label, claim.key, claim.is_lost_key) for label, claim in claims.items()]
     present = {person.id for person in table.members.values()}
@@ -147,6 +154,16 @@ def by_label(people: Iterable[Person]) -> dict[str, Person]:
     people = list(people)
     bearers = Counter(names.fold(person.name) for person in people)
     return {_with_id(one) if bearers[names.fold(one.name)] > 1 else one.name: one for one in people}
+
+
+def _leaver_named(view: View, name: str) -> tuple[str, Member | None]:
+    """The key and the person who last left under a name, unless someone at the table has either now."""
+    table = view.table
+    if not names.same(name, (person.name for person in table.members.values())):
+        for key, person in reversed(leavers(table).items()):
+            if names.same(name, [person.name]) and key not in table.members:
+                return key, person
+    return "", None
 
 
 def _with_id(person: Member | OpenClaim) -> str:
@@ -183,6 +200,6 @@ def _vote(view: View, key: str, claim: OpenClaim) -> Vote:
 
 def _unseen_by_claim(view: View, claim: OpenClaim) -> tuple[str, ...]:
     """What the old key wrote that its owner had not seen when they claimed a new one."""
-    old_key = key_of(view.table, view.table.claims[claim.key].replaces)
+    old_key, _ = key_to_replace(view.table, view.table.claims[claim.key].replaces)
     unseen = view.graph.ancestry.unseen_by(ancestry.before(view.event(claim.id)), NO_IMPACT)
     return tuple(one.id for one in sorted(unseen, key=by_key) if one.by == old_key and one.status in IN_EFFECT)

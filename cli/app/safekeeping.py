@@ -36,8 +36,8 @@ class Safekeeper:
             news = f"Put back {counted(restored.back, 'event')} that you wrote here and that had gone from the log.\n"
             self.tell((news, "To take one back: ", action("undo", "ID")))
         if restored.waiting:
-            news = f"{counted(restored.waiting, 'event')} that you wrote here will come back with those before: "
-            self.tell((news, action("sync")))
+            news = f"{counted(restored.waiting, 'event')} that you wrote here came after others that this clone lacks."
+            self.tell((news, "\nBring them all back: ", action("sync")))
         return restored
 
     def look(self, last: Checked | None) -> tuple[Checked, bool]:

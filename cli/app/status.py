@@ -15,7 +15,6 @@ from ledger.refusal import Action, Message, action
 from ledger.state import Table
 from projections.cache import queries
 from projections.replay.records import CONFLICTING, FAULT, PARTIAL, Record
-from projections.replay.recoveries import recovery_of
 from projections.replay.view import View
 from projections.reports import characters, pending
 from projections.reports.event_view import EventView, event_view, event_with_id
@@ -68,7 +67,7 @@ def explain_troubles(view: View, records: list[Record]) -> list[Waiting]:
             first = rival_events[rivals[record]]
             reason += (f" {first.author}'s {short_id(first.id)} came first: {first.quoted}.",)
         if event.status is PARTIAL:
-            reason += (" It stands for the others.",)
+            reason += (" It stands for the others. A GM can leave it so, or undo it for all.",)
         troubles.append(Waiting(event, reason, _cures(view, event)))
     return troubles
 
@@ -77,8 +76,8 @@ def _cures(view: View, event: EventView) -> tuple[Action, ...]:
     id = short_id(event.id)
     if event.status is PARTIAL:
         return action("uphold", id), action("undo", id)
-    if (claim := view.awaited_by(event.record)) and (recovery := recovery_of(claim)):
-        return (action("admit", recovery.name),)
+    if claim := view.awaited_by(event.record):
+        return (action("show", short_id(claim.id)),)
     return (action("undo", id),)
 
 

@@ -7,7 +7,7 @@ from cli.app import identity
 from cli.app.home import real_path
 from cli.context import CommandContext
 from cli.parsing.declare import argument, command, option
-from cli.parsing.parameters import Output
+from cli.parsing.parameters import Agreed, Output
 from cli.render.members import SHORT_KEY
 from cli.render.reply import Reply, Verbatim, prose
 from ledger.text import as_text, read_text
@@ -44,8 +44,18 @@ def import_key(
         key = identity.parse_key(environment.ask("Key"), "That")
     else:
         key = identity.parse_key(as_text(sys.stdin.buffer.read(LONGEST + 1), "The key", LONGEST), "That")
-    imported = identity.import_key(environment.home, key, replace)
-    environment.forget_campaign()
+    return _now_signing(context, identity.import_key(environment.home, key, replace))
+
+
+@command("key new", "other", "key new", locked=False, in_scripts=False)
+def new_key(context: CommandContext, agreed: Agreed = None) -> Reply:
+    """Make another key, if yours was stolen. The old one is kept beside it."""
+    context.confirm(agreed, [], "Every campaign will have to admit the new key. Make one?")
+    return _now_signing(context, identity.import_key(context.environment.home, identity.new_key(), replace=True))
+
+
+def _now_signing(context: CommandContext, imported: identity.ImportedKey) -> Reply:
+    context.environment.forget_campaign()
     text = f"You now sign with the key {imported.public[:SHORT_KEY]}."
     if imported.kept:
         text += f" The old one is kept as {imported.kept}."

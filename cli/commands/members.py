@@ -9,9 +9,11 @@ from cli.context import CommandContext
 from cli.parsing import completers
 from cli.parsing.declare import argument, command, option
 from cli.parsing.parameters import Agreed
-from cli.render.members import member_lines, taken_out_lines
+from cli.render.members import member_lines, question_about, taken_out_lines
 from cli.render.reply import Reply, hint
 from cli.render.wording import typed_as
+from ledger.events.joining import Admit
+from ledger.events.recovery import Vote
 
 Person = Annotated[str, argument("The member's whole name.", "NAME", completers.members)]
 
@@ -25,10 +27,10 @@ def join(
 ) -> Reply:
     """Join the table."""
     joined = members.join(context.writer, name, gm, lost_key)
-    next_step = (
-        f"Sync, and wait for: {typed_as('admit', name)}" if joined.is_waiting else "Tell the others: rollbook sync"
-    )
-    return context.reply_to(joined.recorded, {"pending": joined.is_waiting}, [hint(next_step)])
+    next_step = "Tell the others: rollbook sync"
+    if joined.waits_for:
+        next_step = f"Sync, and ask {joined.waits_for} to run: {typed_as('admit', name)}"
+    return context.reply_to(joined.recorded, {"pending": bool(joined.waits_for)}, [hint(next_step)])
 
 
 @command("admit", "writes", "admit Sam", "admit Alex --stolen")
@@ -49,13 +51,16 @@ def remove(context: CommandContext, name: Person, agreed: Agreed = None) -> Repl
 
 
 def _carry_out(context: CommandContext, ruling: members.Ruling, agreed: str | None) -> Reply:
-    """What a ruling would take out of effect is listed first."""
-    listing = list(taken_out_lines(ruling))
-    if ruling.taken_out.ids:
-        context.confirm(agreed, listing, "Go ahead?")
-    reply = context.reply_to(members.record_ruling(context.writer, ruling), {"void": ruling.taken_out.ids})
-    was_shown = context.may_ask and ruling.taken_out.ids
-    return reply if was_shown else Reply(reply.data, [*listing, *reply.blocks])
+    """What a ruling would take out of effect is listed first. A terminal asks about that, and about any removal."""
+    listing, facts = list(taken_out_lines(ruling)), ruling.facts
+    question = question_about(ruling)
+    if question:
+        context.confirm(agreed, listing, question)
+    recorded = members.record_ruling(context.writer, ruling)
+    awaited = members.still_awaited(context.writer.view, facts.key) if isinstance(facts, Admit | Vote) else ""
+    more = [hint(f"It still waits for {awaited}.")] if awaited and not context.dry_run else []
+    reply = context.reply_to(recorded, {"void": ruling.taken_out.ids}, more)
+    return reply if context.may_ask and question else Reply(reply.data, [*listing, *reply.blocks])
 
 
 @command("assign", "writes", "assign Ragnar Alex")

@@ -66,6 +66,7 @@ GROUPS = {
         "reveal": "secrets",
         "key export": "keys",
         "key import": "keys",
+        "key new": "keys",
     },
     "Beyond the terminal": {
         "play": "scripting",

@@ -6,6 +6,7 @@ from cli.app.members import Members, Ruling
 from cli.render.reply import Line, Span, heading, hint, prose
 from cli.render.undo import some_lines
 from ledger import names
+from ledger.events.members import Remove
 from ledger.refusal import counted
 
 # How much of a public key is shown.
@@ -28,9 +29,19 @@ def member_lines(found: Members) -> Iterator[Line]:
         aim = "replace a lost key" if claim.lost_key else "be a GM"
         yield prose((f"{claim.name} waits to {aim}, with key {claim.key[:SHORT_KEY]}", "warn"))
     if voters := [row.name for row in found.members if row.votes]:
-        yield hint(f"Who votes if a GM loses their key: {names.listed(voters)}", indent=0)
+        yield hint(f"Who may vote on another's claim to a GM's seat: {names.listed(voters)}", indent=0)
     if found.former:
         yield hint(f"No longer at the table: {names.listed(found.former)}", indent=0)
+
+
+def question_about(ruling: Ruling) -> str:
+    """What to ask before a ruling, if it is one that deserves a second thought."""
+    facts = ruling.facts
+    if isinstance(facts, Remove) and facts.own:
+        return "Leave the table yourself? That cannot be undone."
+    if isinstance(facts, Remove):
+        return f"Remove {facts.name}? That cannot be undone."
+    return "Go ahead?" if ruling.taken_out.ids else ""
 
 
 def taken_out_lines(ruling: Ruling) -> Iterator[Line]:

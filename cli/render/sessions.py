@@ -53,9 +53,12 @@ def recap_lines(recap: Recap, npcs: set[str]) -> Iterator[Line]:
 
 def _how_they_fared(recap: Recap, who: str) -> str:
     parts = []
-    if uses := recap.skill_uses(who):
-        successes, rolls = sum(use.successes for use in uses), sum(use.rolls for use in uses)
-        parts.append(f"made {successes} of {counted(rolls, 'check')}")
+    results = [outcome.success for outcomes in recap.outcomes.get(who, {}).values() for outcome in outcomes]
+    untargeted = results.count(None)
+    if checks := len(results) - untargeted:
+        parts.append(f"made {results.count(True)} of {counted(checks, 'check')}")
+    if untargeted:
+        parts.append(f"{counted(untargeted, 'roll')} with no target")
     if earned := recap.awarded.get(who):
         parts.append("earned " + ", ".join(f"{skill} {amount}".strip() for skill, amount in earned.items()))
     return "; ".join(parts)

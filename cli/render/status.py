@@ -25,7 +25,7 @@ def waiting_lines(items: list[Waiting]) -> Iterator[Line]:
     for item in items:
         yield listed(item.event, 2, with_author=True)
         yield prose(worded(item.reason), indent=SHORT_ID + 4)
-        yield hint(any_one_of(item.cures), indent=SHORT_ID + 4)
+        yield from (hint(worded((cure,)), indent=SHORT_ID + 4) for cure in item.cures)
 
 
 def _waiting_json(item: Waiting) -> Json:

@@ -7,15 +7,7 @@ from msgspec.structs import replace
 
 from ledger import names
 from ledger.events.campaign import member_name
-from ledger.events.membership import (
-    Membership,
-    Recovery,
-    is_for_gm_seat,
-    key_of,
-    member_with_id,
-    without_claim,
-    without_keys,
-)
+from ledger.events.membership import Membership, Recovery, is_for_gm_seat, key_to_replace, without_claim, without_keys
 from ledger.facts import Link, LoggedEvent, World, shared_event
 from ledger.limits import Name
 from ledger.refusal import Input, Refusal, action, leave_out
@@ -47,8 +39,8 @@ def _require_format_1(table: Table, claim: Claim) -> None:
 def _with_claim_granted(table: Table, key: str, claim: Claim, event: LoggedEvent) -> Table:
     """The table with `key` in place of a member's lost key, or else as the most junior GM."""
     if claim.replaces:
-        lost_key = key_of(table, claim.replaces)
-        person = table.members[lost_key]
+        lost_key, holder = key_to_replace(table, claim.replaces)
+        person = replace(holder, left=False)
         # A key that moved the log to format 2 was not lost.
         if lost_key not in table.movers:
             table = without_keys(table, {lost_key: person})
@@ -88,6 +80,10 @@ class Join(Membership, frozen=True, kw_only=True):
     def _require_promotion(self, author: Member) -> None:
         """A member may join again only as a player who asks, under the same name, to become a GM."""
         cause = f"You are already a member, as {author.name}."
+        if self.replaces == author.id and not author.rank:
+            raise Refusal(
+                f"{cause} This key still works.", ("If it was stolen, first make another: ", action("key new"))
+            )
         if author.rank:
             raise Refusal(cause, ("See the table: ", action("members")))
         if not self.gm or self.replaces or self.name != author.name:
@@ -96,7 +92,7 @@ class Join(Membership, frozen=True, kw_only=True):
     def decide(self, world: World) -> Self:
         if not self.replaces:
             return replace(self, name=member_name(self.name), revokes=())
-        person = member_with_id(world.table, self.replaces)
+        _, person = key_to_replace(world.table, self.replaces)
         claim = Claim(id="", name=person.name, replaces=person.id)
         _require_format_1(world.table, claim)
         needs_no_vote = is_carried(world.table, claim)
@@ -111,7 +107,7 @@ class Join(Membership, frozen=True, kw_only=True):
             return _with_claim_granted(table, event.by, claim, event)
         if self.replaces:
             # This refuses the claim if that member has been removed in the meantime.
-            member_with_id(table, self.replaces)
+            key_to_replace(table, self.replaces)
         if self.gm or self.replaces:
             return replace(table, claims=table.claims | {event.by: claim})
         if event.by in table.members:
@@ -177,18 +173,17 @@ class Admit(Membership, frozen=True, kw_only=True):
             raise Refusal(f"You have already voted for {claim.name}.", ("See who has not: ", action("status")))
         if self.stolen and not claim.replaces:
             raise Refusal(f"{claim.name} asks to be a GM, and has lost no key.", leave_out("stolen"))
-        if self.voids and not (
-            self.stolen and {world.event(id).by for id in self.voids} == {key_of(table, claim.replaces)}
-        ):
+        old_key, holder = key_to_replace(table, claim.replaces) if claim.replaces else ("", None)
+        if self.voids and not (self.stolen and {world.event(id).by for id in self.voids} == {old_key}):
             raise Refusal("Only what a stolen key wrote can be made void.")
-        voids_old_key = carries and claim.replaces and (self.stolen or table.format == 1)
+        voids_old_key = carries and (self.stolen or table.format == 1)
         return replace(
             self,
             name=claim.name,
             carries=carries,
             by_vote=is_for_gm_seat(table, claim),
             replaces=claim.replaces if table.format > 1 else "",
-            revokes=member_with_id(table, claim.replaces).grants if voids_old_key else (),
+            revokes=holder.grants if holder and voids_old_key else (),
         )
 
     def can_be_deferred(self) -> bool:

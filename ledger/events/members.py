@@ -6,18 +6,13 @@ from typing import Any, ClassVar, Self
 from msgspec.structs import replace
 
 from ledger.events.changes import in_play
-from ledger.events.membership import Membership, Recovery, key_of, member_with_id, without_claim, without_keys
+from ledger.events.membership import Membership, Recovery, key_of, leavers, member_with_id, without_claim, without_keys
 from ledger.facts import LoggedEvent, World, shared_event
 from ledger.limits import Name
 from ledger.packs.schema import Pack
 from ledger.refusal import Refusal, action
 from ledger.rights import require_gm, require_member
 from ledger.state import PURSE, TABLE, Member, Table
-
-
-def leavers(table: Table) -> dict[str, Member]:
-    """Those who left of their own accord and can still be removed, by their keys."""
-    return {key: person for key, person in table.former.items() if person.left and table.format > 1}
 
 
 @shared_event

@@ -59,13 +59,30 @@ def member_with_id(table: Table, id: str) -> Member:
     return table.members[key_of(table, id)]
 
 
+def leavers(table: Table) -> dict[str, Member]:
+    """Those who left of their own accord, by their keys. Format 1 does not tell them from those who were removed."""
+    return {key: person for key, person in table.former.items() if person.left and table.format > 1}
+
+
+def key_to_replace(table: Table, id: str) -> tuple[str, Member]:
+    """A member's key, and its holder. A player who has left counts too, since a thief may have done that for them."""
+    present = any(person.id == id for person in table.members.values())
+    for key, person in leavers(table).items():
+        if person.id == id and not (present or person.rank or key in table.members):
+            return key, person
+    return key_of(table, id), member_with_id(table, id)
+
+
 def is_for_gm_seat(table: Table, claim: Claim) -> bool:
-    return bool(claim.replaces and member_with_id(table, claim.replaces).rank)
+    return any(person.rank and person.id == claim.replaces for person in table.members.values())
 
 
 def without_keys(table: Table, leaving: dict[str, Member]) -> Table:
-    """The table with some of one member's keys retired. Their own claim goes too, as does any claim to replace them."""
-    ids = {person.id for person in leaving.values()}
+    """The table with some of one member's keys retired. Their own claim goes too, as does any claim to replace them.
+
+    From format 2 on, a claim to replace a player's key outlasts their leaving.
+    """
+    ids = {person.id for person in leaving.values() if table.format == 1 or person.rank or not person.left}
     return replace(
         table,
         members={key: person for key, person in table.members.items() if key not in leaving},

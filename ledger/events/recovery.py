@@ -48,7 +48,7 @@ class Voters(SeatEvent, frozen=True, kw_only=True):
         return replace(table, voters=tuple(self.members), trusted=tuple(trusted))
 
     def describe(self) -> str:
-        return f"Who votes if a GM loses their key: {listed(self.members.values())}"
+        return f"Who may vote on another's claim to a GM's seat: {listed(self.members.values())}"
 
 
 class Seating(SeatEvent, frozen=True, kw_only=True):

@@ -91,9 +91,16 @@ class View:
             return trouble.problem
         if self.awaited_by(record):
             return ("Its author's claim to a GM's seat lacks the votes. It takes effect once that carries.",)
+        if self.is_disowned(record):
+            return ("It was written with a stolen key.",)
         if Link.CONTESTS in self.graph.links.sources(record):
             return ("The voters were being changed at the same time, so the lost key must be claimed again.",)
         return ("Its author's right to do this was being taken away at the same time.",)
+
+    def is_disowned(self, record: Record) -> bool:
+        """Whether a GM has listed it as the work of a stolen key."""
+        voiders = self.graph.links.sources(record).get(Link.VOIDS, ())
+        return any((Link.VOIDS, record.id) in one.links() and self.status(one) in IN_EFFECT for one in voiders)
 
     def awaited_by(self, record: Record) -> Record | None:
         """The claim to a GM's seat that an event's right rests on, if that claim lacks the votes."""

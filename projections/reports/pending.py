@@ -38,7 +38,7 @@ def _is_settled(view: View, record: Record) -> bool:
     status = view.status(record)
     if status is PARTIAL:
         return any(view.event(later.id).type == "uphold" for later in view.about(record.id))
-    return status is WAITING or view.undone(record.id)
+    return status is WAITING or view.undone(record.id) or view.is_disowned(record)
 
 
 def disputes(view: View) -> list[Record]:

@@ -72,8 +72,9 @@ class Recap(Struct):
         if experience := facts.experience():
             skill, amount, session = experience
             if session in (None, self.number):
-                self.names |= facts.who
-                for who in facts.who.keys() - missed:
+                reached = {who: name for who, name in facts.who.items() if who not in missed}
+                self.names |= reached
+                for who in reached:
                     self.awarded.setdefault(who, Counter())[skill] += amount
 
     def _add_check(self, event: EventView, check: Check) -> None:

@@ -86,6 +86,7 @@ def cases(system):
         *reads("sheet Ragnar --at {middle}", "party --at {middle}", "why Ragnar {skill}", "why Ragnar gold"),
         *reads("diff Ragnar {early} {middle}", "log", "log Ragnar --skill {skill} --result failure", "log --grep rope"),
         *reads("log --session 1", "stats", "stats --at {middle}", "query 'select count(*) from rolls'"),
+        *writes("key new", after=OWN),
         *reads("completion bash", "completion bash --line 'rollbook roll Ragnar C'", "key export"),
         *writes("run {scratch}/few.txt", "init {fresh} --system arg", "demo {fresh}", OWN, after=""),
         Case("sync", "other", "sync", before="roll d6"),

@@ -56,13 +56,14 @@ def test_last_is_never_a_list_of_voters(table):
 def test_a_backdated_claim_waits_and_what_it_did_comes_back_with_the_votes(table):
     gm, al, alex, cy = table
     heir = backdated(gm, "heir", CLAIM, "new Rat --npc", "session start")
-    assert "waiting for Al or Alex" in heir.refused("note hello")
+    assert "waiting for Al and Alex" in heir.refused("note hello")
     status = heir.json("status")
     assert (status["session"], [one["status"] for one in status["conflicts"]]) == (None, ["void", "void"])
-    assert {one["cure"] for one in status["conflicts"] + status["pending"]} == {"rollbook admit Morgan"}
+    assert [one["cure"] for one in status["pending"]] == ["rollbook admit Morgan"]
+    assert "your own request waits" in heir.refused("admit Morgan")
     synced(al, cy)
-    assert "Ask Al or Alex" in cy.refused("admit Morgan")
-    al("admit Morgan")
+    assert "Ask Al and Alex" in cy.refused("admit Morgan")
+    assert "still waits for Alex" in al("admit Morgan")
     assert "already voted" in al.refused("admit Morgan")
     synced(al, alex, heir)
     assert not is_gm(heir)
@@ -226,6 +227,36 @@ def test_replacing_a_players_key_voids_nothing_unless_it_was_stolen(table, optio
     for person in (*synced(gm, alex, laptop), gm.reader()):
         assert gold(person) == left
     assert "no longer speaks" in alex.refused("track Bob gold +1") and laptop("track Bob gold +1")
+
+
+@pytest.mark.parametrize("has_synced", [False, True])
+def test_a_thief_cannot_shake_off_the_owner_by_leaving(table, has_synced):
+    gm, _, alex, _ = table
+    thief = clone(gm, "thief")
+    thief.attempt("key import", alex("key export").encode())
+    thief("track Bob gold +500", "remove Alex", "sync")
+    assert "rollbook key new" in alex.refused("join Alex --lost-key")
+    alex(*["sync"] * has_synced, "key new", "join Alex --lost-key", "sync")
+    gm("sync", "admit Alex --stolen")
+    for person in (*synced(gm, alex, thief), gm.reader()):
+        assert (gold(person), person.json("status")["conflicts"]) == (550 if has_synced else 50, [])
+    alex("track Bob gold +1")
+    assert "no longer speaks" in thief.refused("track Bob gold +1")
+
+
+def test_a_new_key_that_leaves_is_still_answerable_to_the_earlier_one(table):
+    gm, al, alex, _ = table
+    thief = clone(gm, "thief")
+    thief(CLAIM, "sync")
+    for voter in (al, alex):
+        voter("sync", "admit Morgan", "sync")
+    al("sync", "join Al --gm", "sync")
+    thief("sync", "admit Al", "track Bob gold +500", "remove Morgan", "sync")
+    assert "claimed your seat" in gm.attempt("sync").err
+    assert not gm.json("members")["members"][0]["key_replaced"]
+    gm("remove Morgan")
+    synced(gm, al)
+    assert (is_gm(gm), is_gm(al), gold(gm)) == (True, False, 50)
 
 
 def test_a_gms_key_is_never_stolen(table):

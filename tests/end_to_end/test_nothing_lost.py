@@ -116,7 +116,7 @@ def test_an_event_waits_for_its_ancestors(ann):
     alex("join Alex", "sync")
     ann("sync", "track Ann gold +5")
     ann.git("reset -q --hard HEAD~1")
-    assert "will come back" in ann.attempt("party").err and gold(ann) == 10
+    assert "Bring them all back" in ann.attempt("party").err and gold(ann) == 10
     ann("sync")
     alex("sync")
     assert gold(ann) == gold(alex) == 15
@@ -176,9 +176,10 @@ def test_status_counts_what_the_remote_lacks(gm):
     assert gm.json("status")["unshared"] == 0
 
 
+@pytest.mark.parametrize("first_try", ["status", "undo"])
 @pytest.mark.parametrize("meanwhile", ["status", "add -A", "reset -q --hard"])
-def test_an_erased_note_is_nowhere(ann, meanwhile):
-    ann("track Ann gold +5", "note the butler did it", "query 'select 1'")
+def test_an_erased_note_is_nowhere(ann, meanwhile, first_try):
+    ann("track Ann gold +5", "note the butler did it", first_try, "query 'select 1'")
     ann.git(meanwhile)
     assert "butler" not in ann("undo --erase")
     ann.git("commit -q --allow-empty -m play")

@@ -57,3 +57,14 @@ def test_each_filter_of_the_log(ragnar):
     ragnar(f"amend {climb} --skill Endurance --mod 10")
     assert found("--result success --type roll") == [swim, climb]
     assert (found("--skill Endurance --type roll"), found("--skill Climbing --type roll")) == ([climb], [])
+
+
+def test_a_recap_counts_no_roll_without_a_target_as_a_failure(gm):
+    gm(
+        "init --system plain",
+        "session start",
+        "new Tor DEX=2",
+        "roll Tor DEX --dice 20",
+        "roll Tor DEX --vs 5 --dice 9",
+    )
+    assert "made 1 of 1 check; 1 roll with no target" in gm("session end")

@@ -155,3 +155,10 @@ def test_an_erased_note_leaves_the_prompts_history(arg):
     assert exit_code(child) == 0
     history = next(arg.home.glob("campaigns/*/history")).read_text()
     assert ("roll d6" in history, "butler" in history) == (True, False)
+
+
+def test_leaving_the_table_is_asked_about(pair):
+    _, player = pair
+    child = spawn(player, ROLLBOOK, "remove", "Alex")
+    answer(child, ("Leave the table yourself?", "no\r"))
+    assert (exit_code(child), player.json("members")["former"]) == (1, [])
