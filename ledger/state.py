@@ -38,6 +38,8 @@ class Member(Struct, frozen=True):
     assigned: bool = False
     # For a former member, whether they left of their own accord.
     left: bool = False
+    # For a former key, whether it was replaced as lost, which voids nothing that it did.
+    was_lost: bool = False
 
     def outranks(self, other: "Member") -> bool:
         """Whether these are two keys of one GM, and this one already had the seat when the other claimed it."""
@@ -79,6 +81,8 @@ class Table(Struct, frozen=True):
     # The ids of the members who vote on a claim to a GM's key, and of all whom a GM has ever trusted to.
     voters: tuple[str, ...] = ()
     trusted: tuple[str, ...] = ()
+    # The keys that have written such a list.
+    listers: tuple[str, ...] = ()
     # Why only a later Rollbook can read the campaign from here on, if that is so.
     too_new: Message = ()
 

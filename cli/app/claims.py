@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ledger import names
 from ledger.events.joining import Join, is_carried, voters
-from ledger.events.membership import is_for_gm_seat
+from ledger.events.membership import is_for_gm_seat, leavers
 from ledger.facts import Facts, Link, short_id
 from ledger.refusal import Message, Refusal, action
 from ledger.state import Member, Table
@@ -59,6 +59,18 @@ def outranked_claims(view: View, key: str) -> list[OpenClaim]:
     return list(claims.values())
 
 
+def rival_claims(view: View, key: str) -> list[OpenClaim]:
+    """The claims that put another key in this key's seat, where neither had seen the other's."""
+    members = view.table.members
+    holder, found = members.get(key), []
+    for person in members.values():
+        if holder and person is not holder and person.id == holder.id:
+            is_ranked = holder.outranks(person) or person.outranks(holder)
+            if not is_ranked and recovery_of(record := view.event(person.grants[-1])):
+                found.append(_recovery_claim(view, record))
+    return found
+
+
 def reminders(view: View, own_key: Callable[[], str | None]) -> Iterator[Message]:
     """What a GM must be told: that another key claims their seat, and they have not answered."""
     table, waiting = view.table, [claim for claim in waiting_claims(view) if claim.is_for_seat]
@@ -78,6 +90,14 @@ def reminders(view: View, own_key: Callable[[], str | None]) -> Iterator[Message
             "\nIf not: ",
             action("remove", name),
         )
+    for claim in rival_claims(view, key):
+        if key not in claim.answered_by:
+            yield (
+                f"Another key, {claim.key[:8]}, recovered your seat in {short_id(claim.id)}, unaware of yours.\n",
+                "If it is yours: ",
+                action("admit", claim.label),
+                "\nIf not, take away its owner's right to push, and undo what it did.",
+            )
 
 
 def require_not_waiting(view: View, key: str, request: Facts) -> None:
@@ -117,7 +137,11 @@ def _votes_needed(voters: int, in_favour: int) -> int:
 
 
 def _present_voters(table: Table, seat: str) -> list[Member]:
-    return [person for person in table.people().values() if person.id in table.voters and person.id != seat]
+    return [person for id, person in _everyone(table).items() if id in table.voters and id != seat]
+
+
+def _everyone(table: Table) -> dict[str, Member]:
+    return {person.id: person for person in (*leavers(table).values(), *table.members.values())}
 
 
 def _recovery_claim(view: View, record: Record) -> OpenClaim:

@@ -1,6 +1,7 @@
 """Dropping a note for good, as when a secret was typed in the open. It is the one change to a log that is no append."""
 
 import re
+import shutil
 from pathlib import Path
 
 from cli.app import home
@@ -29,7 +30,8 @@ def erase(writer: Writer, ref: str | None = None) -> str:
         return record.id
     # The journal goes first. Were this cut short the other way round, the note would come back.
     ids = {record.id, undo.id} if undo else {record.id}
-    campaign.journal(campaign.cache.head.root).drop(ids)
+    for name in set(campaign.journal(campaign.cache.head.root).drop(ids)) - {campaign.private.name}:
+        shutil.rmtree(campaign.private.with_name(name), ignore_errors=True)
     campaign.close_cache()
     campaign.cache_file.discard()
     _drop_from_history(campaign.private / home.PROMPT_HISTORY, record.facts.text)

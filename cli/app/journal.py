@@ -13,6 +13,7 @@ class Journal:
         """`root` is the id of the campaign's first event, since one folder can hold one campaign after another."""
         # It is not kept beside the cache, which may be deleted.
         self.path = home_folder / "written" / f"{home.name_for(campaign)}-{root}"
+        self._root = root
 
     def exists(self) -> bool:
         return self.path.exists()
@@ -32,5 +33,13 @@ class Journal:
         if self.exists():
             yield from log_files.lines_of(self.path, log_files.stamp(self.path))
 
-    def drop(self, ids: set[str]) -> None:
-        log_files.create(self.path, [text + b"\n" for text in self.lines() if stated_id(text) not in ids])
+    def drop(self, ids: set[str]) -> Iterator[str]:
+        """Take some events out of every journal of the campaign, since its folder may have had other paths.
+
+        It gives the name that stands for each path whose journal had one.
+        """
+        for path in self.path.parent.glob(f"*-{self._root}"):
+            texts = list(log_files.lines_of(path, log_files.stamp(path)))
+            if not ids.isdisjoint(map(stated_id, texts)):
+                log_files.create(path, [text + b"\n" for text in texts if stated_id(text) not in ids])
+                yield path.name.partition("-")[0]

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from cli.app.access import Reader, Recorded, Writer
-from cli.app.claims import OpenClaim, outranked_claims, waiting_claims, waits_for
+from cli.app.claims import OpenClaim, outranked_claims, rival_claims, waiting_claims, waits_for
 from cli.app.undo import SomeEvents, some_events
 from ledger import names
 from ledger.events.joining import Admit, Join
@@ -59,6 +59,7 @@ class Members(Struct, frozen=True):
     members: list[MemberRow]
     waiting: list[ClaimRow]
     former: list[str]
+    former_voters: list[str]  # those who left, and vote until a GM removes them
 
 
 def join(writer: Writer, name: str, as_gm: bool = False, lost_key: bool = False) -> Joined:
@@ -83,7 +84,8 @@ def plan_admission(writer: Writer, name: str, stolen: bool = False) -> Ruling:
     view, key = writer.view, writer.author
     if awaited := key not in view.table.members and still_awaited(view, key):
         raise Refusal("You cannot admit anyone while your own request waits.", f"Sync, and ask {awaited} to run this.")
-    claims = [*waiting_claims(view), *(one for one in outranked_claims(view, key) if key not in one.answered_by)]
+    carried = (*outranked_claims(view, key), *rival_claims(view, key))
+    claims = [*waiting_claims(view), *(claim for claim in carried if key not in claim.answered_by)]
     claim = _named(claims, name, "waiting claim from", ("A player needs no admitting. See: ", action("status")))
     if stolen and claim.is_for_seat:
         cure = "Take away the thief's right to push to the remote, which is the only cure."
@@ -141,7 +143,7 @@ def list_members(reader: Reader) -> Members:
     waiting = [ClaimRow(label, claim.key, claim.is_lost_key) for label, claim in claims.items()]
     present = {person.id for person in table.members.values()}
     former = {person.id: person.name for person in table.former.values() if person.id not in present}
-    return Members(rows, waiting, list(former.values()))
+    return Members(rows, waiting, list(former.values()), [name for id, name in former.items() if id in table.voters])
 
 
 def member_named(view: View, name: str, in_full: bool = True) -> Member:

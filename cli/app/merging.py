@@ -8,16 +8,13 @@ from cli.app.campaign import Campaign
 from cli.app.git import unusable_names
 from cli.app.git.branch import SAFE, Branch, fast_forward
 from cli.app.git.client import Git
-from cli.app.git.upstream import known_upstream
+from cli.app.git.upstream import shared_commit
 from cli.app.unshared import events_beyond
 from ledger import limits
-from ledger.events.deferral import Defer, may_defer
+from ledger.events.deferral import deferrer
 from ledger.refusal import Refusal, action
 from ledger.rights import is_gm
-from projections.reports.overtaking import overtaking_changes
-
-# How many changes one event defers, to stay within the limit on a line.
-MOVES_PER_EVENT = 50_000
+from projections.reports.overtaking import deferrals_due
 
 
 def git_with_hooks(campaign: Campaign) -> Git:
@@ -39,8 +36,7 @@ def merge(campaign: Campaign, branch: Branch, theirs: str) -> None:
 def rename_unusable_files(campaign: Campaign, dry_run: bool) -> dict[str, str]:
     """Finish a merge that such files have stopped, by giving them other names. Returns the new paths by the old."""
     git = Git(campaign.folder)
-    upstream = known_upstream(git, git.branch()) if campaign.safekeeper().has_repository and git.head() else None
-    theirs = git.commit_named(upstream.tracking_ref) if upstream else None
+    theirs = shared_commit(git) if campaign.safekeeper().has_repository and git.head() else None
     if theirs is None or git.is_ancestor(theirs, "HEAD") or not unusable_names.unusable_files(git, theirs):
         return {}
     branch = Branch(campaign.folder)
@@ -59,17 +55,14 @@ def defer_own_changes(campaign: Campaign, git: Git, theirs: str) -> list[str]:
     That takes format 2, which only a GM can bring in, and a place at the table.
     """
     unshared = events_beyond(campaign.present, git, theirs)
-    if not any(record.cells for record in unshared):
+    if not any(record.cells or record.type == "redo" for record in unshared):
         return []
     writer, view = Writer(campaign), campaign.present
     table, key = view.table, writer.author
-    has_place = key in table.members or (key in table.former and table.former[key].left)
-    if not has_place or (table.format == 1 and not is_gm(table, key)):
+    if not deferrer(table, key) or (table.format == 1 and not is_gm(table, key)):
         return []
-    moves = [record.id for record in overtaking_changes(view, unshared, lambda id: may_defer(view, key, id))]
     written = []
-    for start in range(0, len(moves), MOVES_PER_EVENT):
-        facts = writer.decide(Defer(moves=tuple(moves[start : start + MOVES_PER_EVENT])))
-        with writer.recording(facts, may_displace=True) as recorded:
+    for deferral in deferrals_due(view, key, unshared):
+        with writer.recording(writer.decide(deferral), may_displace=True) as recorded:
             written.append(recorded.event.id)
     return written

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from cli.app.git import history, setup
 from cli.app.git.client import Git, git_program
+from cli.app.git.upstream import shared_commit
 from cli.app.git.work_tree import Difference
 from cli.app.journal import Journal
 from cli.app.last_check import Checked, stamps_of
 from cli.app.restoring import Restored, restore
 from ledger.log import files as log_files
-from ledger.log.envelope import Envelope, digest, read
+from ledger.log.envelope import digest
 from ledger.refusal import Message, action, counted
 from projections.cache.file import Damaged
 
@@ -81,11 +82,12 @@ class Safekeeper:
         checked.commit, checked.is_thorough = head, may_fetch and (checked.is_thorough or not since)
 
     def start_journal(self, own_key: Callable[[], str | None]) -> None:
-        """Take a copy of this person's uncommitted events, as after an upgrade or a move of the folder."""
+        """Take a copy of this person's unshared events, as after an upgrade or a move of the folder."""
         if not self.has_repository or self.journal.exists():
             return
-        uncommitted = list(Difference(self.git, self.git.head()).added_lines())
-        key = own_key() if uncommitted else None
-        self.journal.add(text for text in uncommitted if isinstance(line := read(text), Envelope) and line.by == key)
+        key = own_key()
+        author = f'"by":"{key}"'.encode()
+        unshared = Difference(self.git, shared_commit(self.git)).added_lines() if key else ()
+        self.journal.add(text for text in unshared if author in text)
         if key and self.git.head() is None:
             setup.guard_log_bytes(self.git)

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from cli.app import home
+from cli.app import home, identity
 from cli.app.access import Writer
 from cli.app.campaign import Campaign
 from cli.app.committing import commit_log, uncommitted_events
@@ -17,8 +17,10 @@ from cli.app.git.branch import SAFE, Branch
 from cli.app.git.upstream import Upstream
 from cli.app.merging import defer_own_changes, merge
 from cli.app.status import Waiting, explain_troubles
+from cli.app.voters import stage_voters
 from ledger.events.witness import next_turn
 from ledger.refusal import ActionName, Refusal
+from ledger.rights import is_gm
 from projections.cache.file import Damaged
 from projections.replay import ancestry
 from projections.replay.records import NO_IMPACT, by_key
@@ -40,7 +42,7 @@ class Synced(Struct):
     committed: int = 0
     arrived: list[str] = []
     displaced: list[str] = []  # the events that are newly not in effect
-    ids: list[str] = []  # the events that this sync wrote, to defer changes and in witnessed rolls
+    ids: list[str] = []  # the events that this sync wrote, to defer changes, to list voters and in witnessed rolls
     pushed: bool = False
     clones_empty: bool = False  # whether the remote's default branch does not exist
 
@@ -175,6 +177,7 @@ class _Sync:
             ]
         if theirs:
             self.synced.ids += defer_own_changes(campaign, self.git, theirs)
+        self._note_voters()
         self._take_turns()
         self.synced.displaced += [one.id for one in pending.troubles(campaign.present) if one.id not in old_troubles]
         self._commit()
@@ -194,6 +197,14 @@ class _Sync:
         root = self.campaign.cache.head.root
         lines = history.lines_of_commit(self.campaign.folder, theirs)
         return not self.git.log_files(theirs) or any(line.envelope.id == root for line in lines)
+
+    def _note_voters(self) -> None:
+        """Whoever a GM has just seen join may have a vote from now on."""
+        campaign = self.campaign
+        table, key = campaign.present.table, identity.stored_key(campaign.home)
+        if key and table.format > 1 and is_gm(table, key.public) and (id := stage_voters(campaign)):
+            campaign.write()
+            self.synced.ids.append(id)
 
     def _take_turns(self) -> None:
         """Write what this person owes to witnessed rolls."""

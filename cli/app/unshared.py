@@ -2,7 +2,7 @@
 
 from cli.app.access import Reader
 from cli.app.git.client import Git, git_program
-from cli.app.git.upstream import known_upstream
+from cli.app.git.upstream import shared_commit
 from cli.app.git.work_tree import Difference
 from ledger.log.envelope import stated_id
 from projections.cache import queries
@@ -20,6 +20,5 @@ def events_beyond(view: View, git: Git, commit: str) -> list[Record]:
 def count_unshared(reader: Reader) -> int:
     """With no remote, that is all of them."""
     view, git = reader.view, Git(reader.campaign.folder)
-    upstream = known_upstream(git, git.branch()) if git_program() and git.has_repository() else None
-    theirs = git.commit_named(upstream.tracking_ref) if upstream else None
+    theirs = shared_commit(git) if git_program() and git.has_repository() else None
     return len(events_beyond(view, git, theirs)) if theirs else queries.count_in_view(view)

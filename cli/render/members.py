@@ -28,7 +28,7 @@ def member_lines(found: Members) -> Iterator[Line]:
     for claim in found.waiting:
         aim = "replace a lost key" if claim.lost_key else "be a GM"
         yield prose((f"{claim.name} waits to {aim}, with key {claim.key[:SHORT_KEY]}", "warn"))
-    if voters := [row.name for row in found.members if row.votes]:
+    if voters := [row.name for row in found.members if row.votes] + found.former_voters:
         yield hint(f"Who may vote on another's claim to a GM's seat: {names.listed(voters)}", indent=0)
     if found.former:
         yield hint(f"No longer at the table: {names.listed(found.former)}", indent=0)

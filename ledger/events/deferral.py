@@ -10,7 +10,8 @@ from typing import ClassVar
 from ledger.facts import Facts, Link, World, shared_event, short_id
 from ledger.limits import Name
 from ledger.refusal import Refusal, counted
-from ledger.rights import require_member_or_leaver
+from ledger.rights import require_member
+from ledger.state import Member, Table
 
 
 @shared_event
@@ -28,7 +29,7 @@ class Defer(Facts, frozen=True, kw_only=True):
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         """It uses the rights that the changes used, so it is void beside anything that takes those away."""
-        grants = [*require_member_or_leaver(world.table, by).grants[-1:]]
+        grants = [*(deferrer(world.table, by) or require_member(world.table, by)).grants[-1:]]
         for id in self.moves:
             if not may_defer(world, by, id):
                 raise Refusal(f"{short_id(id)} is not a change of its author's that can be moved.")
@@ -42,12 +43,20 @@ class Defer(Facts, frozen=True, kw_only=True):
         return f"Placed {counted(len(self.moves), 'change')} after those that others had synced first"
 
 
+def deferrer(table: Table, key: str) -> Member | None:
+    """A key's holder, if its late changes still count: it is a member's, or has left, or was replaced as lost."""
+    if key in table.members:
+        return table.members[key]
+    person = table.former.get(key)
+    return person if person and (person.left or person.was_lost) else None
+
+
 def may_defer(world: World, by: str, id: str) -> bool:
     """A GM may move their own changes. A player may move theirs to characters that they still have, or to the purse."""
     event = world.event(id)
     if event.by != by or not event.cells or not (facts := world.facts(id)).can_be_deferred():
         return False
-    if require_member_or_leaver(world.table, by).rank:
+    if (author := deferrer(world.table, by)) and author.rank:
         return True
     try:
         return not facts.membership and set(event.grants[1:]) <= {world.character(who).grant for who in event.cells}

@@ -36,14 +36,16 @@ def _require_format_1(table: Table, claim: Claim) -> None:
         raise Refusal("From format 2 on, a GM's key is recovered by a `claim` and a `vote`.")
 
 
-def _with_claim_granted(table: Table, key: str, claim: Claim, event: LoggedEvent) -> Table:
+def _with_claim_granted(
+    table: Table, key: str, claim: Claim, event: LoggedEvent, keeps_its_acts: bool = False
+) -> Table:
     """The table with `key` in place of a member's lost key, or else as the most junior GM."""
     if claim.replaces:
         lost_key, holder = key_to_replace(table, claim.replaces)
         person = replace(holder, left=False)
-        # A key that moved the log to format 2 was not lost.
-        if lost_key not in table.movers:
-            table = without_keys(table, {lost_key: person})
+        # A GM's key that moved the log to format 2 was not lost.
+        if not (person.rank and lost_key in table.movers):
+            table = without_keys(table, {lost_key: replace(person, was_lost=keeps_its_acts)})
     else:
         person = table.members.get(key) or Member(claim.id, claim.name, rank=0, grants=())
         ranks = [other.rank for other in (*table.members.values(), *table.former.values())]
@@ -199,7 +201,7 @@ class Admit(Membership, frozen=True, kw_only=True):
     def change(self, table: Table, event: LoggedEvent) -> Table:
         claim = self.claim(table)
         if self.carries:
-            return _with_claim_granted(table, self.key, claim, event)
+            return _with_claim_granted(table, self.key, claim, event, keeps_its_acts=not self.revokes)
         return replace(table, claims=table.claims | {self.key: claim})
 
     def describe(self) -> str:

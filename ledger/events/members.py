@@ -15,6 +15,11 @@ from ledger.rights import require_gm, require_member
 from ledger.state import PURSE, TABLE, Member, Table
 
 
+def _retired(person: Member, earlier: Member | None, left: bool) -> Member:
+    """A key that had left before keeps the grants of that time too, so that one removal can revoke them all."""
+    return replace(person, grants=(*earlier.grants, *person.grants) if earlier else person.grants, left=left)
+
+
 @shared_event
 class Remove(Membership, frozen=True, kw_only=True):
     """Removes the member with `key`, or turns down the claim that was made with it.
@@ -29,6 +34,11 @@ class Remove(Membership, frozen=True, kw_only=True):
     name: Name = ""
     # Whether the key is the author's, who is leaving.
     own: bool = False
+    # Whether its holder had already left.
+    had_left: bool = False
+
+    def format_needed(self) -> int:
+        return 2 if self.had_left else 1
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if self.own != (by == self.key):
@@ -42,25 +52,30 @@ class Remove(Membership, frozen=True, kw_only=True):
 
     def decide(self, world: World) -> Self:
         table = world.table
-        if leaving := self._leaving(table):
-            grants = (grant for person in leaving.values() for grant in person.grants)
-            return replace(self, name=leaving[self.key].name, revokes=() if self.own else tuple(dict.fromkeys(grants)))
-        claim = table.claims.get(self.key)
-        return replace(self, name=claim.name if claim else "", revokes=())
+        retired = self._retired_keys(table)
+        grants = () if self.own else (grant for person in retired.values() for grant in person.grants)
+        target = retired.get(self.key) or table.claims.get(self.key)
+        had_left = bool(retired) and self.key not in table.members
+        return replace(
+            self, name=target.name if target else "", had_left=had_left, revokes=tuple(dict.fromkeys(grants))
+        )
 
-    def _leaving(self, table: Table) -> dict[str, Member]:
-        """The member's keys, each with all the grants that it ever had. There are none if this turns down a claim."""
+    def _retired_keys(self, table: Table) -> dict[str, Member]:
+        """The keys that stop speaking for the member, and their holders from now on. A claim has none."""
         gone = leavers(table)
-        holders = gone if self.key not in table.members and self.key not in table.claims else table.members
-        if self.key not in holders:
-            return {}
-        target, leaving = holders[self.key], {}
-        for key, person in holders.items():
-            # A GM who leaves does not take along a key that outranks theirs.
-            if key == self.key or (target.outranks(person) if self.own else person.id == target.id):
-                earlier = gone[key].grants if key in gone and holders is not gone else ()
-                leaving[key] = replace(person, grants=(*earlier, *person.grants), left=self.own)
-        return leaving
+        if target := table.members.get(self.key):
+            keys = [key for key, person in table.members.items() if self._takes_along(target, person)]
+            return {key: _retired(table.members[key], gone.get(key), left=self.own) for key in keys}
+        if self.key in gone and self.key not in table.claims:
+            return {key: replace(person, left=False) for key, person in gone.items() if person.id == gone[self.key].id}
+        return {}
+
+    def _takes_along(self, target: Member, person: Member) -> bool:
+        """A removal takes all of a member's keys. A GM who leaves takes only those that they outrank."""
+        return person is target or (target.outranks(person) if self.own else person.id == target.id)
+
+    def is_final(self) -> bool:
+        return self.had_left
 
     def can_be_deferred(self) -> bool:
         return True
@@ -72,9 +87,9 @@ class Remove(Membership, frozen=True, kw_only=True):
         return bool(self.revokes)
 
     def change(self, table: Table, event: LoggedEvent) -> Table:
-        if leaving := self._leaving(table):
-            target, was_present = leaving[self.key], self.key in table.members
-            table = without_keys(table, leaving)
+        if retired := self._retired_keys(table):
+            target, was_present = retired[self.key], self.key in table.members
+            table = without_keys(table, retired)
             if was_present and not any(one.rank and one.id != target.id for one in table.members.values()):
                 raise Refusal(f"{self.name} is the only GM.", ("Admit another first: ", action("admit", "NAME")))
             return table

@@ -42,6 +42,10 @@ class Membership(TableChange, frozen=True, kw_only=True):
         """Whether it has a say in whether a recovery is carried."""
         return False
 
+    def is_final(self) -> bool:
+        """Whether nothing that rests on the grants it revokes can void it in return, however senior their holder."""
+        return False
+
     def changes_voters(self) -> bool:
         """Whether it may change who can vote on a GM's lost key, by the rules of format 1."""
         return False

@@ -9,7 +9,7 @@ from typing import ClassVar, Self
 
 from msgspec.structs import replace
 
-from ledger.events.membership import Membership, Recovery, is_for_gm_seat, member_with_id, without_claim
+from ledger.events.membership import Membership, Recovery, is_for_gm_seat, leavers, member_with_id, without_claim
 from ledger.facts import LoggedEvent, World, shared_event
 from ledger.limits import Name
 from ledger.names import listed
@@ -36,16 +36,22 @@ class Voters(SeatEvent, frozen=True, kw_only=True):
     members: dict[Name, Name]
     # Whether a GM has admitted, assigned or awarded them. Otherwise they have only joined.
     trusted: bool = False
+    # The keys whose claims its author knew of. After a loss is repaired, an event seems to have seen more than it had.
+    claimants: tuple[Name, ...] = ()
 
     def decide(self, world: World) -> Self:
-        return replace(self, members={id: member_with_id(world.table, id).name for id in self.members}, revokes=())
+        known = {one.id: one.name for one in (*leavers(world.table).values(), *world.table.members.values())}
+        if not self.members.keys() <= known.keys():
+            raise Refusal("Only members, and those who have left, can be voters.")
+        return replace(self, members={id: known[id] for id in self.members}, revokes=())
 
     def counts_toward(self, recovery: Recovery, has_seen_it: bool) -> bool:
-        return not has_seen_it
+        return not (has_seen_it and recovery.key in self.claimants)
 
     def change(self, table: Table, event: LoggedEvent) -> Table:
         trusted = dict.fromkeys((*table.trusted, *self.members)) if self.trusted else table.trusted
-        return replace(table, voters=tuple(self.members), trusted=tuple(trusted))
+        listers = dict.fromkeys((*table.listers, event.by))
+        return replace(table, voters=tuple(self.members), trusted=tuple(trusted), listers=tuple(listers))
 
     def describe(self) -> str:
         return f"Who may vote on another's claim to a GM's seat: {listed(self.members.values())}"

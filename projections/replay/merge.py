@@ -63,7 +63,7 @@ def link_lost_rights(graph: EventGraph, record: Record, seen: VectorClock, misse
         theirs = other.facts
         assert isinstance(theirs, Membership)
         if not set(theirs.revokes).isdisjoint(record.metadata.grants):
-            graph.links.add(Link.VOIDS, other, record)
+            _link_voiding(graph, other, record)
         if mine and _recovers_in_format_1(record) and theirs.changes_voters():
             graph.links.add(Link.CONTESTS, other, record)
         if mine and _recovers_in_format_1(other) and mine.changes_voters():
@@ -71,7 +71,16 @@ def link_lost_rights(graph: EventGraph, record: Record, seen: VectorClock, misse
     if mine and mine.revokes:
         for other in graph.ancestry.unseen_by(seen, NO_IMPACT):
             if not set(mine.revokes).isdisjoint(other.metadata.grants):
-                graph.links.add(Link.VOIDS, record, other)
+                _link_voiding(graph, record, other)
+
+
+def _link_voiding(graph: EventGraph, source: Record, target: Record) -> None:
+    from ledger.events.membership import Membership
+
+    facts = target.facts if target.metadata.impact is MEMBERSHIP else None
+    finally_revoked = facts.revokes if isinstance(facts, Membership) and facts.is_final() else ()
+    if not finally_revoked or not any(one.id in finally_revoked for one in graph.links.authorities(source)):
+        graph.links.add(Link.VOIDS, source, target)
 
 
 def link_recoveries(graph: EventGraph, record: Record) -> bool:

@@ -1,13 +1,14 @@
 """Whether each recovery of a GM's seat is carried, among the events that one view holds.
 
-A recovery is decided by evidence: lists of voters, votes, rejections, and moves to format 2. Some evidence rests on
-another recovery, and two recoveries that had not seen each other can each be evidence against the other. So verdicts
-are reached in three rounds. The first ignores such rivals, and each later one goes by the round before. A rival
-therefore counts against a recovery only if nothing counts against the rival.
+A recovery is decided by evidence: lists of voters, votes, rejections, and moves to format 2. Evidence may itself rest
+on another recovery, so verdicts are reached twice. The first time, each recovery heeds only those that it had seen.
+
+The second time it also heeds any rival that has more to show. Rivals are recoveries that had not seen each other, as
+when a claim is backdated to before a GM's real recovery. Where two have as much to show, the log cannot tell which is
+real. Neither then counts against the other, so neither is locked out.
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from msgspec import Struct
@@ -21,8 +22,6 @@ from projections.replay.records import MEMBERSHIP, STANDS, STRUCK, VOID, WAITING
 if TYPE_CHECKING:
     from ledger.events.membership import Recovery
 
-ROUNDS = 3
-
 
 class Verdict(Struct, frozen=True):
     standing: Status
@@ -34,7 +33,6 @@ class Verdict(Struct, frozen=True):
 
 
 NO_RECOVERY = Verdict(STANDS, revokes=True)
-_NOT_CARRIED = Verdict(VOID)
 
 VerdictOn: TypeAlias = Callable[[Record], Verdict]
 
@@ -47,74 +45,110 @@ def recovery_of(record: Record) -> "Recovery | None":
     return record.facts.recovery(record.by) if isinstance(record.facts, Membership) else None
 
 
-def verdicts(
-    links: Links, seen: VectorClock, holds_given: Callable[[VerdictOn, Record], bool]
-) -> dict[Record, Verdict]:
-    """`holds_given` says whether an event would count, under some verdicts."""
-    recoveries = sorted(filter(recovery_of, links.ancestry.within(ancestry.beyond({}, seen), MEMBERSHIP)), key=by_key)
-    last_round: dict[Record, Verdict] = {}
-    for _ in range(ROUNDS):
-        this_round: dict[Record, Verdict] = {}
-        for record in recoveries:
-            # The recoveries that this one had seen come before it, and so are already decided.
-            known = last_round | {one: found for one, found in this_round.items() if _had_seen(record, one)}
-            known.pop(record, None)
-            this_round[record] = _verdict(links, seen, record, partial(_counts, holds_given, known))
-        last_round = this_round
-    return last_round
+class Recoveries:
+    def __init__(self, links: Links, seen: VectorClock, holds_given: Callable[[VerdictOn, Record], bool]) -> None:
+        """`holds_given` says whether an event would count, under some verdicts."""
+        self.links = links
+        self.seen = seen
+        self.holds_given = holds_given
+        changes = links.ancestry.within(ancestry.beyond({}, seen), MEMBERSHIP)
+        # In this order, a recovery comes after all those that it had seen.
+        self.records = sorted(filter(recovery_of, changes), key=by_key)
+        self.first: dict[Record, Verdict] = {}
 
+    def verdicts(self) -> dict[Record, Verdict]:
+        self.first = self._decide_all(with_rivals=False)
+        return self._decide_all(with_rivals=True) if len(self.records) > 1 else self.first
 
-def _counts(holds_given: Callable[[VerdictOn, Record], bool], known: dict[Record, Verdict], evidence: Record) -> bool:
-    """A vote that would also seat the key counts as a vote, whatever becomes of that."""
+    def _decide_all(self, with_rivals: bool) -> dict[Record, Verdict]:
+        found: dict[Record, Verdict] = {}
+        for record in self.records:
+            heeded = {other: verdict for other, verdict in found.items() if _had_seen(record, other)}
+            if with_rivals:
+                heeded |= {other: self.first[other] for other in self.records if self._prevails(other, record)}
+            found[record] = self._verdict(record, heeded)
+        return found
 
-    def verdict_on(recovery: Record) -> Verdict:
+    def _prevails(self, rival: Record, record: Record) -> bool:
+        if _had_seen(record, rival) or _had_seen(rival, record) or rival is record:
+            return False
+        return self._case_against(record, rival) > self._case_against(rival, record)
+
+    def _case_against(self, record: Record, rival: Record) -> tuple[bool, bool]:
+        """Whether a rival's keys removed someone who voted for a recovery, and whether they listed voters."""
+        evidence = self._sources(record, Link.DECIDES)
+        ballots = (one for one in (record, *evidence) if one.type in ("vote", "admit"))
+        removals = (removal for ballot in ballots for removal in self._sources(ballot, Link.VOIDS))
+        lists = (one for one in evidence if one.type == "voters")
+
+        def is_rivals(event: Record) -> bool:
+            return event is not rival and rival in self.links.authorities(event)
+
+        return any(map(is_rivals, removals)), any(map(is_rivals, lists))
+
+    def _counts(self, evidence: Record, record: Record, heeded: dict[Record, Verdict]) -> bool:
+        """Whether some evidence about a recovery is in effect, if only the heeded recoveries can be carried."""
+        standings = {other: verdict.standing for other, verdict in heeded.items()}
+        if evidence.type in ("vote", "reject"):
+            # An answer from a recovered key cannot lock anyone out, so that key need not be among the heeded.
+            others = (one for one in self.links.authorities(evidence) if one in self.first and one is not record)
+            standings = {other: self.first[other].standing for other in others} | standings
+        # A vote that would also seat the key counts as a vote, whether or not it does seat it.
+        standings[evidence] = STANDS
         # No recovery revokes anything here, or it would silence the very key that it claims to be lost.
-        return Verdict(STANDS if recovery is evidence else known.get(recovery, _NOT_CARRIED).standing)
+        return self.holds_given(lambda other: Verdict(standings.get(other, VOID)), evidence)
 
-    return holds_given(verdict_on, evidence)
+    def _verdict(self, record: Record, heeded: dict[Record, Verdict]) -> Verdict:
+        recovery = recovery_of(record)
+        assert recovery
+        in_view = self._sources(record, Link.DECIDES)
+        evidence = sorted((one for one in (record, *in_view) if self._counts(one, record, heeded)), key=by_key)
+        if not recovery.is_format_1 or any(one.type == "format" and not _had_seen(one, record) for one in evidence):
+            return _by_votes(record, recovery, evidence)
+        # In format 1 a recovery is void beside any change of the voters. Once the log has moved on, that is settled,
+        # and only someone who still has the right can reopen it.
+        moves = [one for one in in_view if one.type == "format"]
+        for change in self._sources(record, Link.CONTESTS):
+            is_contested = any(self._sources(one, Link.CONTESTS) for one in self.links.authorities(change))
+            is_before_move = all(_had_seen(move, change) for move in moves)
+            if not is_contested and (is_before_move or self._counts(change, record, heeded)):
+                return Verdict(VOID, revokes=True)
+        return Verdict(STANDS, revokes=True)
 
-
-def _verdict(links: Links, seen: VectorClock, record: Record, counts: Callable[[Record], bool]) -> Verdict:
-    recovery = recovery_of(record)
-    assert recovery
-    in_view = _sources(links, seen, record, Link.DECIDES)
-    evidence = sorted(filter(counts, [record, *in_view]), key=by_key)
-    if not recovery.is_format_1 or any(one.type == "format" and not _had_seen(one, record) for one in evidence):
-        return _by_votes(record, recovery, evidence)
-    # In format 1 a recovery is void beside any change of the voters. Once the log has moved on, that is settled,
-    # and only someone who still has the right can reopen it.
-    moves = [one for one in in_view if one.type == "format"]
-    for rival in _sources(links, seen, record, Link.CONTESTS):
-        is_contested = any(_sources(links, seen, one, Link.CONTESTS) for one in links.authorities(rival))
-        if not is_contested and (all(_had_seen(move, rival) for move in moves) or counts(rival)):
-            return Verdict(VOID, revokes=True)
-    return Verdict(STANDS, revokes=True)
+    def _sources(self, target: Record, kind: Link) -> list[Record]:
+        return [source for source in self.links.sources(target).get(kind, ()) if sees(self.seen, source)]
 
 
 def _by_votes(record: Record, recovery: "Recovery", evidence: list[Record]) -> Verdict:
     from ledger.events.joining import Admit
-    from ledger.events.members import Remove
-    from ledger.events.recovery import Reject, Vote, Voters
+    from ledger.events.recovery import Vote
 
-    lists = [one.facts.members for one in evidence if isinstance(one.facts, Voters)]
-    voters = {id: name for id, name in (lists[-1] if lists else {}).items() if name != recovery.name}
-    was_sent_away = any(isinstance(one.facts, Remove | Reject) for one in evidence)
-    if any(one.type == Reject.type and _had_seen(record, one) for one in evidence):
-        # This is a fresh claim by a key that was turned down before.
-        evidence = [one for one in evidence if not _had_seen(record, one)]
-    rejections = [one for one in evidence if one.type == Reject.type]
+    voters = {id: name for id, name in _voters_in(evidence).items() if name != recovery.name}
+    was_sent_away = any(one.type in ("remove", "reject") for one in evidence)
+    # A key that was turned down before starts afresh with a new claim.
+    is_afresh = any(one.type == "reject" and _had_seen(record, one) for one in evidence)
+    answers = [one for one in evidence if not (is_afresh and _had_seen(record, one))]
+    rejections = [one for one in answers if one.type == "reject"]
     if any(one.metadata.grants[0] in recovery.follows for one in rejections):
         return Verdict(STRUCK)
-    ballots = [one.facts for one in evidence if isinstance(one.facts, Vote | Admit)]
+    ballots = [one.facts for one in answers if isinstance(one.facts, Vote | Admit)]
     votes = frozenset(ballot.voter for ballot in ballots if ballot.voter in voters)
     has_consent = any(isinstance(ballot, Vote) and ballot.as_gm for ballot in ballots)
     if has_consent or 2 * len(votes) > len(voters) or not (voters or was_sent_away):
-        return Verdict(STANDS, False, voters, votes)
-    return Verdict(STRUCK if rejections else WAITING, False, voters, votes)
+        return Verdict(STANDS, voters=voters, votes=votes)
+    return Verdict(STRUCK if rejections else WAITING, voters=voters, votes=votes)
 
 
-def _sources(links: Links, seen: VectorClock, target: Record, kind: Link) -> list[Record]:
-    return [source for source in links.sources(target).get(kind, ()) if sees(seen, source)]
+def _voters_in(evidence: list[Record]) -> dict[str, str]:
+    """The members of the latest lists. Of lists that had not seen each other, those of trusted members prevail."""
+    from ledger.events.recovery import Voters
+
+    latest: dict[Record, Voters] = {}
+    for one in reversed(evidence):
+        if isinstance(one.facts, Voters) and not any(_had_seen(later, one) for later in latest):
+            latest[one] = one.facts
+    lists = [facts for facts in latest.values() if facts.trusted] or list(latest.values())
+    return {id: name for facts in lists for id, name in facts.members.items()}
 
 
 def _had_seen(record: Record, other: Record) -> bool:

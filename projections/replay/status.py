@@ -23,7 +23,7 @@ from projections.replay.records import (
     Status,
     VectorClock,
 )
-from projections.replay.recoveries import NO_RECOVERY, Verdict, VerdictOn, recovery_of, verdicts
+from projections.replay.recoveries import NO_RECOVERY, Recoveries, Verdict, VerdictOn, recovery_of
 
 # The events whose standing is being worked out. Two removals can each void the other, so one that is met again
 # on the way is passed over.
@@ -90,7 +90,7 @@ class Standings:
         if self._supposed_verdict_on:
             return self._supposed_verdict_on(record)
         if record not in self._verdicts:
-            self._verdicts = verdicts(self.links, self.seen, self._holds_given)
+            self._verdicts = Recoveries(self.links, self.seen, self._holds_given).verdicts()
         return self._verdicts[record]
 
     def _work_out(self, record: Record, chain: Chain) -> Status:

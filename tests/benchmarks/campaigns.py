@@ -12,7 +12,6 @@ from cli.app import home, identity
 from cli.app.appender import clock_after, compose
 from ledger.dice.sources import Given, Seeded
 from ledger.events.campaign import Begin
-from ledger.events.deferral import Defer, may_defer
 from ledger.events.registry import enclose, event_class
 from ledger.events.rolls import Mod, Roll, Side
 from ledger.log import files as log
@@ -29,7 +28,7 @@ from projections.replay.lines import run_of
 from projections.replay.log_index import LogIndex
 from projections.replay.records import FAULT
 from projections.replay.store import ReplayStore
-from projections.reports.overtaking import overtaking_changes
+from projections.reports.overtaking import deferrals_due
 
 PACKS = {"arg": "arg", "fangs": "fangs", "plain": "d20"}
 NAMES = ("Ragnar", "Sigrun", "Gru", "Saul", "Mira")
@@ -115,8 +114,8 @@ class Table:
         """As `sync` does, put a writer's unshared changes behind those that were shared first."""
         view, key = writer.view, writer.key.public
         unshared = [view.event(run.lines[0].id) for run in writer.unshared]
-        if moves := overtaking_changes(view, unshared, lambda id: may_defer(view, key, id)):
-            self.write(writer, Defer(moves=tuple(record.id for record in moves)))
+        for deferral in deferrals_due(view, key, unshared):
+            self.write(writer, deferral)
 
     def sync_all(self):
         for writer in self.writers * 2:

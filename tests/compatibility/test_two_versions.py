@@ -225,3 +225,13 @@ def test_what_the_release_wrote_and_never_committed_is_kept_too(table, old):
     gm("party")
     gm.git("reset -q --hard")
     assert gold(gm) == 55
+
+
+def test_a_key_that_moved_the_log_and_became_a_players_can_be_retired(table):
+    gm, al, _ = table
+    al("join Al --gm", "sync")
+    gm("sync", "admit Al", "remove Morgan", "join Morgan", "sync")
+    clone(gm, "laptop")("join Morgan --lost-key", "sync")
+    al("sync", "admit Morgan --stolen", "sync")
+    gm("sync", "party")
+    assert "no longer speaks" in gm.refused("note 'still here'")

@@ -290,3 +290,66 @@ def test_so_do_a_claim_and_its_admission(table):
     laptop("join alex --lost-key", "sync")
     gm("sync")
     assert "whole name" in gm.refused("admit Al")
+
+
+def test_a_senior_gm_who_left_cannot_answer_their_removal_with_one(table):
+    gm, al, *_ = table
+    al("join Al --gm", "sync")
+    gm("sync", "admit Al", "sync")
+    before_leaving = gm.reader("then")
+    gm("remove Morgan", "sync")
+    al("sync", "remove Morgan")
+    before_leaving("track Bob gold +999", "remove Al")
+    al.take_lines_from(before_leaving)
+    assert (is_gm(al), gold(al)) == (True, 50)
+
+
+def test_whoever_the_gm_saw_join_in_a_sync_votes(gm):
+    gm("init --system d20 --me Morgan")
+    publish(gm)
+    clone(gm, "Al")("join Al", "sync")
+    gm("sync")
+    assert clone(gm, "thief").json(CLAIM)["pending"]
+
+
+@pytest.mark.parametrize("afterwards", [[], ["join Alex"], ["join Alex", "remove Alex"]])
+def test_a_voter_who_leaves_votes_until_they_are_removed(pair, afterwards):
+    gm, alex = pair
+    clone(gm, "puppet")("join Puppet", "sync")
+    alex("remove Alex", *afterwards, "sync")
+    gm("sync", "note Goodbye", "sync")
+    assert "ask Alex to" in clone(gm, "heir")(CLAIM)
+    gm("remove Alex", "sync")
+    assert "ask Puppet to" in clone(gm, "later")(CLAIM)
+
+
+def test_leaving_twice_earns_no_vote(table):
+    gm, *_, cy = table
+    cy("remove Cy", "join Cy", "remove Cy", "sync")
+    gm("sync", "note Goodbye", "sync")
+    assert "ask Al and Alex to" in clone(gm, "heir")(CLAIM)
+
+
+def test_a_list_from_the_gms_other_machine_does_not_drop_the_awarded(gm):
+    gm("init --system d20 --me Morgan")
+    publish(gm)
+    clone(gm, "Al")("join Al", "new Ann", "finish Ann --forfeit", "sync")
+    gm("sync")
+    laptop = clone(gm, "laptop")
+    laptop.attempt("key import", gm("key export").encode())
+    gm("award Ann 5")
+    clone(gm, "puppet")("join Puppet", "note one", "note two", "sync")
+    synced(laptop, gm)
+    assert "ask Al to" in clone(gm, "heir")(CLAIM)
+
+
+def test_a_repaired_loss_hides_no_voter_from_a_backdated_claim(gm):
+    gm("init --system d20 --me Morgan", "new Bob", "note one", "note two")
+    publish(gm)
+    thief, al = clone(gm, "thief"), clone(gm, "Al")
+    thief(CLAIM)
+    al.forge("join", {"name": "Al"}, parents=["f" * 32], clock=10)
+    gm.take_lines_from(al)
+    gm("repair", "assign Bob Al", "sync")
+    thief("sync")
+    assert not is_gm(thief)

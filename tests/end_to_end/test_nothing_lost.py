@@ -115,7 +115,7 @@ def test_an_event_waits_for_its_ancestors(ann):
     alex = clone(ann, "alex")
     alex("join Alex", "sync")
     ann("sync", "track Ann gold +5")
-    ann.git("reset -q --hard HEAD~1")
+    ann.git("reset -q --hard HEAD~2")
     assert "Bring them all back" in ann.attempt("party").err and gold(ann) == 10
     ann("sync")
     alex("sync")
@@ -214,3 +214,22 @@ def test_nor_can_an_earlier_note_or_one_that_another_has_built_on(ann):
     alex("join Alex")
     ann.take_lines_from(alex)
     assert "nothing follows it" in ann.refused("undo --erase")
+
+
+def test_an_erased_note_is_gone_from_the_folders_earlier_path_too(ann):
+    ann("note the butler did it")
+    first_path = ann.folder
+    ann.folder = first_path.rename(ann.root / "moved")
+    ann("undo --erase")
+    assert not any(b"butler" in path.read_bytes() for path in ann.home.rglob("*") if path.is_file())
+    ann.folder = ann.folder.rename(first_path)
+    assert "butler" not in ann("log")
+
+
+def test_a_commit_that_was_not_pushed_is_kept_after_the_folder_moves(ann):
+    ann("track Ann gold +5")
+    commit(ann)
+    ann.folder = ann.folder.rename(ann.root / "moved")
+    ann("party")
+    ann.git("reset -q --hard origin/main")
+    assert gold(ann) == 15

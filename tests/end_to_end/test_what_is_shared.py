@@ -140,3 +140,29 @@ def test_a_give_stays_all_or_nothing(table):
     gm("give Ann Bob gold 5")
     synced(gm, al)
     assert gold(gm) == [0, 0]
+
+
+def test_a_replaced_keys_late_change_is_late_too(table):
+    gm, _, alex = table
+    clone(gm, "laptop")("join Alex --lost-key", "sync")
+    gm("sync", "admit Alex", "give purse Ann gold 10", "sync")
+    alex("give purse Bob gold 10", "sync")
+    gm("sync")
+    assert gold(gm) == [10, 0]
+
+
+def test_losing_a_character_does_not_bring_forward_ones_other_late_changes(table):
+    gm, al, alex = table
+    al("note one", "note two", "note three", "give purse Ann gold 10", "track purse rope +1", "sync")
+    alex("track purse gold -10", "track Bob torch +1", "give Bob purse torch 1", "sync")
+    gm("assign Bob Morgan", "sync")
+    assert gold(gm) == [10, 0]
+
+
+def test_a_late_redo_is_a_late_change(table):
+    gm, al, alex = table
+    al("give purse Ann gold 10", "undo", "sync")
+    alex("sync", "give purse Bob gold 10", "sync")
+    al("redo", "sync")
+    gm("sync")
+    assert gold(gm) == [0, 10]

@@ -45,3 +45,9 @@ def known_upstream(git: Git, ref: str | None) -> Upstream | None:
         return upstream_of(git, ref) if ref else None
     except SeveralRemotes:
         return None
+
+
+def shared_commit(git: Git) -> str | None:
+    """The commit that this branch's remote had when it was last fetched, if there is one."""
+    upstream = known_upstream(git, git.branch())
+    return git.commit_named(upstream.tracking_ref) if upstream else None

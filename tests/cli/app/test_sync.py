@@ -49,6 +49,7 @@ def test_a_campaign_in_a_subfolder_of_a_larger_repository(tmp_path):
     gm("track Ragnar gold +1", "sync")
     alex("join Alex", "sync", "verify")
     gm("sync")
+    alex("sync")
     assert alex.everything("--at git:HEAD") == gm.everything()
 
 

@@ -76,7 +76,7 @@ def test_a_gm_replaces_a_players_lost_key_and_revokes_it_only_if_it_was_stolen(g
     admitted = game.do("admit", key=NEW_KEY, voter=id_of(game, GM), stolen=stolen)
     assert (admitted.carries, admitted.by_vote, admitted.revokes) == (True, False, before.grants * stolen)
     assert (id_of(game, NEW_KEY), alex in game.table.members) == (before.id, False)
-    assert replaced_keys(game.table) == [before]
+    assert [person.id for person in replaced_keys(game.table)] == [before.id]
 
 
 def test_in_format_1_a_gms_lost_key_is_replaced_at_once_if_nobody_can_vote(game, alex, format_1):
