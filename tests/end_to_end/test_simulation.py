@@ -53,6 +53,8 @@ class Table:
             commit(person)
             person.git("revert --no-edit HEAD" if way == "revert" else "reset -q --hard HEAD~1", check=False)
             person("repair")
+            # Until what `repair` brought back from history is committed, erasing it calls for another repair.
+            commit(person)
         else:
             person.git(way)
         self.play(person)
@@ -153,6 +155,9 @@ def test_nobody_gains_a_right_without_consent(gm, seed, draw):
 def test_of_two_conflicting_changes_the_first_one_synced_stands(gm, seed, draw):
     table = Table(gm, list(SYSTEMS)[seed % len(SYSTEMS)], draw)
     shared, late_conflicts = {}, 0
+    # Everyone starts by spending the whole purse, so that some changes are sure to conflict.
+    for person, hero in zip(table.people, ("Ann", "Bo", "Ann", "Ann", "Bo"), strict=True):
+        person(f"give purse {hero} gold 9")
     for _ in range(24):
         person = draw.choice(table.people)
         table.play(person)
