@@ -14,6 +14,7 @@ from ledger.events.membership import replaced_keys
 from ledger.events.registry import UNFAMILIAR
 from ledger.facts import SHORT_ID, short_id
 from ledger.log import files as log_files
+from ledger.log.envelope import stated_id
 from ledger.refusal import ActionName, Input, Message, Refusal, action
 from projections.replay.fast import switch
 from projections.replay.reader import LogReader
@@ -56,8 +57,12 @@ def verify(campaign: Campaign, expected: Sequence[str] = ()) -> Verification:
     if not all(re.fullmatch(rf"[0-9a-f]{{{SHORT_ID},}}", id) for id in expected):
         cause = (Input("expect"), f" takes event ids of {SHORT_ID} or more characters.")
         raise Refusal(cause, ("Use the head that ", ActionName("verify"), " printed."))
-    campaign.safekeeper().put_back()
+    keeper = campaign.safekeeper()
     reader, lost = examine(campaign)
+    # Looking the journal up in the replay is quicker than going through the log for it.
+    is_known = reader.graph.ancestry.find
+    if not all(is_known(stated_id(text)) for text in keeper.journal.lines()) and keeper.put_back().back:
+        reader, lost = examine(campaign)
     graph = reader.graph
     troubled = sorted((record for record in reader.replay.troubled if record.status is not WAITING), key=by_key)
     illegal = [record for record in troubled if record.status is FAULT]
