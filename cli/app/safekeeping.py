@@ -25,6 +25,7 @@ class Safekeeper:
         self.git = Git(folder)
         self.journal = journal
         self.tell = tell
+        self._is_journal_new = False
         # With no git on this machine, none can have touched the log.
         self.has_repository = git_program() is not None and self.git.has_repository()
 
@@ -49,7 +50,8 @@ class Safekeeper:
         branch = git.branch()
         own_files = git.own_files("HEAD", "packed-refs", branch or "HEAD", "objects/../reftable/tables.list")
         now = Checked(stamps_of(own_files), last.commit if last else "", last.is_thorough if last else True)
-        if last and not last.has_absent:
+        # A journal that was only now copied from the log has nothing that the log lacks.
+        if self._is_journal_new or (last and not last.has_absent):
             return now, False
         now.refs = digest(git.run("for-each-ref") + (branch or "").encode())
         if last and last.refs == now.refs:
@@ -85,7 +87,7 @@ class Safekeeper:
         """Take a copy of this person's unshared events, as after an upgrade or a move of the folder."""
         if not self.has_repository or self.journal.exists():
             return
-        key = own_key()
+        key, self._is_journal_new = own_key(), True
         author = f'"by":"{key}"'.encode()
         unshared = Difference(self.git, shared_commit(self.git)).added_lines() if key else ()
         self.journal.add(text for text in unshared if author in text)
