@@ -111,12 +111,7 @@ class Writer(Reader):
             require_not_waiting(view, self.author, request)
         request.permit(view, self.author)
         require_format(view.table, request.format_needed())
-        facts = request.decide(view)
-        if view.rules.revision < REVISION and facts.cells(""):
-            from cli.app.upgrading import require_same_under_latest
-
-            require_same_under_latest(view, facts, self.author)
-        return facts
+        return request.decide(view)
 
     def record(self, request: Facts) -> Recorded:
         with self.recording(self.decide(request)) as recorded:
@@ -129,6 +124,10 @@ class Writer(Reader):
         Unless it `may_displace` them, an event that would turn others into conflicts raises `Displaces`.
         """
         note = self.note if note is None else note
+        if self.view.rules.revision < REVISION and facts.cells(""):
+            from cli.app.upgrading import require_same_under_latest
+
+            require_same_under_latest(self.view, facts, self.author)
         cells = () if facts.type == "new" else facts.cells("")
         before = {who: self.view.find_character(who) for who in cells if who != TABLE and not who.startswith(TALLY)}
         if self.dry_run:

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.histories import SYSTEMS, random_line
 from tests.support.release import holds
-from tests.support.table import Person, clone, is_gm, synced
+from tests.support.table import GRU, RAGNAR, Person, clone, is_gm, synced
 
 CLAIM = "join Morgan --gm --lost-key"
 
@@ -235,3 +235,16 @@ def test_a_key_that_moved_the_log_and_became_a_players_can_be_retired(table):
     al("sync", "admit Morgan --stolen", "sync")
     gm("sync", "party")
     assert "no longer speaks" in gm.refused("note 'still here'")
+
+
+@pytest.mark.parametrize(
+    ("system", "lines"),
+    [
+        ("arg", [f"{RAGNAR} --background-points 2", "finish Ragnar --forfeit", "background Ragnar Literacy --class 2"]),
+        ("fangs", [GRU, "finish Gru --forfeit", "mark Gru Climb", "improve Gru Climb", "race Gru", "damage Gru d6"]),
+    ],
+)
+def test_rolls_that_change_a_sheet_work_under_the_old_revision(gm, old, system, lines):
+    old(gm, f"init --system {system}")
+    gm(*lines)
+    assert (gm.json("status")["revision"], gm.json("verify")["ok"]) == (1, True)

@@ -154,10 +154,11 @@ def test_nobody_gains_a_right_without_consent(gm, seed, draw):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_of_two_conflicting_changes_the_first_one_synced_stands(gm, seed, draw):
     table = Table(gm, list(SYSTEMS)[seed % len(SYSTEMS)], draw)
-    shared, late_conflicts = {}, 0
-    # Everyone starts by spending the whole purse, so that some changes are sure to conflict.
-    for person, hero in zip(table.people, ("Ann", "Bo", "Ann", "Ann", "Bo"), strict=True):
-        person(f"give purse {hero} gold 9")
+    first, second = draw.sample(table.people[:3], 2)
+    gifts = [person.id(f"give purse {hero} gold 9") for person, hero in ((first, "Ann"), (second, "Bo"))]
+    synced(first, second)
+    shared = {id: record.status for id, record in replay_of(second).graph.ancestry.records.items()}
+    assert [shared[id] in CONFLICTING for id in gifts] == [False, True]
     for _ in range(24):
         person = draw.choice(table.people)
         table.play(person)
@@ -171,7 +172,5 @@ def test_of_two_conflicting_changes_the_first_one_synced_stands(gm, seed, draw):
             # Only an undo or a ruling may alter what became of an event that was shared before.
             if not any(record.type in ("undo", "redo", "amend") for record in new):
                 assert {id: records[id].status for id in shared} == shared
-            late_conflicts += sum(record.status in CONFLICTING for record in new)
             shared = {id: record.status for id, record in records.items()}
     table.settled()
-    assert late_conflicts
