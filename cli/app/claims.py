@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from ledger import names
 from ledger.events.joining import Join, is_carried, voters
-from ledger.events.membership import is_for_gm_seat, leavers
+from ledger.events.membership import is_for_gm_seat, possible_voters
 from ledger.facts import Facts, Link, short_id
 from ledger.refusal import Message, Refusal, action
 from ledger.state import Member, Table
@@ -137,11 +137,7 @@ def _votes_needed(voters: int, in_favour: int) -> int:
 
 
 def _present_voters(table: Table, seat: str) -> list[Member]:
-    return [person for id, person in _everyone(table).items() if id in table.voters and id != seat]
-
-
-def _everyone(table: Table) -> dict[str, Member]:
-    return {person.id: person for person in (*leavers(table).values(), *table.members.values())}
+    return [person for id, person in possible_voters(table).items() if id in table.voters and id != seat]
 
 
 def _recovery_claim(view: View, record: Record) -> OpenClaim:

@@ -68,6 +68,11 @@ def leavers(table: Table) -> dict[str, Member]:
     return {key: person for key, person in table.former.items() if person.left and table.format > 1}
 
 
+def possible_voters(table: Table) -> dict[str, Member]:
+    """The members and those who have left, by their ids."""
+    return {person.id: person for person in (*leavers(table).values(), *table.members.values())}
+
+
 def key_to_replace(table: Table, id: str) -> tuple[str, Member]:
     """A member's key, and its holder. A player who has left counts too, since a thief may have done that for them."""
     present = any(person.id == id for person in table.members.values())

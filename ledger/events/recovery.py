@@ -9,7 +9,14 @@ from typing import ClassVar, Self
 
 from msgspec.structs import replace
 
-from ledger.events.membership import Membership, Recovery, is_for_gm_seat, leavers, member_with_id, without_claim
+from ledger.events.membership import (
+    Membership,
+    Recovery,
+    is_for_gm_seat,
+    member_with_id,
+    possible_voters,
+    without_claim,
+)
 from ledger.facts import LoggedEvent, World, shared_event
 from ledger.limits import Name
 from ledger.names import listed
@@ -40,10 +47,10 @@ class Voters(SeatEvent, frozen=True, kw_only=True):
     claimants: tuple[Name, ...] = ()
 
     def decide(self, world: World) -> Self:
-        known = {one.id: one.name for one in (*leavers(world.table).values(), *world.table.members.values())}
+        known = possible_voters(world.table)
         if not self.members.keys() <= known.keys():
             raise Refusal("Only members, and those who have left, can be voters.")
-        return replace(self, members={id: known[id] for id in self.members}, revokes=())
+        return replace(self, members={id: known[id].name for id in self.members}, revokes=())
 
     def counts_toward(self, recovery: Recovery, has_seen_it: bool) -> bool:
         return not (has_seen_it and recovery.key in self.claimants)
