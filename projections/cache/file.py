@@ -10,7 +10,7 @@ import msgspec
 from ledger.log import files as log_files
 from ledger.refusal import Refusal, action, counted
 from projections.cache.database import Cache
-from projections.cache.head import Head, save_head
+from projections.cache.head import Head, load_head, save_head
 from projections.cache.invalidation import Appended, appended_ranges, code_version, look_at
 from projections.cache.sealed import SealedFile
 from projections.cache.writer import save
@@ -106,8 +106,8 @@ def require_undamaged(reader: LogReader) -> None:
 
 def _catch_up(db: sqlite3.Connection, folder: Path, progress: Progress) -> Cache | None:
     """The cache, brought up to date, if the log has only grown by sound lines."""
-    (stored,) = db.execute("select value from head").fetchone()
-    head = msgspec.json.decode(stored, type=Head)
+    head = load_head(db)
+    stored = msgspec.json.encode(head)
     db.execute("begin")
     appended = appended_ranges(db, folder, head) if head.code == code_version() else None
     if appended is None:

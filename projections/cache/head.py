@@ -35,5 +35,10 @@ class Head(Struct):
     lost: list[str] = []  # the ids of those parents
 
 
+def load_head(db: sqlite3.Connection) -> Head:
+    (stored,) = db.execute("select value from head").fetchone()
+    return msgspec.json.decode(stored, type=Head)
+
+
 def save_head(db: sqlite3.Connection, head: Head) -> None:
     db.execute("insert or replace into head values (1, ?)", (msgspec.json.encode(head),))

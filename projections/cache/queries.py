@@ -1,6 +1,7 @@
 """The questions that reports ask of the cache's events. Each answers for one view, which may be of the past."""
 
 from collections.abc import Collection, Iterable, Iterator
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import msgspec
@@ -159,8 +160,16 @@ def after(view: View, start: Record) -> Iterator[Record]:
     return filter(view.sees, cache_of(view).select(f"where e.clock > ? {OLDEST_FIRST}", start.clock, keep=False))
 
 
-def in_order(view: View) -> Iterator[Record]:
-    return filter(view.sees, cache_of(view).select(OLDEST_FIRST, keep=False))
+def clock_ranges(view: View, events_each: int) -> list[range]:
+    """Ranges of clocks that cover the view, in order, each with about this many events."""
+    sql = "select clock from events where number % ? = 0 and +clock <= ?"
+    bounds = {clock for (clock,) in cache_of(view).db.execute(sql, (events_each, view.until))}
+    return list(starmap(range, pairwise(sorted({0, *bounds, view.until + 1}))))
+
+
+def in_clock_range(view: View, clocks: range) -> Iterator[Record]:
+    clauses = f"where e.clock >= ? and e.clock < ? {OLDEST_FIRST}"
+    return filter(view.sees, cache_of(view).select(clauses, clocks.start, clocks.stop, keep=False))
 
 
 def in_rows(view: View, first: int, last: int) -> Iterator[Record]:

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate
 from math import lcm, prod
 
@@ -64,11 +65,14 @@ class _Odometer(Dice):
         super().__init__()
         # For each die of the throw, the faces that it has yet to show. It shows the last.
         self.wheels: list[list[int]] = []
+        # How many faces each of those dice has.
+        self.sizes: list[int] = []
 
     def face(self, sides: int) -> int:
         place = len(self.shown)
         if place == len(self.wheels):
             self.wheels.append(list(reversed(faces(sides))))
+            self.sizes.append(len(faces(sides)))
         return self.wheels[place][-1]
 
     def turn(self) -> bool:
@@ -78,6 +82,7 @@ class _Odometer(Dice):
             if self.wheels[-1]:
                 return True
             self.wheels.pop()
+            self.sizes.pop()
         return False
 
 
@@ -86,7 +91,7 @@ def every_fall(throw: Callable[[Dice], Outcome]) -> Iterator[tuple[Outcome, int]
     dice = _Odometer()
     while True:
         outcome = throw(dice)
-        yield outcome, prod([len(faces(sides)) for sides, _ in outcome.faces()])
+        yield outcome, prod(dice.sizes)
         if not dice.turn():
             return
 
@@ -142,7 +147,8 @@ def throws_of(rules: Pack, check: Check, side: Side) -> Chances:
             thrown = [(outcome, 1, falls) for outcome, falls in _every_throw(rules, check, side, bonus)]
         else:
             thrown = [(outcome, chance.numerator, chance.denominator) for outcome, chance in known]
-        ratios += ((outcome, ways * share.numerator, falls * share.denominator) for outcome, ways, falls in thrown)
+        above, below = share.as_integer_ratio()
+        ratios += [(outcome, ways * above, falls * below) for outcome, ways, falls in thrown]
         if len(ratios) > PAIRS:
             raise too_many_outcomes()
     whole = lcm(*{denominator for _, _, denominator in ratios})
@@ -160,7 +166,7 @@ def _rolled_bonuses(check: Check, side: Side) -> dict[int, Fraction]:
 
 
 def _every_throw(rules: Pack, check: Check, side: Side, bonus: int) -> Iterator[tuple[Outcome, int]]:
-    return every_fall(lambda dice: check.throw(rules, side, bonus, dice))
+    return every_fall(partial(check.throw, rules, side, bonus))
 
 
 def _least_first_die(rules: Pack, check: Check, side: Side) -> int | None:

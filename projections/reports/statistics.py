@@ -4,8 +4,10 @@ Every die that fell is counted, struck or not. A check is counted on the terms t
 amendment is made knowing the dice. The rolls of an import that was undone are not counted, as they may come again.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import sqrt
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -21,6 +23,7 @@ from ledger.log.envelope import digest
 from ledger.refusal import Refusal, counted
 from projections.cache import queries
 from projections.cache.database import cache_of
+from projections.cache.in_parts import EVENTS_PER_PART, in_parts
 from projections.replay.records import FAULT, Progress, Record
 from projections.replay.view import View
 from projections.reports import characters
@@ -29,7 +32,7 @@ from projections.reports.fairness import EXPECTED_PER_FACE
 from projections.reports.odds import chances
 
 # The cache keeps the tallies of each run of this many events, so that only the newest are ever counted again.
-EVENTS_PER_TALLY = 512
+EVENTS_PER_TALLY = EVENTS_PER_PART
 OTHERS = "NPCs and the retired"
 UNNAMED = "(no speaker)"
 # The kinds of dice, which are counted apart.
@@ -105,20 +108,52 @@ type Groups = dict[str, dict[str, DiceTally]]
 _decode_tallies = msgspec.json.Decoder(list[tuple[DiceOwner, DiceTally]]).decode
 
 
-def _tally_of(found: Tallies, owner: DiceOwner) -> DiceTally:
-    if owner not in found:
-        found[owner] = DiceTally()
-    return found[owner]
-
-
 def tallies(view: View, progress: Progress) -> Tallies:
-    counter, total = _DiceCounter(view), queries.event_count(view)
-    summed: Tallies = {}
-    for first in range(1, total + 1, EVENTS_PER_TALLY):
-        for owner, tally in counter.count_rows(first, first + EVENTS_PER_TALLY - 1):
-            _tally_of(summed, owner).add(tally)
-        progress(first, total)
+    summed: Tallies = defaultdict(DiceTally)
+    for stored in _tallies_of_runs(view, progress):
+        for owner, tally in _decode_tallies(stored):
+            summed[owner].add(tally)
     return {owner: tally for owner, tally in summed.items() if not owner.batch or view.stands(owner.batch)}
+
+
+def _tallies_of_runs(view: View, progress: Progress) -> Iterator[bytes]:
+    """The encoded tallies of each run of the cache's rows. Those of a run that is full and all in view are kept."""
+    cache, total = cache_of(view), queries.event_count(view)
+    runs = [range(first, first + EVENTS_PER_TALLY) for first in range(1, total + 1, EVENTS_PER_TALLY)]
+    shares = {rows: _share_in_view(view, rows) for rows in runs}
+    stored = {rows: cache.memo(_memo_key(rows)) for rows in runs if shares[rows] == "all"}
+    missing = [rows for rows in stored if stored[rows] is None]
+    fresh: list[bytes] = []
+    for found in in_parts(view, missing, _count_runs):
+        fresh.append(found)
+        progress(len(fresh), len(missing))
+    for rows, found in zip(missing, fresh, strict=True):
+        cache.remember(_memo_key(rows), found)
+        stored[rows] = found
+    yield from filter(None, stored.values())
+    yield from _count_runs(view, [rows for rows in runs if shares[rows] == "some"])
+
+
+def _memo_key(rows: range) -> str:
+    return f"tally {rows.start} {rows.stop}"
+
+
+def _share_in_view(view: View, rows: range) -> Literal["all", "some", "none"]:
+    """How many of a run's rows hold an event that is in view."""
+    is_full = rows[-1] <= queries.event_count(view)
+    if not view.is_past:
+        return "all" if is_full else "some"
+    seen, lanes = view.timeline.seen, queries.lanes_in_rows(view, rows[0], rows[-1])
+    if all(lowest > seen.get(lane, 0) for lane, lowest, _ in lanes):
+        return "none"
+    return "all" if is_full and all(highest <= seen.get(lane, 0) for lane, _, highest in lanes) else "some"
+
+
+def _count_runs(view: View, runs: Sequence[range]) -> Iterator[bytes]:
+    counter = _DiceCounter(view)
+    for rows in runs:
+        found = counter.count(queries.in_rows(view, rows[0], rows[-1]))
+        yield msgspec.json.encode(list(found.items()))
 
 
 def grouped(found: Tallies, label: Callable[[DiceOwner], str | None]) -> Groups:
@@ -158,60 +193,35 @@ class _DiceCounter:
         self.cache = cache_of(view)
         self._chances: dict[bytes, list[float | None]] = {}
 
-    def count_rows(self, first: int, last: int) -> Iterable[tuple[DiceOwner, DiceTally]]:
-        """The tallies of the events in some rows of the cache. They are kept if the rows are full and all in view."""
-        can_keep = last <= self.cache.head.event_count
-        if self.view.is_past:
-            seen, lanes = self.view.timeline.seen, queries.lanes_in_rows(self.view, first, last)
-            if all(lowest > seen.get(lane, 0) for lane, lowest, _ in lanes):
-                return ()
-            can_keep = can_keep and all(highest <= seen.get(lane, 0) for lane, _, highest in lanes)
-        memo = f"tally {first} {last}"
-        if can_keep and (stored := self.cache.memo(memo)):
-            return _decode_tallies(stored)
-        found = list(self._count(queries.in_rows(self.view, first, last)).items())
-        if can_keep:
-            self.cache.remember(memo, msgspec.json.encode(found))
+    def count(self, records: Iterable[Record]) -> Tallies:
+        found: Tallies = defaultdict(DiceTally)
+        records = [record for record in records if record.status is not FAULT and record.type != "amend"]
+        # Reading them all first is quicker than reading and counting by turns.
+        all_facts = list(map(self.view.graph.facts, records))
+        for record, facts in zip(records, all_facts, strict=True):
+            if isinstance(facts, Roll):
+                self._count_roll(found, record, facts)
+            elif isinstance(facts, ImportedRoll):
+                if facts.dice:
+                    found[DiceOwner(facts.who, "", False, facts.batch, facts.speaker)].count_dice(facts)
+            elif isinstance(disclosed := facts.enclosed(), Roll):
+                # Its dice fell under the rules and the name of the event that hid them, or called for them.
+                self._count_roll(found, self.view.graph.subject(record) or record, disclosed)
+            else:
+                for who, outcome in thrown_values(record.id, facts):
+                    found[DiceOwner(who, author_name(record.metadata), facts.has_real_dice())].count_dice(outcome)
         return found
 
-    def _count(self, records: Iterable[Record]) -> Tallies:
-        found: Tallies = {}
-        records = list(records)
-        for record in records:
-            for owner, outcome in self._thrown_values(record):
-                _tally_of(found, owner).count_dice(outcome)
-            if isinstance(old := record.facts, ImportedRoll) and old.dice:
-                _tally_of(found, DiceOwner(old.who, "", False, old.batch, old.speaker)).count_dice(old)
-        for record, roll in filter(None, map(self._dice_shown_by, records)):
-            author = author_name(record.metadata)
-            for who, outcome in zip(roll.rollers(), roll.rolled, strict=False):
-                if outcome.dice:
-                    _tally_of(found, DiceOwner(who, author, roll.entered)).count_dice(outcome)
-            for check in checks_in(roll):
-                chances = self._success_chances(record, check)
-                for side, outcome, chance in zip(check.sides, check.rolled, chances, strict=False):
-                    if chance is not None and outcome.success is not None and outcome.dice:
-                        found[DiceOwner(side.who, author, roll.entered)].count_check(outcome.success, chance)
-        return found
-
-    def _thrown_values(self, record: Record) -> Iterator[tuple[DiceOwner, Outcome]]:
-        if record.type not in THROWING or record.status is FAULT:
-            return
-        facts, author = self.view.graph.facts(record), author_name(record.metadata)
-        for who, outcome in thrown_values(record.id, facts):
-            yield DiceOwner(who, author, facts.has_real_dice()), outcome
-
-    def _dice_shown_by(self, record: Record) -> tuple[Record, Roll] | None:
-        """The roll that an event made known, and the event under whose rules and name its dice fell."""
-        if record.status is FAULT or record.type == "amend":
-            return None
-        facts = self.view.graph.facts(record)
-        if isinstance(facts, Roll):
-            return record, facts
-        disclosed = facts.enclosed()
-        if isinstance(disclosed, Roll) and (subject := self.view.graph.subject(record)):
-            return subject, disclosed
-        return None
+    def _count_roll(self, found: Tallies, record: Record, roll: Roll) -> None:
+        author = author_name(record.metadata)
+        for who, outcome in zip(roll.rollers(), roll.rolled, strict=False):
+            if outcome.dice:
+                found[DiceOwner(who, author, roll.entered)].count_dice(outcome)
+        for check in checks_in(roll):
+            chances = self._success_chances(record, check)
+            for side, outcome, chance in zip(check.sides, check.rolled, chances, strict=False):
+                if chance is not None and outcome.success is not None and outcome.dice:
+                    found[DiceOwner(side.who, author, roll.entered)].count_check(outcome.success, chance)
 
     def _success_chances(self, record: Record, check: Check) -> list[float | None]:
         """The chance that each side had. It is kept in the cache, for each pack and set of terms."""

@@ -13,13 +13,15 @@ from projections.replay.records import FAULT, Record
 from projections.replay.view import View
 from projections.reports.characters import AnyCharacter
 from projections.reports.dropped_dice import dropped_in
-from projections.reports.event_view import EventView
+from projections.reports.event_view import EventView, event_view
 from projections.reports.sessions import sessions
 from projections.reports.sheet import sheet_of
 from projections.reports.statistics import THROWING, thrown_values
 
 # The name of a table, and the values of one row for it.
 type Row = tuple[str, tuple[object, ...]]
+# By the name of each table, some rows for it.
+type Batch = dict[str, list[tuple[object, ...]]]
 
 
 def _listed(numbers: Iterable[int]) -> str:
@@ -37,6 +39,14 @@ class TableRows:
         undone = queries.with_facts(queries.out_of_effect_now(view, "session-start"), StartSession)
         self._sessions = {start.number: (start.number, "", "") for _, start in undone}
         self._sessions |= {one.number: (one.number, one.title, one.date.isoformat()) for one in sessions(view)}
+
+    def by_table(self, rows: Iterable[Row]) -> Batch:
+        """Rows sorted into the wanted tables."""
+        batch: Batch = {table: [] for table in self.wanted}
+        for table, values in rows:
+            if table in batch:
+                batch[table].append(values)
+        return batch
 
     def of_table(self) -> Iterator[Row]:
         """The members and the sessions. A member who replaced a key has one row, for the newer."""
@@ -63,16 +73,27 @@ class TableRows:
             for name, item in one.items.items():
                 yield "items", (one.id, name, item.count, item.skill or None, item.damage, item.armour, item.note)
 
-    def may_come_from(self, record: Record) -> bool:
-        """Most events are plain rolls, which are in few tables."""
-        return record.facts is not None or not self.wanted.isdisjoint(("events", "rolls", "throws"))
-
-    def of_event(self, event: EventView) -> Iterator[Row]:
-        record = event.record
+    def of_events(self, records: Iterable[Record]) -> Iterator[Row]:
+        """Each step is taken for all the events before the next, which is a third quicker than one event at a time."""
+        records = list(records)
+        if self.wanted.isdisjoint(("events", "rolls", "throws")):
+            # Most events are plain rolls, whose records hold no facts. They are in no other table.
+            records = [record for record in records if record.facts]
+        events = [event_view(self.view, record) for record in records]
         if "events" in self.wanted:
-            member, at = self._author(record.by, event.author), event.envelope.at.isoformat()
-            origin = record.id, record.clock, record.type, member, at, self._session(record.session)
-            yield "events", (*origin, event.status_name, event.text, event.note)
+            yield from map(self._in_events, events)
+        if self.wanted != {"events"}:
+            for event in events:
+                yield from self._details(event)
+
+    def _in_events(self, event: EventView) -> Row:
+        record = event.record
+        member, at = self._author(record.by, event.author), event.envelope.at.isoformat()
+        origin = record.id, record.clock, record.type, member, at, self._session(record.session)
+        return "events", (*origin, event.status_name, event.text, event.note)
+
+    def _details(self, event: EventView) -> Iterator[Row]:
+        record = event.record
         if roll := event.roll:
             yield from self._of_roll(event, roll)
         elif isinstance(event.facts, ImportedRoll) and event.status is not FAULT:

@@ -5,22 +5,20 @@ Each is filled only once something asks for it.
 
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import batched
 
 from sqlite_utils import Database
 
 from ledger.state import PURSE
 from projections.cache import queries
 from projections.cache.bulk import insert
-from projections.replay.records import Progress, Record
+from projections.cache.in_parts import EVENTS_PER_PART, in_parts
+from projections.replay.records import Progress
 from projections.replay.view import View
 from projections.reports import characters
-from projections.reports.event_view import event_view
-from projections.reports.table_rows import Row, TableRows
-
-# Rows are held until a table has this many to take.
-BATCH = 512
+from projections.reports.table_rows import Batch, TableRows
 
 _PERSON = {"character": str}
 COLUMNS: dict[str, dict[str, type]] = {
@@ -42,8 +40,8 @@ COLUMNS: dict[str, dict[str, type]] = {
     | {"total": int, "at": str, "source": str, "counts": bool},
     "throws": {"event": str, "character": str, "speaker": str, "dice": str, "sides": str, "dropped": str},
 }
-# The tables whose rows each come from one event.
-OF_EVENTS = [table for table, columns in COLUMNS.items() if "event" in columns]
+# The tables whose rows each come from one event, with the column that holds its id.
+_EVENT_COLUMNS = {table: "event" for table, columns in COLUMNS.items() if "event" in columns} | {"events": "id"}
 _PRIMARY_KEYS = {"members": "id", "sessions": "number", "characters": "id", "events": "id"}
 # The table that each of these columns refers to, wherever it appears.
 _REFERENCES = {
@@ -91,9 +89,16 @@ def fill(connection: sqlite3.Connection, view: View, wanted: set[str], progress:
     db = Database(connection, execute_plugins=False)
     if not db.table_names():
         _create(db)
+    # Ids come in no order, so adding to their index is quick only while it fits in memory. The size is in KiB.
+    connection.execute("pragma cache_size = -16000")
     connection.execute("begin")
-    records = queries.in_order(view) if wanted & {"events", *OF_EVENTS} else ()
-    _load(connection, TableRows(view, wanted), characters.everyone(view), records, progress)
+    if wanted - _EVENT_COLUMNS.keys():
+        _add_people(connection, TableRows(view, wanted), characters.everyone(view))
+    ranges = queries.clock_ranges(view, EVENTS_PER_PART) if wanted & _EVENT_COLUMNS.keys() else []
+    for done, batch in enumerate(in_parts(view, ranges, partial(_rows_in_ranges, wanted))):
+        _insert_all(connection, batch)
+        progress(done, len(ranges))
+    _mark_level(connection, view)
     for table in sorted(wanted):
         for column in sorted(COLUMNS[table].keys() & _REFERENCES.keys()):
             connection.execute(f"create index idx_{table}_{column} on {table} ({column})")
@@ -127,48 +132,40 @@ def extend(connection: sqlite3.Connection, view: View, held: int, progress: Prog
     changes = [record for record in records if record.metadata.impact]
     changed = {who for record in changes for who in (*record.metadata.who, *record.cells)} - {PURSE}
     connection.execute("begin")
-    for table, column in (dict.fromkeys(OF_EVENTS, "event") | {"events": "id"}).items():
+    for table, column in _EVENT_COLUMNS.items():
         connection.executemany(f"delete from {table} where {column} = ?", [(record.id,) for record in records])
     for table in ("attributes", "skills", "counters", "items", "characters"):
         column = "id" if table == "characters" else "character"
         connection.executemany(f"delete from {table} where {column} = ?", [(who,) for who in (*changed, PURSE)])
     connection.execute("delete from members")
     connection.execute("delete from sessions")
-    people = list(filter(None, map(view.find_character, changed)))
-    _load(connection, TableRows(view, tables_held(connection)), people, records, progress)
+    rows = TableRows(view, tables_held(connection))
+    _add_people(connection, rows, list(filter(None, map(view.find_character, changed))))
+    for done, some in enumerate(batched(records, EVENTS_PER_PART, strict=False)):
+        _insert_all(connection, rows.by_table(rows.of_events(some)))
+        progress(done * EVENTS_PER_PART, len(records))
+    _mark_level(connection, view)
     connection.execute("commit")
 
 
-def _load(
-    connection: sqlite3.Connection,
-    rows: TableRows,
-    people: list[characters.AnyCharacter],
-    records: Iterable[Record],
-    progress: Progress,
-) -> None:
-    """Add the rows of the members, the sessions, the purse, and some characters and events."""
-    view = rows.view
-    total, purse = queries.event_count(view), view.find_character(PURSE)
-
-    def event_rows() -> Iterator[Row]:
-        for count, record in enumerate(records):
-            if rows.may_come_from(record):
-                yield from rows.of_event(event_view(view, record))
-            if not count % BATCH:
-                progress(count, total)
-
-    of_characters = rows.of_characters([*people, purse] if purse else people)
-    _insert_all(connection, rows.wanted, chain(rows.of_table(), of_characters, event_rows()))
-    connection.execute(f"pragma user_version = {total}")
+def _add_people(connection: sqlite3.Connection, rows: TableRows, people: list[characters.AnyCharacter]) -> None:
+    """Add the rows of the members, the sessions, the purse and some characters."""
+    purse = rows.view.find_character(PURSE)
+    _insert_all(connection, rows.by_table(rows.of_table()))
+    for some in batched([*people, purse] if purse else people, EVENTS_PER_PART, strict=False):
+        _insert_all(connection, rows.by_table(rows.of_characters(some)))
 
 
-def _insert_all(connection: sqlite3.Connection, wanted: set[str], rows: Iterator[Row]) -> None:
-    batches: dict[str, list[tuple[object, ...]]] = {table: [] for table in wanted}
-    for table, values in rows:
-        if (batch := batches.get(table)) is not None:
-            batch.append(values)
-            if len(batch) == BATCH:
-                insert(connection, f"insert into {table}", batch)
-                batch.clear()
-    for table, batch in batches.items():
-        insert(connection, f"insert into {table}", batch)
+def _rows_in_ranges(wanted: set[str], view: View, ranges: Sequence[range]) -> Iterator[Batch]:
+    rows = TableRows(view, wanted)
+    for clocks in ranges:
+        yield rows.by_table(rows.of_events(queries.in_clock_range(view, clocks)))
+
+
+def _insert_all(connection: sqlite3.Connection, batch: Batch) -> None:
+    for table, rows in batch.items():
+        insert(connection, f"insert into {table}", rows)
+
+
+def _mark_level(connection: sqlite3.Connection, view: View) -> None:
+    connection.execute(f"pragma user_version = {queries.event_count(view)}")

@@ -10,9 +10,10 @@ import pickle
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from itertools import cycle, islice
 from multiprocessing.process import BaseProcess
 from typing import Protocol
 
@@ -61,6 +62,22 @@ def side_job[T](job: Callable[[], T]) -> Iterator[Callable[[], T]]:
             return found
 
         yield result
+
+
+def in_turns[Part, Result](
+    job: Callable[[Sequence[Part]], Iterator[Result]], parts: Sequence[Part], processes: int
+) -> Iterator[Result]:
+    """The same as `job(parts)`, with the parts dealt out among processes. It stops short if one of them fails."""
+    with ExitStack() as running, suppress(*PROCESS_ERRORS):
+        shares = [partial(_send_results, job, parts[first::processes]) for first in range(processes)]
+        pipes = [running.enter_context(in_another_process(share)) for share in shares]
+        for pipe in islice(cycle(pipes), len(parts)):
+            yield pickle.loads(pipe.recv_bytes())
+
+
+def _send_results[Part](job: Callable[[Sequence[Part]], Iterator[object]], parts: Sequence[Part], pipe: Pipe) -> None:
+    for result in job(parts):
+        pipe.send_bytes(pickle.dumps(result))
 
 
 def _send_result(job: Callable[[], object], pipe: Pipe) -> None:

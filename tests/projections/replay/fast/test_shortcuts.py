@@ -33,7 +33,7 @@ def from_worker(monkeypatch):
 
     monkeypatch.setattr(switch, "WORTH_A_PROCESS", 0)
     monkeypatch.setattr(worker, "_decode", noting)
-    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    monkeypatch.setattr("os.process_cpu_count", lambda: 2)
     return batches
 
 
