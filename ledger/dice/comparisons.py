@@ -48,7 +48,7 @@ def _comparison(text: str) -> Comparison:
 
 
 def holds(text: str, value_of: Callable[[str], int]) -> bool:
-    """`value_of` works out a formula."""
+    """Whether a test is true. `value_of` works out each of its formulas."""
     return any(all(one.holds(value_of) for one in alternative) for alternative in parse_test(text))
 
 

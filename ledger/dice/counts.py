@@ -1,4 +1,7 @@
-"""Counted dice that a person may have meant in another way. This is asked of new rolls, and never of logged ones."""
+"""Comparisons that a person may not have meant as a count of successes, such as 2d6>=7 or d100le50+10.
+
+Only new rolls are checked for these. A logged expression keeps the meaning that the parser gives it.
+"""
 
 import re
 from math import ceil
@@ -17,7 +20,7 @@ def counted_pools(text: str) -> list[Pool]:
 
 
 def is_foregone(text: str, pool: Pool) -> bool:
-    """Whether every face of a counted pool meets its threshold, or none does. A name is taken to be in between."""
+    """Whether every face of a counted pool meets its threshold, or none does. False if the threshold uses a name."""
     if variables(pool.threshold):
         return False
     threshold = ceil(Evaluation(text).exact(pool.threshold))
@@ -27,7 +30,7 @@ def is_foregone(text: str, pool: Pool) -> bool:
 def require_no_target(name: str, value: str) -> None:
     """Refuse a character's value whose comparison would count dice, where it must have been meant for the total."""
     node = parse_start(value).node
-    # One die meets a number just when its total does.
+    # With a single die, counting it and comparing its total come to the same thing.
     is_one_die = isinstance(node, Pool) and node.count == 1 and node.compare
     if (comparison := comparison_of_total(value)) and not is_one_die:
         cure = f"Write {name}={value[: comparison.start()]}, and give the target when you roll."
@@ -36,18 +39,23 @@ def require_no_target(name: str, value: str) -> None:
 
 
 def comparison_of_total(text: str) -> re.Match[str] | None:
-    """A comparison is about the total if it follows a sum, or if every face or no face would meet it."""
+    """The comparison in some text that is meant for the total, and not for counting dice, if there is one.
+
+    It is meant for the total if it follows a sum, or if every face or no face would meet it.
+    """
     expression = parse_start(text)
     if after_the_end := _COMPARISON.match(text, expression.end):
         return after_the_end
     counted = [pool for pool in pools(expression.node) if pool.compare]
     if len(counted) != 1 or counted[0].failures:
         return None
-    (pool,), before = counted, text[: counted[0].compare_start]
-    if before.count("(") + before.count("{") > before.count(")") + before.count("}"):
+    (pool,) = counted
+    before = text[: pool.compare_start]
+    is_in_brackets = before.count("(") + before.count("{") > before.count(")") + before.count("}")
+    if is_in_brackets:
         return None
     is_about_total = not isinstance(parse(before), Pool) or is_foregone(text, pool)
-    # The comparison of `cs` always counts, and is no match.
+    # A comparison that is written with `cs` always counts dice, so the pattern does not match it.
     return _COMPARISON.match(text, pool.compare_start) if is_about_total else None
 
 
@@ -57,7 +65,8 @@ def require_clear_counts(text: str, more_cure: str = "") -> None:
     for pool in counted:
         rest = text[pool.compare_end :].strip()
         is_last = pool.start == max(other.start for other in counted)
-        if is_last and rest.startswith(("+", "-", "*", "/", "%")) and ")" not in rest.partition("(")[0]:
+        up_to_next_bracket, _, _ = rest.partition("(")
+        if is_last and rest.startswith(("+", "-", "*", "/", "%")) and ")" not in up_to_next_bracket:
             raise _two_meanings(text, pool, rest, more_cure)
 
 

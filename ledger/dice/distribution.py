@@ -17,14 +17,17 @@ from ledger.refusal import Refusal
 # A chain of explosions has no end, so it is followed until the rest has at most one chance in this many.
 NEGLIGIBLE = 10**12
 # The most steps that one expression may take, which is about a second. A step is one sum of small numbers.
-WORK = 3_000_000
+MOST_STEPS = 3_000_000
 
 # The steps that one use of `operate` counts as.
 OPERATION_COST = 20
 
 
 class Spread(Struct, frozen=True):
-    """A total's chance is its weight over `whole`. With exploding dice the weights add up to a little less."""
+    """A distribution in whole numbers: a total's chance is its weight over `whole`.
+
+    With exploding dice the weights add up to a little less than `whole`.
+    """
 
     weights: dict[Exact, int]
     whole: int
@@ -56,7 +59,7 @@ class _Calculator:
 
     def spend(self, work: int) -> None:
         self.work += work
-        if self.work > WORK:
+        if self.work > MOST_STEPS:
             raise too_many_outcomes()
 
     def spread(self, node: Node) -> Spread:
@@ -99,9 +102,8 @@ class _Calculator:
         """The spread of one of a pool's dice, with its rerolls and explosions."""
         face_weights = _weights_after_rerolls(pool)
         whole = sum(face_weights.values())
-        longest_chain = (
-            2 if pool.explode_once else self.longest_chain(sum(map(face_weights.__getitem__, pool.explode)), whole)
-        )
+        exploding_weight = sum(face_weights[face] for face in pool.explode)
+        longest_chain = 2 if pool.explode_once else self.longest_chain(exploding_weight, whole)
         # The weight of each total, for the chains that have ended and for those that have just exploded.
         ended: Counter[Exact] = Counter()
         exploded: dict[int, int] = {0: 1}
@@ -112,8 +114,10 @@ class _Calculator:
             scale = whole ** (longest_chain - length)
             exploded_again: Counter[int] = Counter()
             for face, face_weight in face_weights.items():
+                if not face_weight:
+                    continue
                 value = scored(worth(pool, face, is_added=length > 1))
-                for total, weight in exploded.items() if face_weight else ():
+                for total, weight in exploded.items():
                     if face in exploding:
                         exploded_again[total + value] += weight * face_weight
                     else:

@@ -131,6 +131,7 @@ class Evaluation:
 
 
 def _roll_and_keep(pool: Pool, count: int, dice: Dice) -> list[list[int]]:
+    """Roll `count` dice, and return the chains of those that are kept. See `_roll_chain`."""
     rolled = []
     for _ in range(count):
         start, chain = len(dice.shown), _roll_chain(pool, dice)
@@ -195,6 +196,8 @@ def validate_expression(text: str) -> None:
 
 
 class _AtBest(Evaluation):
+    """An evaluation that rolls nothing, and takes each die to show its highest face."""
+
     def pool(self, pool: Pool) -> int:
         count, threshold = self.size(pool)
         number_kept, _ = kept(pool, count)

@@ -1,6 +1,7 @@
 """What may follow a pool of dice, in our spelling and in those of Roll20, Foundry and Avrae.
 
-docs/dice.md says where those disagree. A log holds an expression as it was typed, so a spelling's meaning is for good.
+docs/dice.md says where those disagree. A log holds an expression as it was typed, so a spelling's meaning may never
+change.
 """
 
 import operator
@@ -32,7 +33,7 @@ _TESTS: dict[str, Callable[[int, int], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-# How a comparison is stored: its kind, and what is added to its number.
+# For each sign, the `Pool.compare` that it becomes and what is added to its threshold: >6 is stored as ge7.
 _COMPARISONS = {">=": ("ge", 0), "ge": ("ge", 0), ">": ("ge", 1), "<=": ("le", 0), "le": ("le", 0), "<": ("le", -1)}
 _KEEP_SPELLINGS = {"k": "kh", "d": "dl", "ph": "dh", "pl": "dl"}
 
@@ -101,6 +102,7 @@ class ModifierParser:
         typed = scanner.since(found.start())
         if spelling == "r":
             scanner.readings.append(f"{typed} rerolls only once. To go on until another face shows, write r{typed}.")
+        # Format 1 has one reroll for each pool: ro or rr, followed by a face, < or <=.
         if spelling == "r" or was_rerolled or typed[2] in ">=":
             scanner.needs_format_2()
         rerolled = self.pool.reroll | (selected or {self.faces[0]})
@@ -129,6 +131,7 @@ class ModifierParser:
         chosen = [face for face in self.faces if _TESTS[sign](face, number)]
         if spelling == "x" and not sign:
             raise self._explode_or_multiply(start, number, has_that_face=bool(chosen))
+        # Format 1 read d10!>=7 as "explode on 10, then count 7 and up", and old logs hold such text.
         is_count_in_format_1 = spelling in ("!", "e") and sign in (">=", "<=")
         if is_count_in_format_1 and chosen:
             scanner.readings.append(f"Only {self.faces[-1]} explodes, and {sign}{number} then counts the dice.")

@@ -85,7 +85,7 @@ def has_dice(node: Node) -> bool:
 
 
 def counts_successes(node: Node) -> bool:
-    """Whether there are dice, and all of them are counted."""
+    """Whether there are dice, and every pool counts successes instead of adding up its faces."""
     return bool(pools(node)) and all(pool.compare for pool in pools(node))
 
 

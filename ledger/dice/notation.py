@@ -24,7 +24,7 @@ _CLOSERS = {"(": ")", "{": "}"}
 
 class Expression(Struct, frozen=True):
     node: Node
-    # The offset at which it ends, after any spaces.
+    # The offset in the text at which the expression ends, after any spaces.
     end: int
     # The earliest log format that has its notation.
     format: int
@@ -128,7 +128,7 @@ class _Parser(Scanner):
         return ModifierParser(self, Pool(count, sides, start), self.atom).parse()
 
     def with_decimals(self, whole: Node) -> Node:
-        """A number that goes on after a point, as an exact fraction."""
+        """Read any decimals that follow a whole number. They become a division, so that 1.5 stays exact."""
         point = self.take(r"\.([0-9]{1,6})(?![0-9d])")
         if point is None:
             return whole
@@ -166,7 +166,9 @@ class _Parser(Scanner):
             raise refusal_at(self.text, start, f"{function}() takes {wanted}.")
         if function == "round" or len(arguments) > 2:
             self.needs_format_2()
-        return Operation(function, (arguments[0],), start) if len(arguments) == 1 else _fold(function, arguments, start)
+        if len(arguments) == 1:
+            return Operation(function, (arguments[0],), start)
+        return _pairwise_calls(function, arguments, start)
 
     def one_of_group(self, sums: list[Node], start: int) -> Node:
         """The highest or the lowest of several rolls, as in {d8!,d6!}kh1."""
@@ -175,7 +177,7 @@ class _Parser(Scanner):
             cure = "Keep the highest or the lowest, as in {d8,d6}kh1. For a sum, use round brackets and no commas."
             raise refusal_at(self.text, start, "A group must have several rolls, and keep one of them.", cure)
         self.needs_format_2()
-        return _fold("min" if keep[1].lower() == "l" else "max", sums, start)
+        return _pairwise_calls("min" if keep[1].lower() == "l" else "max", sums, start)
 
     def bracketed(self) -> list[Node]:
         """Sums with commas between them and brackets around them."""
@@ -194,6 +196,6 @@ class _Parser(Scanner):
         return sums
 
 
-def _fold(function: str, operands: list[Node], start: int) -> Node:
-    """A function of two, applied to any number of operands."""
+def _pairwise_calls(function: str, operands: list[Node], start: int) -> Node:
+    """An `Operation` has at most two operands, so max(a, b, c) becomes max(max(a, b), c)."""
     return reduce(lambda left, right: Operation(function, (left, right), start), operands)

@@ -23,12 +23,12 @@ def written_out(text: str, values: Mapping[str, int]) -> str:
 
 @lru_cache(maxsize=4096)
 def _written_out(text: str, pairs: tuple[tuple[str, int], ...]) -> str:
-    """Replay asks for the same few at every attack."""
+    """This is cached because replay writes out a weapon's damage at every attack."""
     values = dict(pairs)
     text = with_sizes(text, values)
     spelling = Evaluation(text, values).spelling
     for variable in variables(parse(text)):
-        spelling(variable)
+        spelling(variable)  # Refuses a name that has no value.
     text = with_numbers(text, values)
     validate_expression(text)
     return text
@@ -39,7 +39,7 @@ def has_named_size(text: str) -> bool:
 
 
 def with_sizes(text: str, values: Mapping[str, int]) -> str:
-    """An expression with a number of sides for each die that has a formula for those."""
+    """An expression in which each die like d(hit_die) has become one like d8."""
     return _DIE_OF_NAMED_SIZE.sub(lambda die: f"d{evaluate(die[1], values)}", text)
 
 
@@ -56,8 +56,9 @@ def with_numbers(text: str, values: Mapping[str, int]) -> str:
         name = variable.name if variable.name in values else names.same(variable.name, values)
         if name is not None:
             before, after = text[: variable.start], text[variable.start + len(variable.name) :]
-            is_clear = values[name] >= 0 and not before.endswith(tuple("<>="))
-            text = before + (str(values[name]) if is_clear else f"({values[name]})") + after
+            # After a comparison, as in x>=TN, bare digits could be read as the faces that explode.
+            needs_brackets = values[name] < 0 or before.endswith(("<", ">", "="))
+            text = before + (f"({values[name]})" if needs_brackets else str(values[name])) + after
     return _SUMMED_COUNT.sub(lambda count: str(max(0, evaluate(count[1]))), text)
 
 

@@ -16,11 +16,13 @@ def refusal_at(
 
 
 def choose_between(meanings: dict[str, str]) -> str:
-    """The cure for text that could be read in several ways. It is given how to write each, by what that does."""
+    """The cure for ambiguous text. `meanings` maps each thing that it could mean to the way to write that."""
     return "\n".join(f"To {meaning}, write '{text}'." for meaning, text in meanings.items())
 
 
 class Scanner:
+    """A place in some text, and what has been noted about the text before it. The parsers share one."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.place = 0

@@ -31,10 +31,10 @@ class Dice:
         return face
 
     def turn_to(self, purpose: int) -> None:
-        """Note that the next dice are for a check's nth rolled modifier, or with 0 for the check itself."""
+        """A hook for subclasses: the next dice are for a check's nth rolled modifier, or with 0 for the check."""
 
     def drop(self, places: range) -> None:
-        """Note that the faces at these places in `shown` do not count."""
+        """A hook for subclasses: the faces at these places in `shown` were rerolled or dropped."""
 
     def take(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
         """The faces rolled since the last take, and the sides of their dice. The sides are empty if all are d20s."""
@@ -72,7 +72,7 @@ class Seeded(Dice):
 
 
 class Repeated(Dice):
-    """Faces that have just been rolled, once more. When they run out, the `rest` are rolled."""
+    """Dice that show the faces in `first`, and after those are rolled by `rest`."""
 
     def __init__(self, first: Iterable[int], rest: Dice) -> None:
         super().__init__()
@@ -127,6 +127,7 @@ class Given(Dice):
         cause = f"The roll takes {counted(self.used, 'die', 'dice')}, not {len(self.given)}."
         if not self.used:
             raise Refusal(cause, leave_out(self.option.name))
+        # A real d100 is two dice, and people may type them as two faces, such as 70,3.
         *_, tens, units = (0, *self.given)
         if self.last_sides == 100 and len(self.given) == self.used + 1 and tens % 10 == 0 and 0 <= units < 10:
             raise Refusal(cause, f"Give a d100 as one number, such as {tens % 100 + units or 100}.")
