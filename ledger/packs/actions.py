@@ -11,12 +11,12 @@ from ledger.dice.rewriting import names_in_dice
 from ledger.limits import Formula, Name, Number, Text
 from ledger.packs.section import Section
 
-# As the name of a skill, the one that the action is given.
+# In `check` and `add`, this name stands for the skill that the user types after the action.
 IT = "it"
 # What formulas may use besides a character's own numbers. These come with the request:
 # the value of that skill and whether it is marked, the number that was given, and the sum of the modifiers.
 VALUE, MARKED, N, MOD = "value", "marked", "n", "mod"
-# These come from the latest step that rolled, or from the action's check.
+# These come from the latest step that rolled, or from the action's check. Each is 0 until then.
 FROM_ROLL = {"roll": 0, **face_numbers.BLANK}
 FROM_CHECK = {"natural": 0, "total": 0, "margin": 0, "success": 0, **face_numbers.BLANK}
 RESERVED = (VALUE, MARKED, N, MOD, *FROM_ROLL, *FROM_CHECK)
@@ -32,15 +32,17 @@ class Step(Section, frozen=True, omit_defaults=True):
     fill: tuple[Name, ...] = ()
     set: dict[Name, Formula] = {}
     add: dict[Name, Formula] = {}
-    # Conditions.
+    # The conditions that begin, and those that end.
     begin: tuple[Name, ...] = ()
     end: tuple[Name, ...] = ()
     # Whether the given skill is marked afterwards.
     mark: bool | None = None
 
     def names_used(self) -> Iterator[str]:
-        yield from names_in_test(self.when) if self.when else ()
-        yield from names_in_dice(self.roll) if self.roll else ()
+        if self.when:
+            yield from names_in_test(self.when)
+        if self.roll:
+            yield from names_in_dice(self.roll)
         for formula in (*self.set.values(), *self.add.values()):
             yield from names_in(formula)
 
@@ -60,7 +62,7 @@ class ActionRule(Section, frozen=True, omit_defaults=True, dict=True):
 
     @cached_property
     def names_used(self) -> list[str]:
-        """Folded."""
+        """Every name that the action's formulas use, once each and as `names.fold` spells it."""
         needed = names_in_test(self.needs) if self.needs else ()
         used = (*needed, *(name for step in self.steps for name in step.names_used()))
         return list(dict.fromkeys(map(names.fold, used)))
@@ -72,7 +74,7 @@ class ActionRule(Section, frozen=True, omit_defaults=True, dict=True):
         return self.changes_skill() or self.check == IT or VALUE in self.names_used or MARKED in self.names_used
 
     def left_to_dice(self) -> set[str]:
-        """What its steps add to by an amount that depends on dice."""
+        """The counters and values in `add` whose amount, or whose step's test, depends on dice."""
         found = set()
         for step in self.steps:
             for name, formula in step.add.items():

@@ -1,7 +1,5 @@
 """House rules: applying the changes in a file to the built-in pack that it extends."""
 
-from typing import Any
-
 from msgspec import Struct
 
 from ledger import names
@@ -34,7 +32,7 @@ def extend(base: Toml, changes: Toml, key: str = "") -> Toml:
     return merged
 
 
-def _merge(base: Any, change: Any, key: str) -> Any:
+def _merge(base: object, change: object, key: str) -> object:
     if not isinstance(change, dict):
         return change
     if isinstance(base, list):
@@ -42,7 +40,7 @@ def _merge(base: Any, change: Any, key: str) -> Any:
     return extend(base if isinstance(base, dict) else {}, change, key)
 
 
-def _edit_list(items: list[Any], change: Toml, key: str) -> list[Any]:
+def _edit_list(items: list[object], change: Toml, key: str) -> list[object]:
     edits = conform(change, _ListEdits, key, {})
     item_names = [str(item) for item in items]
     removed = [_item_to_remove(str(written), item_names, key) for written in edits.get("remove", ())]

@@ -5,7 +5,6 @@ import tomllib
 import unicodedata
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import tomli_w
@@ -42,11 +41,18 @@ def read_toml(path: Path) -> Toml:
 
 def _typographic_cure(text: str, error: str) -> str | None:
     """If the line that an error names has a word processor's quote, dash or space, say which."""
-    lines, place = text.split("\n"), re.search(r"at line (\d+), column (\d+)", error)
-    line, column = (lines[int(place[1]) - 1], int(place[2]) - 1) if place else (text.rstrip().rpartition("\n")[2], 0)
+    if place := re.search(r"at line (?P<line>\d+), column (?P<column>\d+)", error):
+        line = text.split("\n")[int(place["line"]) - 1]
+        column = int(place["column"]) - 1
+    else:
+        # The error is at the end of the document.
+        line = text.rstrip().split("\n")[-1]
+        column = 0
     # A curly quote may have been meant to close some text, and then the error comes at the end of the line.
     for mark in line[column:] or reversed(line):
-        if not mark.isascii() and (plain := names.loose(f"a{mark}a")[1:-1]) in ('"', "'", "-", " "):
+        # The letters on either side keep `loose` from stripping a space.
+        plain = names.loose(f"a{mark}a")[1:-1]
+        if not mark.isascii() and plain in ('"', "'", "-", " "):
             wanted = "a plain space" if plain == " " else f"a plain {plain}"
             return f"It has a {unicodedata.name(mark).lower()} (U+{ord(mark):04X}) there. Replace that with {wanted}."
     return None
@@ -106,8 +112,9 @@ def _checked_pack(document: Toml, base: Toml, in_force: Pack | None) -> Pack:
 
 
 def with_fight_rules(pack: Pack, base: Toml | None = None) -> Pack:
-    """A pack that lacks the sections on damage and fights gets those of the built-in `base`, or of its namesake.
+    """The pack, with any [damage] or [fight] section that it lacks taken from a built-in pack.
 
+    That is `base` if it is given, or else the built-in pack of the same name, or else the system's own.
     A key that does not fit the pack, as when house rules have dropped the skill that it names, is left out.
     """
     if pack.damage and pack.fight:
@@ -142,8 +149,7 @@ def to_toml(value: object) -> str:
     return tomli_w.dumps(_without_none(msgspec.to_builtins(value)))
 
 
-def _without_none(node: Any) -> Any:
+def _without_none(table: Toml) -> Toml:
     """TOML has no None, so a key that holds it is left out."""
-    if isinstance(node, dict):
-        return {key: _without_none(item) for key, item in node.items() if item is not None}
-    return node
+    present = {key: item for key, item in table.items() if item is not None}
+    return {key: _without_none(item) if isinstance(item, dict) else item for key, item in present.items()}

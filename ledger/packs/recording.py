@@ -46,6 +46,7 @@ def _without_defaults(node: object) -> object:
 
 
 def unpack(recorded: bytes | Raw) -> Pack:
+    """Decode a recorded pack. Raises `NeedsUpgrade` if only a later Rollbook can read it."""
     heading = msgspec.json.decode(recorded, type=_Heading)
     require_known_revision(heading.revision)
     if heading.system not in NAMES:

@@ -22,7 +22,7 @@ ANY_GAUGE = "*"
 
 
 class Gauge(Section, frozen=True, omit_defaults=True, rename={"lasts_while": "while"}):
-    """How a counter behaves, where that is not the usual."""
+    """How a counter behaves, if it does not simply start at its maximum and move freely below that."""
 
     # A loss stops here. One that is `spent` refuses a loss that it cannot pay, and so stops at 0.
     lowest: Number | None = None
@@ -40,6 +40,7 @@ class Gauge(Section, frozen=True, omit_defaults=True, rename={"lasts_while": "wh
     lasts_while: Formula | None = None
 
     def floor(self) -> int | None:
+        """The lowest value that the counter can have, if there is one."""
         return 0 if self.lowest is None and (self.spent or self.fills or not self.stacks) else self.lowest
 
     def starts_full(self) -> bool:
@@ -61,7 +62,7 @@ class State(Section, frozen=True, omit_defaults=True):
 class DamageRule(Section, frozen=True, kw_only=True):
     # What a blow of D through armour A takes from each counter.
     losses: dict[Name, Formula] = {}
-    # What stands in for A: a formula of the target's values, and of their armour as A.
+    # A formula for the A in `losses`. It may use the target's values, and A for the armour that they have.
     armour: Formula | None = None
     # The worst state comes first.
     states: tuple[State, ...] = ()
@@ -94,7 +95,8 @@ class Pack(Section, frozen=True, kw_only=True):
     # The counters that every character has, each with the formula for its maximum.
     counters: dict[Name, Formula] = {}
     gauges: dict[Name, Gauge] = {}
-    # The formula of the same name is looked up here: each entry holds from the number that is its key.
+    # The result of a counter's or a derived value's formula is looked up in the table of its name, if there is one.
+    # In { 1 = 2, 5 = 3 }, the results 1 to 4 give 2, and 5 and up give 3.
     tables: dict[Name, dict[Name, Number]] = {}
     actions: dict[Name, ActionRule] = {}
     # Which way a formula's fraction goes.
@@ -122,13 +124,15 @@ class Pack(Section, frozen=True, kw_only=True):
         if name not in self.tables:
             return number
         reached = [(int(start), entry) for start, entry in self.tables[name].items() if int(start) <= number]
-        return max(reached)[1] if reached else 0
+        _, entry = max(reached, default=(0, 0))
+        return entry
 
     def may_have_table(self) -> Collection[str]:
+        """The names that are allowed in `tables`."""
         return self.counters
 
     def is_rolled(self, name: str) -> bool:
-        """Whether people roll this one of a character's skills and values, as they do not an armour class."""
+        """Whether people roll the skill or value of this name. An armour class, for one, is never rolled."""
         return True
 
     def can_change(self, skill: str) -> bool:

@@ -22,6 +22,7 @@ from ledger.refusal import Refusal
 
 @contextmanager
 def under_key(key: str) -> Iterator[None]:
+    """Put a TOML key in front of any refusal that is raised inside."""
     try:
         yield
     except Refusal as refusal:
@@ -36,7 +37,7 @@ def require_test(key: str, test: str | None, sample: Mapping[str, int]) -> None:
 
 
 def require_dice(key: str, dice: str, sample: Mapping[str, int]) -> None:
-    """The dice may use the names in `sample`, even for their number of sides."""
+    """Refuse a formula that rolls no dice. It may use the names in `sample`, even for a die's number of sides."""
     with under_key(key):
         dice = with_numbers(dice, {name: max(2, value) for name, value in sample.items()}) if sample else dice
     require_formula(key, dice, sample, dice=True)
@@ -47,7 +48,10 @@ def require_dice(key: str, dice: str, sample: Mapping[str, int]) -> None:
 def require_sound_sections(
     rules: Pack, values: Mapping[str, int], skills: Collection[str], pools: Collection[str] = ()
 ) -> None:
-    """`values` are those of a blank character, and `skills` what they can roll. An action may also use the `pools`."""
+    """Refuse a mistake in a pack's gauges, damage, fight or actions.
+
+    `values` are those of a blank character, and `skills` what they can roll. An action may also use the `pools`.
+    """
     counters = [name for name in (*rules.counters, *rules.gauges) if name != ANY_GAUGE]
     counters += rules.damage.losses if rules.damage else ()
     _check_gauges(rules, values, counters)
@@ -58,11 +62,12 @@ def require_sound_sections(
 
 
 def with_counters(values: Mapping[str, int], counters: Collection[str]) -> dict[str, int]:
+    """Sample values for trying a formula, with a 1 added for each counter and for its maximum."""
     return {**values, **dict.fromkeys(counters, 1), **{f"{counter} max": 1 for counter in counters}}
 
 
 def require_sound_tables(rules: Pack) -> None:
-    """This comes before any other check, since values are worked out through tables."""
+    """Refuse a malformed table. Call this before any other check, since those work out values through tables."""
     for name, table in rules.tables.items():
         require_name("tables", name, rules.may_have_table(), "derived value or counter")
         if not table:
