@@ -13,18 +13,21 @@ from ledger.state import Character
 from ledger.systems.protocol import Prospect
 
 # With more skills than this to choose from, an action is offered once.
-LISTED = 4
+MOST_SKILLS_LISTED = 4
 
 
 def action_prospects(rules: Pack, character: Character[Any], skills: Iterable[str]) -> Iterator[Prospect]:
-    """An action that takes a skill is offered for each of these that it can be done with."""
+    """How near a character is to each action that has `progress` set.
+
+    An action that takes a skill is offered once for each of the `skills` that it can be done with.
+    """
     for name, rule in rules.actions.items():
         if not rule.progress:
             continue
-        have, need, counted = _standing(rules, name, character)
+        have, need, counted = _have_and_need(rules, name, character)
         choices = [[skill] for skill in skills] if rule.takes_skill() else [[]]
         ready = [choice for choice in choices if _can_do(rules, name, character, *choice)]
-        if len(ready) > LISTED and MARKED not in rule.names_used:
+        if len(ready) > MOST_SKILLS_LISTED and MARKED not in rule.names_used:
             ready = [["SKILL"]]
         for choice in ready:
             yield Prospect(
@@ -43,10 +46,14 @@ def _can_do(rules: Pack, name: str, character: Character[Any], skill: str = "") 
     return True
 
 
-def _standing(rules: Pack, name: str, character: Character[Any]) -> tuple[int | None, int | None, str]:
+def _have_and_need(rules: Pack, name: str, character: Character[Any]) -> tuple[int | None, int | None, str]:
     """For a test that starts like `XP >= 300`: what they have, what it takes, and what is counted."""
     needs = rules.actions[name].needs
-    if needs is None or (first := parse_test(needs)[0][0]).sign != ">=":
+    if needs is None:
+        return None, None, ""
+    first_alternative, *_ = parse_test(needs)
+    first, *_ = first_alternative
+    if first.sign != ">=":
         return None, None, ""
     numbers = numbers_for(rules, character, map(names.fold, names_in_test(needs)), "") | {N: 1, MOD: 0}
     return rules.value_of(first.left, numbers), rules.value_of(first.right, numbers), first.left.replace("_", " ")

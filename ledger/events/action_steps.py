@@ -1,6 +1,7 @@
-"""Going through the steps of an action, and applying what they come to.
+"""Running the steps of an action, and applying their effects to a character.
 
-What they come to is kept as an outcome's effects, under keys like "add HP". The first word is a `Step`'s own key.
+The effects are logged in `Outcome.effects`, under keys like "add HP". The first word of a key, its verb, is a field of
+`Step`, or else "unmark".
 """
 
 from collections import Counter
@@ -26,7 +27,7 @@ from ledger.events.counters import (
     with_value,
 )
 from ledger.events.registry import event_class
-from ledger.events.rolls import Outcome
+from ledger.events.rolls import Outcome, dice_and_sides
 from ledger.packs.actions import FROM_ROLL, IT, Step
 from ledger.packs.schema import Pack
 from ledger.refusal import Refusal
@@ -36,8 +37,13 @@ from ledger.state import Character, Condition
 def run_steps(
     rules: Pack, steps: Sequence[Step], numbers: Mapping[str, int], skill: str, rolls: Sequence[str], dice: Dice
 ) -> Outcome:
-    """`rolls` has the dice of each step, with their names written out. The total is that of the last one rolled."""
-    numbers, effects, fallen = FROM_ROLL | dict(numbers), Counter[str](), list[tuple[int, int]]()
+    """Run each step whose test holds, and collect the effects. The outcome's total is that of the last roll.
+
+    `rolls` has the dice of each step, with numbers in place of their names.
+    """
+    numbers = FROM_ROLL | dict(numbers)
+    effects: Counter[str] = Counter()
+    fallen: list[tuple[int, int]] = []
     for number, step in enumerate(steps):
         if step.when and not rules.passes(step.when, numbers):
             continue
@@ -53,13 +59,14 @@ def run_steps(
         for name, formula in step.add.items():
             effects[f"add {skill if name == IT else name}"] += rules.value_of(formula, numbers)
         effects.update(dict.fromkeys(_without_amounts(step, skill), 0))
-    sides = tuple(sides for sides, _ in fallen)
-    faces_shown = tuple(face for _, face in fallen)
-    return Outcome(faces_shown, () if set(sides) <= {20} else sides, numbers["roll"], effects=dict(effects))
+    return Outcome(*dice_and_sides(fallen), numbers["roll"], effects=dict(effects))
 
 
 def _overruled_by(step: Step, skill: str) -> Iterator[str]:
-    """The effects of earlier steps that this one takes the place of. What is left can be applied kind by kind."""
+    """The keys of the earlier effects that a step cancels, as setting HP cancels an earlier gain of HP.
+
+    With those gone, `with_effects` can apply the rest verb by verb, without knowing the order of the steps.
+    """
     for counter in (*step.fill, *step.set):
         yield from (f"{verb} {counter}" for verb in ("fill", "set", "add"))
     yield from (f"begin {condition}" for condition in step.end)
@@ -68,7 +75,9 @@ def _overruled_by(step: Step, skill: str) -> Iterator[str]:
 
 
 def _without_amounts(step: Step, skill: str) -> Iterator[str]:
-    yield from (f"say {step.say}",) if step.say else ()
+    """The keys of a step's effects that have no amount."""
+    if step.say:
+        yield f"say {step.say}"
     yield from (f"fill {counter}" for counter in step.fill)
     yield from (f"end {condition}" for condition in step.end)
     yield from (f"begin {condition}" for condition in step.begin)
@@ -77,14 +86,18 @@ def _without_amounts(step: Step, skill: str) -> Iterator[str]:
 
 
 def effects_of(effects: Mapping[str, int], verb: str) -> dict[str, int]:
-    """Those of one kind, without its word."""
-    return {key.partition(" ")[2]: amount for key, amount in effects.items() if key.partition(" ")[0] == verb}
+    """The effects that have one verb, by the rest of their keys: for "add", {"add HP": 2} gives {"HP": 2}."""
+    prefix = f"{verb} "
+    return {key.removeprefix(prefix): amount for key, amount in effects.items() if key.startswith(prefix)}
 
 
-def applied(
+def with_effects(
     rules: Pack, character: Character[Any], effects: Mapping[str, int], left_to_dice: Collection[str]
 ) -> Character[Any]:
-    """Refuses if a counter or a value cannot pay. A loss that is `left_to_dice` stops at 0 instead."""
+    """The character after an action's effects.
+
+    Refuses a loss that a counter or a value cannot pay. For a stock in `left_to_dice`, the loss stops at 0 instead.
+    """
     for name in effects_of(effects, "fill"):
         thing = as_spelled_by(rules, character, name)
         character = with_value(rules, character, thing, _maximum_of(rules, character, thing))
@@ -115,7 +128,10 @@ def _maximum_of(rules: Pack, character: Character[Any], thing: str) -> int:
 
 
 def adjustment_of(rules: Pack, character: Character[Any], name: str, amount: int = 0) -> Adjust | None:
-    """The game system's own way to read and move a number on the sheet, if it has one of that name."""
+    """An `Adjust` of the number on the sheet that has this name, or None if there is no such number.
+
+    It is never logged. Actions use it because each game system's `Adjust` knows how to read and move its numbers.
+    """
     blank = event_class(rules.system, Adjust.type)(who={character.id: character.name}, target=name)
     assert isinstance(blank, Adjust)
     targets = blank.targets(rules, character)

@@ -9,7 +9,7 @@ from ledger import names
 from ledger.dice.comparisons import names_in_test, parse_test
 from ledger.dice.rewriting import with_numbers, without_empty_pools
 from ledger.dice.sources import Dice
-from ledger.events.action_steps import adjustment_of, applied, effects_of, run_steps
+from ledger.events.action_steps import adjustment_of, effects_of, run_steps, with_effects
 from ledger.events.changes import character_in_cell, names_by_id, person_in_play
 from ledger.events.checks import Check
 from ledger.events.counters import numbers_named
@@ -37,7 +37,10 @@ class Doer(RollPart, frozen=True):
 
 
 def numbers_for(rules: Pack, character: Character[Any], wanted: Iterable[str], skill: str) -> dict[str, int]:
-    """Those of some folded names that are a character's numbers. `skill` is the one that the action is given."""
+    """The character's number for each folded name that an action's formulas use, or 0 if they lack it.
+
+    Names that come from the request or the dice are left out. `value` and `marked` are those of `skill`.
+    """
     wanted = [name for name in wanted if name not in (N, MOD, *FROM_ROLL, *FROM_CHECK)]
     found = numbers_named(rules, character, wanted)
     for name in wanted:
@@ -61,8 +64,8 @@ def require_needs(rules: Pack, name: str, character: Character[Any], skill: str 
     cure = ("See where they stand: ", action("sheet", character.name))
     if rule.otherwise:
         raise Refusal(f"{cause}: {rule.otherwise}.", cure)
-    first_way, *_ = parse_test(needs)
-    unmet = next(one for one in first_way if not one.holds(lambda formula: rules.value_of(formula, numbers)))
+    first_alternative, *_ = parse_test(needs)
+    unmet = next(one for one in first_alternative if not one.holds(lambda formula: rules.value_of(formula, numbers)))
     test = f"{unmet.left} {unmet.sign} {unmet.right}"
     spelled = {used: skill if used.lower() == VALUE else used.replace("_", " ") for used in names_in_test(test)}
     has = names.listed(f"{word} is {numbers[names.fold(used)]}" for used, word in spelled.items())
@@ -71,7 +74,10 @@ def require_needs(rules: Pack, name: str, character: Character[Any], skill: str 
 
 @shared_event
 class Do(Roll, frozen=True, kw_only=True):
-    """Each of `who` has a hand, even if it has no dice. Its effects are the changes to them."""
+    """Characters do one of the pack's actions.
+
+    Each of `who` has a hand, even if it has no dice, because the changes to them are logged as that hand's effects.
+    """
 
     type: ClassVar[str] = "do"
 
@@ -140,6 +146,7 @@ class Do(Roll, frozen=True, kw_only=True):
         return doer.numbers | {N: self.n or 1, MOD: sum(mod.amount for mod in self.mods)}
 
     def _check(self, side: Side, outcome: Outcome | None = None) -> Check:
+        """The action's check for one character, as the game system's own kind of `Check`."""
         mods = (Mod(self.bonus, self.action), *self.mods) if self.bonus else self.mods
         rolled = (replace(outcome, effects={}),) if outcome else ()
         check = event_class(self.system, Check.type)(sides=(side,), mods=mods, rolled=rolled)
@@ -178,7 +185,7 @@ class Do(Roll, frozen=True, kw_only=True):
     def evolve(self, cell: str, value: Character[Any] | None, rules: Pack, event: LoggedEvent) -> Character[Any]:
         character, index = character_in_cell(cell, value), list(self.who).index(cell)
         require_needs(rules, self.action, character, self.doers[index].skill, self.n or 1)
-        return applied(rules, character, self.rolled[index].effects, rules.actions[self.action].left_to_dice())
+        return with_effects(rules, character, self.rolled[index].effects, rules.actions[self.action].left_to_dice())
 
     def _name(self, index: int) -> str:
         return list(self.who.values())[index]
@@ -210,7 +217,7 @@ class Do(Roll, frozen=True, kw_only=True):
         return self._changes_text(index) if effects_of(outcome.effects, "roll") else ""
 
     def _changes_text(self, index: int) -> str:
-        """Where the pack has words for what happened, those stand for the counters that were filled or set."""
+        """One hand's effects in words. A step's `say` takes the place of the list of counters filled or set."""
         effects = self.rolled[index].effects
         parts = list(effects_of(effects, "say"))
         if not parts:

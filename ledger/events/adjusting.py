@@ -16,8 +16,8 @@ from ledger.refusal import Input, Refusal, action
 from ledger.state import Character
 from ledger.systems.protocol import system_of, unalias
 
-# A sheet does not mark adjustments of these kinds: points that are there to be spent, and what only a GM can enter.
-_UNMARKED_KINDS = ("pool", "experience", "modifier")
+# A sheet does not note adjustments of these kinds: points that are there to be spent, and what only a GM can enter.
+_UNNOTED_KINDS = ("pool", "experience", "modifier")
 
 
 class Adjust(CharacterChange, frozen=True, kw_only=True):
@@ -31,7 +31,7 @@ class Adjust(CharacterChange, frozen=True, kw_only=True):
     kind: Name = ""
     amount: Number = 0
     to: Formula | None = None
-    # With `to` in a request, take the name as it is, even if it is like another. In the log, the value is a new one.
+    # In a request with `to`: make a new value, even if its name is like another's. In the log: whether it did.
     new: bool = False
 
     # The kind that a new value has.
@@ -98,7 +98,7 @@ class Adjust(CharacterChange, frozen=True, kw_only=True):
         return replace(self, target=target, kind=targets[target], new=False)
 
     def aliased(self, rules: Any) -> str:
-        """The name on the sheet that the target may be another spelling of, and so not a new value."""
+        """The name that the target is an alias of, as Strength is of STR, or else the target itself."""
         return unalias(rules, self.target)
 
     def counter_names(self, world: World) -> list[str]:
@@ -108,7 +108,7 @@ class Adjust(CharacterChange, frozen=True, kw_only=True):
     def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
         if self.to is not None:
             return self.set(rules, character_in_cell(cell, value), self.to)
-        return self._marked(super().evolve(cell, value, rules, event))
+        return self._with_adjustment_noted(super().evolve(cell, value, rules, event))
 
     def set(self, rules: Any, character: Character[Any], to: str) -> Character[Any]:
         """The character with the target brought to a value, by whatever change that takes."""
@@ -118,10 +118,11 @@ class Adjust(CharacterChange, frozen=True, kw_only=True):
         number = limits.whole_number(to, self.target)
         character = self.with_target(rules, character)
         by_difference = replace(self, to=None, amount=number - self.value(rules, character))
-        return by_difference._marked(by_difference.change(rules, character))
+        return by_difference._with_adjustment_noted(by_difference.change(rules, character))
 
-    def _marked(self, character: Character[Any]) -> Character[Any]:
-        if self.kind in _UNMARKED_KINDS:
+    def _with_adjustment_noted(self, character: Character[Any]) -> Character[Any]:
+        """Add the amount to `Character.adjusted`, from which a sheet says how much of a number is the GM's doing."""
+        if self.kind in _UNNOTED_KINDS:
             return character
         total = character.adjusted.get(self.target, 0) + self.amount
         return replace(character, adjusted=character.adjusted | {self.target: total})
@@ -131,7 +132,10 @@ class Adjust(CharacterChange, frozen=True, kw_only=True):
         return False
 
     def present_value(self, values: Mapping[str, int]) -> int:
-        """The target may be missing, if the rules have dropped it and the event that put it on the sheet is undone."""
+        """The target's entry in `values`. Refuses if it has none.
+
+        That happens when the rules have dropped the target, and the event that put it on the sheet is undone.
+        """
         if self.target not in values:
             raise Refusal(f"{self.name} has no {self.target}.")
         return values[self.target]

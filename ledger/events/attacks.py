@@ -39,11 +39,13 @@ from ledger.events.rolls import (
     Roll,
     Side,
     mods_text,
+    rolled_mods_text,
     total_text,
 )
 from ledger.events.weapons import weapon_named, wielding_skill
 from ledger.facts import LoggedEvent, World
 from ledger.limits import Count, Formula, Name
+from ledger.packs.schema import Pack
 from ledger.refusal import Input, Refusal, action
 from ledger.rights import is_gm, require_gm
 from ledger.state import Character, Item
@@ -57,7 +59,7 @@ class Blow(Struct, frozen=True):
 
     # A number or dice.
     dice: str
-    # How the line says that it landed.
+    # The words with which the attack's description says that it landed.
     verb: str = "hits"
     # What something other than armour takes off it first, and what that thing is called.
     stopped: int = 0
@@ -67,15 +69,15 @@ class Blow(Struct, frozen=True):
 
 
 class Attack(Roll, frozen=True, kw_only=True):
-    """A system's subclass gives `check` its own type, and defines `opposed`."""
+    """One character attacks another. A system's subclass gives `check` its own type, and defines `opposed`."""
 
     type: ClassVar[str] = "attack"
 
-    # Its one side is the attacker. It is `against` the target, who has no skill there if they do not defend.
+    # The check's one side is the attacker, and its `against` is the target, with no skill if they do not defend.
     check: Check
     # In a request, this may be left empty for the attacker's only weapon.
     weapon: Name = ""
-    # These are as they were typed. They stand in for the weapon's skill, and for the defence that the rules choose.
+    # As they were typed: a skill to use in place of the weapon's, and a defence in place of the rules' choice.
     skill: Name = ""
     defend: Name = ""
     # Whether the attacker may be down.
@@ -117,7 +119,8 @@ class Attack(Roll, frozen=True, kw_only=True):
 
     def checks(self) -> list[Check]:
         """The checks that were made, each with its own outcomes."""
-        return [replace(self.check, rolled=self.rolled[: DAMAGE if self.was_rolled(DEFENCE) else DEFENCE])]
+        hands = 2 if self.was_rolled(DEFENCE) else 1
+        return [replace(self.check, rolled=self.rolled[:hands])]
 
     def unrolled_defence(self) -> str:
         """A skill that the target used without rolling it, if that counts toward their experience."""
@@ -172,7 +175,7 @@ class Attack(Roll, frozen=True, kw_only=True):
 
     def decide(self, world: World) -> Self:
         rules = world.rules
-        fight_rule(rules)
+        fight_rule(rules)  # Refuses a pack that has no rules for fights.
         self._require_two_sides()
         self.check.require_rollable_mods()
         if self.check.vs and self.defend:
@@ -186,18 +189,18 @@ class Attack(Roll, frozen=True, kw_only=True):
         armed = replace(
             self, check=check, weapon=name, damage=damage, uses=weapon.uses, armour=armour, fills=damage_fills(rules)
         )
-        armed._with_ammunition_spent(rules, attacker)
+        armed._with_ammunition_spent(rules, attacker)  # Refuses an attacker who has none left.
         skill = self.skill or wielding_skill(rules, attacker, name, weapon)
         return armed.opposed(rules, attacker, target, skill, weapon)
 
     def with_sides(self, attacker: Side, target: Side) -> Self:
         return replace(self, check=replace(self.check, sides=(attacker,), against=target))
 
-    def _require_able(self, rules: Any, attacker: Character[Any]) -> None:
+    def _require_able(self, rules: Pack, attacker: Character[Any]) -> None:
         if not self.anyway and (state := health(rules, attacker)):
             raise Refusal(f"{attacker.name} is {state}.", ("If they attack all the same, add ", Input("anyway"), "."))
 
-    def _with_ammunition_spent(self, rules: Any, attacker: Character[Any]) -> Character[Any]:
+    def _with_ammunition_spent(self, rules: Pack, attacker: Character[Any]) -> Character[Any]:
         try:
             return spent(rules, attacker, self.uses, 1) if self.uses else attacker
         except Refusal:
@@ -239,12 +242,8 @@ class Attack(Roll, frozen=True, kw_only=True):
         """Another weapon or defence may have other dice, so faces are compared for each kind of die."""
         if index == ATTACK:
             return super().keeps_faces_of(original, index)
-        old, new = (sorted(roll.rolled[index].faces(), key=lambda die: die[0]) for roll in (original, self))
-        for sides in {sides for sides, _ in old}:
-            pairs = zip(*([die for die in dice if die[0] == sides] for dice in (old, new)), strict=False)
-            if any(was != now for was, now in pairs):
-                return False
-        return True
+        old, new = _faces_by_sides(original.rolled[index]), _faces_by_sides(self.rolled[index])
+        return all(was == now for sides in old for was, now in zip(old[sides], new.get(sides, ()), strict=False))
 
     def modified(self, mods: Sequence[AnyMod], clear: bool) -> Self:
         return replace(self, check=self.check.modified(mods, clear))
@@ -288,7 +287,7 @@ class Attack(Roll, frozen=True, kw_only=True):
         return self.blow(self.rolled[ATTACK], self.rolled[DEFENCE])
 
     def facts_of_hand(self, index: int) -> dict[str, object]:
-        """The attacker's hand also tells of the other two."""
+        """The JSON of the attacker's hand also has the defence and the damage, so it can be read alone."""
         blow, damage = self.landed(), self.rolled[DAMAGE]
         if index == DAMAGE:
             return {"character": self.attacker.name, "expression": blow.dice if blow else None}
@@ -354,9 +353,16 @@ class Attack(Roll, frozen=True, kw_only=True):
 
     def intent(self) -> str:
         mods = mods_text((*self.attacker.mods, *self.check.mods))
-        mods += "".join(f" {mod.dice} {mod.reason}".rstrip() for mod in self.check.rolled_mods)
+        mods += rolled_mods_text(self.check.rolled_mods)
         against = self.check.vs or self.defence_text()
         return f"{self.heading(ATTACK)} ({self.attacker.skill} {self.attacker.value}{mods} against {against})"
+
+
+def _faces_by_sides(outcome: Outcome) -> dict[int, list[int]]:
+    by_sides: dict[int, list[int]] = {}
+    for sides, face in outcome.faces():
+        by_sides.setdefault(sides, []).append(face)
+    return by_sides
 
 
 def checks_in(roll: Roll) -> list[Check]:

@@ -129,7 +129,7 @@ class CharacterChange(Facts, frozen=True, kw_only=True):
             require_cast(len(self.who))
             if not self.several:
                 raise Refusal((ActionName(self.type), " takes one character."), "Run it once for each.")
-        # Going backwards leaves the first character in `character`.
+        # `complete` takes the first character, and going backwards leaves that one in `character`.
         for who in reversed(self.who):
             character = in_play(world, who)
             if character.name != self.who[who]:

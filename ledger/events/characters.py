@@ -12,7 +12,13 @@ from ledger.dice.sources import Dice, require_all_used
 from ledger.events.changes import CharacterChange, require_cast, require_creating
 from ledger.events.counters import ARMOUR, GAUGES, readings, with_starts_fixed
 from ledger.events.given_values import paper_section
-from ledger.events.rolled_values import Throws, as_expression, throw_values, throws_text, validate_throws
+from ledger.events.rolled_values import (
+    RolledValues,
+    as_expression,
+    roll_values,
+    rolled_values_text,
+    validate_rolled_values,
+)
 from ledger.facts import Facts, LoggedEvent, World, shared_event
 from ledger.limits import Count, Formula, Name, Number
 from ledger.log.envelope import digest
@@ -28,6 +34,9 @@ lazy from ledger.events.items import require_sound_items
 ID_LENGTH = 16
 # A value that a new NPC is given under one of these names is a counter with no maximum, and not a skill.
 STOCKS = (*ARMOUR, "gold")
+
+# Unspent experience, as `Character.earned` holds it.
+type Experience = dict[str, dict[str, int]]
 
 
 def character_name(typed: str) -> str:
@@ -75,9 +84,10 @@ class New(Facts, frozen=True, kw_only=True):
     # What each of them starts with, unless they come from paper.
     items: dict[Name, Item] = {}
     # What each NPC rolled for the values that are dice, and whether those were real dice.
-    throws: tuple[Throws, ...] = ()
+    throws: tuple[RolledValues, ...] = ()
     entered: bool = False
-    # The rest are derived, and become the `Character` fields of the same names. With `throws` they are the first NPC's.
+    # The rest are derived, and become the `Character` fields of the same names.
+    # With `throws` these are the first NPC's, and `evolve` works out each NPC's own.
     sheet: object = None
     finished: bool = False
     tracks: dict[Name, Number] = {}
@@ -92,7 +102,7 @@ class New(Facts, frozen=True, kw_only=True):
         """The system's sheet for the typed values."""
         raise NotImplementedError
 
-    def open_balance(self, rules: Any) -> tuple[Any, dict[str, dict[str, int]]]:
+    def open_balance(self, rules: Any) -> tuple[Any, Experience]:
         """The system's sheet for `paper`, and the experience that the character brings along."""
         raise NotImplementedError
 
@@ -114,8 +124,11 @@ class New(Facts, frozen=True, kw_only=True):
 
     def values_to_roll(self, rules: Pack) -> dict[str, str]:
         """An NPC's values that are given as dice, where a number is needed."""
-        counters, to_roll = (*rules.counters, *rules.gauges, *GAUGES, *STOCKS), {}
-        for typed, value in self.values.items() if self.npc else ():
+        if not self.npc:
+            return {}
+        counters = (*rules.counters, *rules.gauges, *GAUGES, *STOCKS)
+        to_roll = {}
+        for typed, value in self.values.items():
             expression = as_expression(value)
             needs_number = names.same(typed, counters) or not self.keeps_dice(rules, typed)
             if expression and has_dice(expression.node) and needs_number:
@@ -124,7 +137,7 @@ class New(Facts, frozen=True, kw_only=True):
 
     def with_dice(self, rules: Pack, hands: Sequence[Dice]) -> Self:
         """The request with those values rolled, by one hand for each NPC."""
-        throws = tuple(throw_values(self.values_to_roll(rules), dice) for dice in hands)
+        throws = tuple(roll_values(self.values_to_roll(rules), dice) for dice in hands)
         require_all_used(hands)
         return replace(self, throws=throws)
 
@@ -151,22 +164,23 @@ class New(Facts, frozen=True, kw_only=True):
         if self.paper:
             decided = self._decide_from_paper(rules, self.paper)
         elif self.throws or self.entered:
-            decided = self._decide_from_throws(rules)
+            decided = self._decide_from_rolled_values(rules)
         else:
             decided = self._decide_from_values(rules)
         if items := self._starting_items():
             require_sound_items(rules, decided.character("", tidy_names[0], ""), items)
         return replace(decided, names=tidy_names)
 
-    def _decide_from_throws(self, rules: Pack) -> Self:
+    def _decide_from_rolled_values(self, rules: Pack) -> Self:
         if len(self.throws) != len(self.names):
             raise Refusal("It does not have one hand of dice for each NPC.")
         for throws in self.throws:
-            validate_throws(self.values_to_roll(rules), throws)
+            validate_rolled_values(self.values_to_roll(rules), throws)
+        # Only the first NPC's facts are logged, but working out the others refuses any that the rules do not allow.
         first, *_ = (self._as_rolled(rules, throws) for throws in self.throws)
         return replace(first, values=self.values)
 
-    def _as_rolled(self, rules: Pack, throws: Throws) -> Self:
+    def _as_rolled(self, rules: Pack, throws: RolledValues) -> Self:
         """The facts for one NPC, with the totals that they rolled in place of the dice."""
         totals = {name: str(outcome.total) for name, outcome in throws.items()}
         return replace(self, values=self.values | totals)._decide_from_values(rules)
@@ -184,7 +198,10 @@ class New(Facts, frozen=True, kw_only=True):
         return decided
 
     def _counter_over_maximum(self, rules: Pack) -> str:
-        """Reading the counters also refuses a sheet for which the formula of a maximum cannot be worked out."""
+        """Words about the first counter that starts above its maximum, or nothing if none does.
+
+        It also refuses a sheet for which the formula of a maximum cannot be worked out.
+        """
         for name, (_, most) in readings(rules, self.character("", "", "")).items():
             if most is not None and self.tracks.get(name, most) > most:
                 return f"{name} is over its maximum of {most}"
@@ -208,7 +225,10 @@ class New(Facts, frozen=True, kw_only=True):
         return any(getattr(self, field) != getattr(blank, field) for field in added_fields)
 
     def _split_off_counters(self, rules: Pack) -> tuple[dict[str, str], dict[str, int], dict[str, int]]:
-        """The values that are for the sheet, then the counters and the maxima, which few but NPCs are given."""
+        """Sort the typed values into those for the sheet, the values of counters, and the maxima of counters.
+
+        Only an NPC, or a character in a game that is `as_on_paper`, can be given counters.
+        """
         if not (self.npc or rules.is_as_on_paper()):
             return dict(self.values), {}, {}
         values, tracks, maxima = {}, {}, {}
@@ -223,7 +243,7 @@ class New(Facts, frozen=True, kw_only=True):
                 tracks[thing] = limits.whole_number(value, thing)
         return values, tracks, maxima
 
-    def split_off_experience(self, rules: Any, values: dict[str, str]) -> tuple[dict[str, str], dict[str, Any]]:
+    def split_off_experience(self, rules: Any, values: dict[str, str]) -> tuple[dict[str, str], Experience]:
         """The other values, and any experience that was typed among them."""
         return values, {}
 
@@ -240,7 +260,7 @@ class New(Facts, frozen=True, kw_only=True):
         return _character_ids(id, len(self.names))
 
     def can_be_deferred(self) -> bool:
-        """Nothing that its author had not seen can be about these characters."""
+        """It need not be moved: no event that its author had not seen can be about these characters."""
         return False
 
     def character(self, id: str, name: str, grant: str) -> Character[Any]:
@@ -264,7 +284,9 @@ class New(Facts, frozen=True, kw_only=True):
             return f"{names.listed(self.names)} came in from paper, as an opening balance"
         heading = f"New {'NPC' if self.npc else 'character'} {names.listed(self.names)}"
         values = " ".join(f"{name}={value}" for name, value in self.values.items())
-        rolled = "".join(f"; {name} {throws_text(one)}" for name, one in zip(self.names, self.throws, strict=False))
+        rolled = "".join(
+            f"; {name} {rolled_values_text(one)}" for name, one in zip(self.names, self.throws, strict=False)
+        )
         carried = names.listed(f"{name} {item.damage or ''}".strip() for name, item in self.items.items())
         return (f"{heading}: {values}{rolled}" if values else heading) + (f", with {carried}" if carried else "")
 
@@ -296,7 +318,7 @@ class Finish(CharacterChange, frozen=True, kw_only=True):
         shares = {who: sum(self.unspent(world.character(who).sheet).values()) for who in self.who if self.forfeit}
         return replace(self, forfeited=sum(shares.values()), shares=shares if len(shares) > 1 else {})
 
-    def change(self, rules: Any, character: Character[Any]) -> Character[Any]:
+    def change(self, rules: Pack, character: Character[Any]) -> Character[Any]:
         if not rules.is_as_on_paper():
             require_creating(character)
         unspent = {pool: points for pool, points in self.unspent(character.sheet).items() if points}

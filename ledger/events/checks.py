@@ -27,6 +27,7 @@ from ledger.events.rolls import (
     Side,
     faces_text,
     mods_text,
+    rolled_mods_text,
 )
 from ledger.facts import World
 from ledger.limits import Name
@@ -52,7 +53,7 @@ class Check(Roll, frozen=True, kw_only=True):
     sides: tuple[Side, ...]
     # The modifiers that came with the request. They apply to each of `sides`, and not to the opponent.
     mods: tuple[Mod, ...] = ()
-    # Those that are dice. Each side rolls them after its own.
+    # The request's modifiers that are dice. Each side rolls them after its own dice.
     rolled_mods: Annotated[tuple[RolledMod, ...], Meta(max_length=limits.ROLLED_MODS)] = ()
     # The difficulty as it was typed: a name or a number.
     vs: Name = ""
@@ -139,7 +140,7 @@ class Check(Roll, frozen=True, kw_only=True):
         return replace(self, sides=tuple(sides), against=against)
 
     def _require_each_once(self) -> None:
-        """Only a plain check may be made several times, and nobody opposes themselves."""
+        """Only the `roll` event may list a character several times, and nobody opposes themselves."""
         actors = self.actors()
         is_repeated = len(actors) < len(self.sides)
         if (is_repeated and self.type != Check.type) or (self.against and self.against.who in actors):
@@ -204,13 +205,14 @@ class Check(Roll, frozen=True, kw_only=True):
         return (*[self.contest(rules, outcome, theirs) for outcome in mine], theirs)
 
     def throw_hand(self, rules: Any, side: Side, dice: Dice) -> Outcome:
+        """Roll for one side with all of its modifiers, including those that are dice."""
         bonus = self.bonus(side)
         if not self.rolled_mods or side is self.against:
             return self.throw(rules, side, bonus, dice)
         return throw_with(self.rolled_mods, lambda more, dice: self.throw(rules, side, bonus + more, dice), dice)
 
     def order(self) -> Iterable[int]:
-        """Several who roll for initiative, or with no target, come highest first. An opponent is last."""
+        """Characters who each roll once, unopposed, for initiative or with no target, are shown highest first."""
         hands, first = range(len(self.rolled)), self.rolled[0]
         is_ranking = first.success is None or names.fold(self.sides[0].skill) == INITIATIVE
         if self.against or not is_ranking or len(self.actors()) < len(self.sides):
@@ -298,7 +300,7 @@ class Check(Roll, frozen=True, kw_only=True):
         """What one side is about to try."""
         side, against = self.sides[index], self.against
         text = f"{side.name} {side.skill} {side.value}{mods_text(self._fixed_modifiers(index))}"
-        text += "".join(f" {mod.dice} {mod.reason}".rstrip() for mod in self.rolled_mods)
+        text += rolled_mods_text(self.rolled_mods)
         if against:
             return f"{text} against {against.name} {against.skill} {against.value}"
         return text if side.target is None else f"{text} vs {side.target}"

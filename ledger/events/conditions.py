@@ -45,9 +45,8 @@ class SetCondition(CharacterChange, frozen=True, kw_only=True):
             return replace(self, text=names.match_loosely(self.text, existing, f"condition on {self.name} called"))
         text = names.same(self.text, existing) or names.new_name(self.text, "condition", forbidden="")
         skills = tuple(skill_named(world.rules, character, skill) for skill in self.skills)
-        return replace(
-            self, text=text, skills=skills, until=self._last_turn(world, self.rounds) if self.rounds else None
-        )
+        until = self._last_turn(world, self.rounds) if self.rounds else None
+        return replace(self, text=text, skills=skills, until=until)
 
     def _last_turn(self, world: World, rounds: int) -> Turn:
         fight = world.fight
@@ -61,7 +60,7 @@ class SetCondition(CharacterChange, frozen=True, kw_only=True):
         return replace(turn, round=limits.bounded(turn.round + rounds, "The last round"))
 
     def cells(self, id: str) -> tuple[str, ...]:
-        """One that lasts some rounds stands or falls with its fight."""
+        """A condition that lasts some rounds includes the fight's cell, so it is in effect only if that fight is."""
         return (FIGHT, *self.who) if self.until else tuple(self.who)
 
     def parts(self, id: str) -> list[tuple[str, ...]]:

@@ -67,7 +67,10 @@ def start_of(rules: Pack, character: Character[Any], gauge: Gauge) -> int:
 
 
 def with_starts_fixed(rules: Pack, character: Character[Any]) -> Character[Any]:
-    """A gauge that starts from a value, as sanity may from willpower, does not follow later changes to that."""
+    """The character with the present value stored for each gauge whose `start` reads the sheet.
+
+    Sanity may start from willpower, and must not follow later changes to willpower.
+    """
     following = (thing for thing, gauge in rules.gauges.items() if gauge.start and names_in(gauge.start))
     starts = {thing: reading(rules, character, thing) for thing in following if thing != ANY_GAUGE}
     return replace(character, tracks=character.tracks | starts)
@@ -96,8 +99,10 @@ def counter_names(rules: Pack, character: Character[Any]) -> list[str]:
 
 
 def numbers_named(rules: Pack, character: Character[Any], wanted: Iterable[str]) -> dict[str, int]:
-    """For a test in the pack: those of some names that are a counter, a counter and "max", or a value."""
-    known, values, found = counter_names(rules, character), system_of(rules).variables(rules, character.sheet), {}
+    """The number for each wanted name that is a counter, a maximum such as "HP max", or a value on the sheet."""
+    known = counter_names(rules, character)
+    values = system_of(rules).variables(rules, character.sheet)
+    found = {}
     for name in wanted:
         if thing := names.same(name, known):
             found[name] = reading(rules, character, thing)
@@ -109,6 +114,7 @@ def numbers_named(rules: Pack, character: Character[Any], wanted: Iterable[str])
 
 
 def passes(rules: Pack, character: Character[Any], test: str) -> bool:
+    """Whether one of the pack's tests holds for a character. A name that they lack counts as 0."""
     wanted = names_in_test(test)
     return rules.passes(test, dict.fromkeys(wanted, 0) | numbers_named(rules, character, wanted))
 
@@ -150,12 +156,15 @@ def _without_lapsed(rules: Pack, character: Character[Any]) -> Character[Any]:
     """The character with each gauge whose `while` has stopped holding back at its start."""
     for thing, gauge in rules.gauges.items():
         is_moved = thing in character.tracks or thing in character.wear
-        if gauge.lasts_while and is_moved and character.sheet is not None:
-            character = character if passes(rules, character, gauge.lasts_while) else without_value(character, thing)
+        if not (gauge.lasts_while and is_moved) or character.sheet is None:
+            continue
+        if not passes(rules, character, gauge.lasts_while):
+            character = without_value(character, thing)
     return character
 
 
 def without_value(character: Character[Any], thing: str) -> Character[Any]:
+    """The character with no value stored for a counter, which then reads as if it had never been touched."""
     tracks = {other: value for other, value in character.tracks.items() if other != thing}
     return replace(character, tracks=tracks, wear={other: by for other, by in character.wear.items() if other != thing})
 
@@ -207,7 +216,7 @@ def require_stock(character: Character[Any], thing: str, stock: int, amount: int
 
 
 def as_spelled_by(rules: Pack, character: Character[Any], thing: str) -> str:
-    """An event names a counter in one way, but one character may have `gold` where another has `Gold`."""
+    """This character's spelling of a counter's name. One character may have `gold` where another has `Gold`."""
     if thing in character.tracks or thing in character.wear or thing in character.maxima:
         return thing
     return names.same(thing, counter_names(rules, character)) or thing

@@ -53,10 +53,10 @@ class Damage(SharedRoll, frozen=True, kw_only=True):
 
     def decide(self, world: World) -> Self:
         rules = world.rules
-        struck = [person_in_play(world, who) for who in self.who]
-        for character in struck:
+        targets = [person_in_play(world, who) for who in self.who]
+        for character in targets:
             require_gauges(rules, character, damage_rule(rules).losses)
-        wearing = tuple([armour_of(rules, character) if self.armour is None else self.armour for character in struck])
+        wearing = tuple([armour_of(rules, character) if self.armour is None else self.armour for character in targets])
         validate_expression(self.amount)
         return replace(self, who=names_by_id(world, self.who), wearing=wearing, fills=damage_fills(rules))
 
@@ -81,6 +81,7 @@ class Damage(SharedRoll, frozen=True, kw_only=True):
         return total
 
     def protection(self, who: str, armour: int) -> str:
+        """Words for what changed the damage to one character, or nothing if they took it as rolled."""
         return f"armour {armour}" if armour else ""
 
     def losses(self, who: str) -> dict[str, int]:

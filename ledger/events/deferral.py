@@ -28,7 +28,7 @@ class Defer(Facts, frozen=True, kw_only=True):
         return 2
 
     def permit(self, world: World, by: str) -> tuple[str, ...]:
-        """It uses the rights that the changes used, so it is void beside anything that takes those away."""
+        """It uses every grant that the moved changes used, so an event that revokes one meanwhile voids it too."""
         grants = [*(deferrer(world.table, by) or require_member(world.table, by)).grants[-1:]]
         for id in self.moves:
             if not may_defer(world, by, id):
@@ -44,7 +44,7 @@ class Defer(Facts, frozen=True, kw_only=True):
 
 
 def deferrer(table: Table, key: str) -> Member | None:
-    """A key's holder, if its late changes still count: it is a member's, or has left, or was replaced as lost."""
+    """The holder of a key that may still defer: a member, someone who left, or one whose key was replaced as lost."""
     if key in table.members:
         return table.members[key]
     person = table.former.get(key)

@@ -14,9 +14,9 @@ from ledger.dice.sources import Dice, require_all_used
 from ledger.events.changes import character_in_cell, names_by_id, person_in_play
 from ledger.events.conditions import without_condition
 from ledger.events.health import fight_rule, health
-from ledger.events.rolled_values import Throws, throw_values, validate_throws
+from ledger.events.rolled_values import RolledValues, roll_values, validate_rolled_values
 from ledger.events.rolls import faces_text
-from ledger.events.turn_order import characters_in, order_text, present_turn, rank, require_fight
+from ledger.events.turn_order import characters_in, initiative_key, order_text, present_turn, require_fight
 from ledger.events.turns import Endings, endings_text
 from ledger.facts import Facts, LoggedEvent, World, shared_event
 from ledger.limits import Count, Name, Number
@@ -44,16 +44,16 @@ class FightChange(Facts, frozen=True, kw_only=True):
 
 
 class Entrance(FightChange, frozen=True, kw_only=True):
-    """Characters take their places in the order."""
+    """Characters enter a fight, at its start or later, and take their places in its order."""
 
     # Their names, by id.
     who: dict[str, Name]
-    # The totals that some of them called out, which stand in for the pack's rule.
+    # The initiative that was typed for some of them, by id. It is used in place of the pack's formula.
     called: dict[str, Number] = {}
     # Whether the GM gives their places, so that there is no initiative at all.
     as_listed: bool = False
     # What was rolled, by the id of a character or the name of a side, and whether those were real dice.
-    throws: Throws = {}
+    throws: RolledValues = {}
     entered: bool = False
     fighters: tuple[Fighter, ...] = ()
 
@@ -68,7 +68,7 @@ class Entrance(FightChange, frozen=True, kw_only=True):
         return {}
 
     def _formulas(self, world: World) -> dict[str, str]:
-        """What gives the initiative of each character, and of each side that has yet to roll."""
+        """The formula for each initiative that is still unknown, by the id of a character or the name of a side."""
         rules, people = world.rules, [person_in_play(world, who) for who in self.who]
         rule = fight_rule(rules)
         if self.as_listed:
@@ -81,18 +81,19 @@ class Entrance(FightChange, frozen=True, kw_only=True):
         return {key: formula for key, formula in self._formulas(world).items() if rolls_dice(formula)}
 
     def with_dice(self, to_roll: Mapping[str, str], hands: Sequence[Dice]) -> Self:
-        throws: Throws = {}
+        throws: RolledValues = {}
         for (key, formula), dice in zip(to_roll.items(), hands, strict=True):
-            throws |= throw_values({key: formula}, dice)
+            throws |= roll_values({key: formula}, dice)
         require_all_used(hands)
         return replace(self, throws=throws)
 
     def decide(self, world: World) -> Self:
-        who, formulas, to_roll = names_by_id(world, self.who), self._formulas(world), self.to_roll(world)
+        who = names_by_id(world, self.who)
+        formulas, to_roll = self._formulas(world), self.to_roll(world)
         if self.called and (self.as_listed or not self.called.keys() <= who.keys()):
             raise Refusal("The order is given by totals, or as it is listed, and not both.", "Give one.")
         if to_roll or self.throws or self.entered:
-            validate_throws(to_roll, self.throws)
+            validate_rolled_values(to_roll, self.throws)
         totals = self.side_rolls(world) | self.called
         for key, formula in formulas.items():
             totals[key] = self.throws[key].total if key in self.throws else evaluate(formula)
@@ -100,7 +101,9 @@ class Entrance(FightChange, frozen=True, kw_only=True):
             Fighter(one.id, one.name, one.npc, totals.get(one.id), totals.get(_SIDES[one.npc]))
             for one in map(world.character, who)
         ]
-        return replace(self, who=who, fighters=tuple(fighters if self.as_listed else sorted(fighters, key=rank)))
+        return replace(
+            self, who=who, fighters=tuple(fighters if self.as_listed else sorted(fighters, key=initiative_key))
+        )
 
     def _fighters_text(self) -> str:
         rolled = [f"{self.who.get(key, key)} {faces_text(outcome.dice)}" for key, outcome in self.throws.items()]
@@ -184,7 +187,7 @@ def _place_for(newcomer: Fighter, order: list[Fighter], after: str) -> int:
     for place, fighter in enumerate(order):
         if fighter.who == after:
             return place + 1
-        if None not in (newcomer.initiative, fighter.initiative) and rank(newcomer) < rank(fighter):
+        if None not in (newcomer.initiative, fighter.initiative) and initiative_key(newcomer) < initiative_key(fighter):
             return place
     return len(order)
 
@@ -218,7 +221,7 @@ class LeaveFight(FightChange, frozen=True, kw_only=True):
 
 @shared_event
 class EndFight(FightChange, frozen=True, kw_only=True):
-    """It also ends the conditions that were to last some rounds."""
+    """Ends the fight, and with it the conditions that were to last some rounds."""
 
     type: ClassVar[str] = "fight-end"
 
@@ -231,7 +234,8 @@ class EndFight(FightChange, frozen=True, kw_only=True):
     def decide(self, world: World) -> Self:
         fight = require_fight(world.fight)
         fighters = list(characters_in(world, fight))
-        who, ends = {one.id: one.name for one in fighters}, {one.id: one.timers for one in fighters if one.timers}
+        who = {one.id: one.name for one in fighters}
+        ends = {one.id: one.timers for one in fighters if one.timers}
         return replace(self, fight=fight.id, rounds=present_turn(world, fight).round, who=who, ends=ends)
 
     def cells(self, id: str) -> tuple[str, ...]:
@@ -241,7 +245,7 @@ class EndFight(FightChange, frozen=True, kw_only=True):
         if cell == FIGHT:
             require_fight(value, self.fight)
             return None
-        # Another clone may have set one that `ends` lacks.
+        # This reads the character's timers and not `ends`, because another clone may have set a condition meanwhile.
         character = character_in_cell(cell, value)
         return reduce(without_condition, character.timers, character)
 

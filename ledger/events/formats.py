@@ -14,7 +14,10 @@ from ledger.state import Table
 
 @shared_event
 class NewFormat(Membership, frozen=True, kw_only=True):
-    """Tells every Rollbook that cannot read this `version` to stop. They must all decode it, so it gains no field."""
+    """Moves the log to the format `version`, and so tells every Rollbook that cannot read that to stop.
+
+    Every release must be able to decode this event, so it may never gain a field.
+    """
 
     type: ClassVar[str] = "format"
     undone_by_default: ClassVar[bool] = False
@@ -42,7 +45,7 @@ class NewFormat(Membership, frozen=True, kw_only=True):
 
 
 def _with_key_restored(table: Table, key: str) -> Table:
-    """A key that still signs was not lost. If a recovery that it had not seen retired it, it has its seat again."""
+    """Give a GM's key its seat back, if a recovery replaced it meanwhile. A key that still signs was not lost."""
     holder = table.former.get(key)
     if holder is None or not any(holder.outranks(person) for person in table.members.values()):
         return table

@@ -32,7 +32,7 @@ _NOT_LOOT = (*ARMOUR, LEAD)
 
 
 def thing_named(world: World, holders: Collection[str], typed: str) -> str:
-    """The counter or item, of some characters', that a typed name means."""
+    """The counter or item that a typed name means, among those of the characters with the ids in `holders`."""
     people = list(map(world.character, holders))
     known = [*counters_of(world, holders), *(name for one in people for name in one.items)]
     return names.match_loosely(typed, known, f"counter or item of {names.listed(one.name for one in people)}'s called")
@@ -141,11 +141,11 @@ class Transfer(CharacterChange, frozen=True, kw_only=True):
         return require_owner(world, by, self.givers)
 
     def complete(self, world: World, character: Character[Any]) -> Self:
-        sides = [list(dict.fromkeys(side)) for side in (self.givers, self.takers)]
-        if not all(sides) or len(self.who) < 2 or {*self.givers, *self.takers} != self.who.keys():
+        givers, takers = tuple(dict.fromkeys(self.givers)), tuple(dict.fromkeys(self.takers))
+        if not (givers and takers) or len(self.who) < 2 or {*givers, *takers} != self.who.keys():
             raise Refusal("Giving takes a giver and someone else.", "Name two different characters.")
         people = {who: world.character(who) for who in self.who}
-        transfer = replace(self, givers=tuple(sides[0]), takers=tuple(sides[1]))
+        transfer = replace(self, givers=givers, takers=takers)
         if self.thing:
             transfer = replace(transfer, thing=thing_named(world, self.givers, self.thing))
         shares, piles = [], transfer._piles(world.rules, people)
@@ -159,7 +159,7 @@ class Transfer(CharacterChange, frozen=True, kw_only=True):
         return replace(transfer, shares=tuple(shares))
 
     def left_over(self, world: World) -> list[str]:
-        """Once it has taken effect, what could not be split of all that was offered."""
+        """What the givers still have because it could not be split evenly. `world` is from after the transfer."""
         givers = tuple(who for who in self.givers if who not in self.takers and self.amount is None)
         piles = replace(self, givers=givers)._piles(world.rules, {who: world.character(who) for who in givers})
         return [f"{sum(pile.offers.values())} {pile.thing}" for pile in piles]
@@ -184,7 +184,7 @@ class Transfer(CharacterChange, frozen=True, kw_only=True):
         return list(piles.values())
 
     def _holdings(self, rules: Pack, giver: Character[Any]) -> Iterator[tuple[str, Item | None, int]]:
-        """The name, the kind of item and the amount of each thing of a giver's that is asked for."""
+        """Each thing of a giver's that `thing` asks for: its name, its kind if it is an item, and its amount."""
         wanted = names.fold(self.thing)
         for thing, (value, most) in readings(rules, giver).items():
             is_loot = most is None and rules.gauges.get(thing, Gauge()).stacks and names.fold(thing) not in _NOT_LOOT
@@ -239,7 +239,7 @@ class Transfer(CharacterChange, frozen=True, kw_only=True):
         for who, things in gains.items():
             takers.setdefault(names.listed(things), []).append(who)
         clauses = [
-            f"{things}{' each' if ids[1:] else ''} to {self._names(tuple(ids))}" for things, ids in takers.items()
+            f"{things}{' each' if len(ids) > 1 else ''} to {self._names(tuple(ids))}" for things, ids in takers.items()
         ]
         givers = dict.fromkeys(share.who for share in self.shares if share.amount < 0)
         return f"{self._names(tuple(givers))} gave {'; '.join(clauses)}"

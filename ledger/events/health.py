@@ -35,7 +35,7 @@ def health_counter(rules: Pack) -> str:
 
 
 def health(rules: Pack, character: Character[Any]) -> str:
-    """The worst state that a character's counters put them in. Anyone who is in one is down."""
+    """The name of the worst state of health that a character is in, or nothing. Anyone who is in one is down."""
     if rules.damage is None or character.sheet is None:
         return ""
     values = system_of(rules).variables(rules, character.sheet)
@@ -43,7 +43,7 @@ def health(rules: Pack, character: Character[Any]) -> str:
         thing = as_spelled_by(rules, character, state.counter)
         if not has_maximum(rules, character, thing):
             continue
-        left = (room_for if fills(rules, character, thing) else reading)(rules, character, thing)
+        left = room_for(rules, character, thing) if fills(rules, character, thing) else reading(rules, character, thing)
         is_low = state.level is None or left <= rules.value_of(state.level, values)
         if is_low and (not state.when or passes(rules, character, state.when)):
             return state.name
@@ -59,7 +59,7 @@ def require_gauges(rules: Pack, character: Character[Any], counters: Iterable[st
 
 
 def armour_of(rules: Pack, character: Character[Any]) -> int:
-    """Several of one item protect no better than one."""
+    """The armour from a character's counter, their sheet and what they wear. Several of one item count once."""
     counter = next(filter(None, (names.same(name, character.tracks) for name in ARMOUR)), None)
     values = system_of(rules).variables(rules, character.sheet)
     value = next(filter(None, (names.same(name, values) for name in ARMOUR)), None)

@@ -133,5 +133,9 @@ class SetItem(CharacterChange, frozen=True, kw_only=True):
             properties.append("armour 0")
         if self.stowed is False:
             properties.append("in use")
-        count = f" {self.amount:+}" if self.amount else "" if self.to is None else f" set to {self.to}"
+        count = ""
+        if self.amount:
+            count = f" {self.amount:+}"
+        elif self.to is not None:
+            count = f" set to {self.to}"
         return f"{self.name}: {self.text}{count}" + (f" ({', '.join(properties)})" if properties else "")

@@ -36,16 +36,17 @@ def _require_format_1(table: Table, claim: Claim) -> None:
         raise Refusal("From format 2 on, a GM's key is recovered by a `claim` and a `vote`.")
 
 
-def _with_claim_granted(
-    table: Table, key: str, claim: Claim, event: LoggedEvent, keeps_its_acts: bool = False
-) -> Table:
-    """The table with `key` in place of a member's lost key, or else as the most junior GM."""
+def _with_claim_granted(table: Table, key: str, claim: Claim, event: LoggedEvent, was_lost: bool = False) -> Table:
+    """The table with `key` in place of a member's old key, or else as the most junior GM.
+
+    `was_lost` says that the old key was lost and not stolen, so nothing that it wrote becomes void.
+    """
     if claim.replaces:
         lost_key, holder = key_to_replace(table, claim.replaces)
         person = replace(holder, left=False, host="")
         # A GM's key that moved the log to format 2 was not lost.
         if not (person.rank and lost_key in table.movers):
-            table = without_keys(table, {lost_key: replace(person, was_lost=keeps_its_acts, host=holder.host)})
+            table = without_keys(table, {lost_key: replace(person, was_lost=was_lost, host=holder.host)})
     else:
         person = table.members.get(key) or Member(claim.id, claim.name, rank=0, grants=())
         ranks = [other.rank for other in (*table.members.values(), *table.former.values())]
@@ -201,7 +202,7 @@ class Admit(Membership, frozen=True, kw_only=True):
     def change(self, table: Table, event: LoggedEvent) -> Table:
         claim = self.claim(table)
         if self.carries:
-            return _with_claim_granted(table, self.key, claim, event, keeps_its_acts=not self.revokes)
+            return _with_claim_granted(table, self.key, claim, event, was_lost=not self.revokes)
         return replace(table, claims=table.claims | {self.key: claim})
 
     def describe(self) -> str:

@@ -15,8 +15,11 @@ from ledger.rights import require_gm, require_member
 from ledger.state import PURSE, TABLE, Member, Table
 
 
-def _retired(person: Member, earlier: Member | None, left: bool) -> Member:
-    """A key that had left before keeps the grants of that time too, so that one removal can revoke them all."""
+def _as_former(person: Member, earlier: Member | None, left: bool) -> Member:
+    """A member's entry in `Table.former`.
+
+    `earlier` is their entry from a previous time that they left. Its grants are kept, so that a removal revokes all.
+    """
     return replace(person, grants=(*earlier.grants, *person.grants) if earlier else person.grants, left=left)
 
 
@@ -52,20 +55,20 @@ class Remove(Membership, frozen=True, kw_only=True):
 
     def decide(self, world: World) -> Self:
         table = world.table
-        retired = self._retired_keys(table)
-        grants = () if self.own else (grant for person in retired.values() for grant in person.grants)
-        target = retired.get(self.key) or table.claims.get(self.key)
-        had_left = bool(retired) and self.key not in table.members
+        departing = self._departing_keys(table)
+        grants = () if self.own else (grant for person in departing.values() for grant in person.grants)
+        target = departing.get(self.key) or table.claims.get(self.key)
+        had_left = bool(departing) and self.key not in table.members
         return replace(
             self, name=target.name if target else "", had_left=had_left, revokes=tuple(dict.fromkeys(grants))
         )
 
-    def _retired_keys(self, table: Table) -> dict[str, Member]:
+    def _departing_keys(self, table: Table) -> dict[str, Member]:
         """The keys that stop speaking for the member, and their holders from now on. A claim has none."""
         gone = leavers(table)
         if target := table.members.get(self.key):
             keys = [key for key, person in table.members.items() if self._takes_along(target, person)]
-            return {key: _retired(table.members[key], gone.get(key), left=self.own) for key in keys}
+            return {key: _as_former(table.members[key], gone.get(key), left=self.own) for key in keys}
         if self.key in gone and self.key not in table.claims:
             return {key: replace(person, left=False) for key, person in gone.items() if person.id == gone[self.key].id}
         return {}
@@ -87,9 +90,9 @@ class Remove(Membership, frozen=True, kw_only=True):
         return bool(self.revokes)
 
     def change(self, table: Table, event: LoggedEvent) -> Table:
-        if retired := self._retired_keys(table):
-            target, was_present = retired[self.key], self.key in table.members
-            table = without_keys(table, retired)
+        if departing := self._departing_keys(table):
+            target, was_present = departing[self.key], self.key in table.members
+            table = without_keys(table, departing)
             if was_present and not any(one.rank and one.id != target.id for one in table.members.values()):
                 raise Refusal(f"{self.name} is the only GM.", ("Admit another first: ", action("admit", "NAME")))
             return table

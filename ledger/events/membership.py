@@ -39,11 +39,11 @@ class Membership(TableChange, frozen=True, kw_only=True):
         return None
 
     def counts_toward(self, recovery: Recovery, has_seen_it: bool) -> bool:
-        """Whether it has a say in whether a recovery is carried."""
+        """Whether it is evidence for or against a recovery. `has_seen_it` says if its author had seen the recovery."""
         return False
 
     def is_final(self) -> bool:
-        """Whether nothing that rests on the grants it revokes can void it in return, however senior their holder."""
+        """Whether it cannot be voided by an event that uses the grants it revokes, even one from a senior GM."""
         return False
 
     def changes_voters(self) -> bool:
@@ -87,7 +87,7 @@ def is_for_gm_seat(table: Table, claim: Claim) -> bool:
 
 
 def without_keys(table: Table, leaving: dict[str, Member]) -> Table:
-    """The table with some of one member's keys retired. Their own claim goes too, as does any claim to replace them.
+    """The table with some of one member's keys moved to `former`, and without any claim by them or to replace them.
 
     From format 2 on, a claim to replace a player's key outlasts their leaving.
     """

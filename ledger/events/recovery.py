@@ -73,12 +73,13 @@ class Seating(SeatEvent, frozen=True, kw_only=True):
     follows: tuple[Name, ...] = ()
 
     def for_seat(self, table: Table, seat: str) -> Self:
+        """The event with its derived fields filled in, for the seat of the GM with this id."""
         holders = [person for person in table.members.values() if person.id == seat]
         follows = dict.fromkeys(grant for person in holders for grant in person.grants)
         return replace(self, seat=seat, name=member_with_id(table, seat).name, follows=tuple(follows), revokes=())
 
     def seated(self, table: Table, key: str, event: LoggedEvent) -> Table:
-        """The seat's earlier keys stay, so that a GM whose key was not lost is never locked out."""
+        """The table with `key` in the seat. Earlier keys stay, so that a GM whose key was not lost keeps access."""
         if key in table.members and table.members[key].id == self.seat:
             return table
         person = replace(member_with_id(table, self.seat), grants=(*self.follows, event.id))
@@ -94,7 +95,7 @@ class SeatClaim(Seating, frozen=True, kw_only=True):
     def permit(self, world: World, by: str) -> tuple[str, ...]:
         if author := world.table.members.get(by):
             raise Refusal(f"You are already a member, as {author.name}.", ("See the table: ", action("members")))
-        # The claim falls with the seat, if that GM is being removed meanwhile.
+        # Using the seat's grant makes the claim void if that GM is being removed meanwhile.
         return member_with_id(world.table, self.seat).grants[-1:]
 
     def decide(self, world: World) -> Self:
@@ -113,12 +114,13 @@ class SeatClaim(Seating, frozen=True, kw_only=True):
 
 
 def _recovery_by(world: World, id: str) -> Recovery:
+    """The recovery that the event with this id makes. Refuses unless it makes one, and stands or is waiting."""
     facts = world.facts(id)
-    is_live = world.stands(id) or world.waits(id)
-    if not is_live or not isinstance(facts, Membership) or not (recovery := facts.recovery(world.event(id).by)):
-        raise Refusal(
-            "That is not a claim to a GM's key that is still open.", ("See those that are: ", action("status"))
-        )
+    is_open = world.stands(id) or world.waits(id)
+    recovery = facts.recovery(world.event(id).by) if is_open and isinstance(facts, Membership) else None
+    if recovery is None:
+        cure = ("See those that are: ", action("status"))
+        raise Refusal("That is not a claim to a GM's key that is still open.", cure)
     return recovery
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from ledger.dice.evaluate import evaluate
 from ledger.dice.sources import Dice, Repeated
-from ledger.events.rolls import Bonus, Outcome, RolledMod
+from ledger.events.rolls import Bonus, Outcome, RolledMod, dice_and_sides
 
 
 def throw_with(mods: Sequence[RolledMod], throw: Callable[[int, Dice], Outcome], dice: Dice) -> Outcome:
@@ -25,6 +25,5 @@ def throw_with(mods: Sequence[RolledMod], throw: Callable[[int, Dice], Outcome],
     dice.turn_to(0)
     outcome = throw(sum(bonus.amount for bonus in bonuses), Repeated(own.dice, dice))
     fallen += Outcome(*dice.take(), 0).faces()
-    all_sides = tuple(sides for sides, _ in fallen)
-    sides = () if set(all_sides) == {20} else all_sides
-    return replace(outcome, dice=tuple(face for _, face in fallen), sides=sides, bonuses=tuple(bonuses))
+    all_faces, sides = dice_and_sides(fallen)
+    return replace(outcome, dice=all_faces, sides=sides, bonuses=tuple(bonuses))

@@ -58,7 +58,7 @@ class Bonus(RollPart, frozen=True):
 
 
 class SideTerms(RollPart, frozen=True):
-    """What a plain pack may add to a side's dice."""
+    """The further terms that a side can have in the plain system."""
 
     # The kind of roll, such as attack or save.
     kind: Name = "check"
@@ -66,7 +66,7 @@ class SideTerms(RollPart, frozen=True):
     extra: str = ""
     # A formula of the faces, which is read in place of their sum.
     reading: str = ""
-    # The dice for a pool of none.
+    # The dice to roll instead when the value and the modifiers come to 0 or less.
     zero: str = ""
 
 
@@ -174,6 +174,7 @@ class Roll(Facts, frozen=True, kw_only=True):
         return True
 
     def was_rolled(self, index: int) -> bool:
+        """Whether a hand came into play. The damage of an attack that missed did not."""
         return True
 
     def purposes(self) -> list[Purpose]:
@@ -181,7 +182,10 @@ class Roll(Facts, frozen=True, kw_only=True):
         return [None]
 
     def faces_by_purpose(self, index: int) -> dict[Purpose, Fallen]:
-        """A what-if or an amendment uses a face again only for the same purpose."""
+        """One hand's faces, by what they were rolled for.
+
+        A what-if or an amendment uses a face again only for the same purpose.
+        """
         outcome = self.rolled[index]
         fallen = tuple(outcome.faces())
         of_mods = [fallen[bonus.start : bonus.start + bonus.count] for bonus in outcome.bonuses]
@@ -307,6 +311,14 @@ class SharedRoll(Roll, frozen=True, kw_only=True):
         return tuple(self.who)
 
 
+def dice_and_sides(fallen: Sequence[tuple[int, int]]) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """An outcome's `dice` and `sides`, given each die's sides and face. It is the reverse of `Outcome.faces`."""
+    if not fallen:
+        return (), ()
+    sides, dice = zip(*fallen, strict=True)
+    return dice, () if set(sides) == {20} else sides
+
+
 def require_rolled_here(given: Iterable[str], inputs: Collection[str]) -> None:
     """Refuse real dice that are given by an input which none of a roll's hands has."""
     causes = {OWN_DICE: "No dice are rolled here.", THEIR_DICE: "No opponent rolls here."}
@@ -328,6 +340,11 @@ def total_text(expression: str, outcome: Outcome) -> str:
 def mods_text(mods: Iterable[Mod]) -> str:
     """Modifiers as text that continues a sum: " + 2 rope - 1 dark"."""
     return "".join(f" {'-' if mod.amount < 0 else '+'} {abs(mod.amount)} {mod.reason}".rstrip() for mod in mods)
+
+
+def rolled_mods_text(mods: Iterable[RolledMod]) -> str:
+    """Modifiers that have yet to be rolled, as text that continues a sum: " +1d4 blessing"."""
+    return "".join(f" {mod.dice} {mod.reason}".rstrip() for mod in mods)
 
 
 def with_mods(expression: str, mods: Sequence[AnyMod], clear: bool) -> str:

@@ -149,7 +149,7 @@ class Amend(Striking, frozen=True, kw_only=True):
         return self.roll.roll().parts(self.about)
 
     def can_be_deferred(self) -> bool:
-        """It is applied beside its roll, wherever that is."""
+        """An amendment is applied at its roll's place in the order, so it has no place of its own to move."""
         return False
 
     def evolve(self, cell: str, value: Any, rules: Pack, event: LoggedEvent) -> Any:

@@ -19,8 +19,9 @@ from ledger.events.secrets import SALT_LENGTH, Hidden, Reveal, commitment
 from ledger.log.keys import Key, to_text
 from ledger.refusal import Refusal
 
-# A secret is padded to a multiple of this many bytes. An ordinary roll fits in one, so its length gives nothing away.
-BLOCK = 1024
+# A secret is padded to a multiple of this many bytes. An ordinary roll needs no more, so its length gives nothing away.
+PADDED_SIZE = 1024
+# The `Hidden.kind` for each type of event that is not a roll.
 _KINDS: dict[str, Literal["note", "npc"]] = {"note": "note", "new": "npc"}
 
 
@@ -30,14 +31,16 @@ class Unsealed(Struct, frozen=True):
 
 
 def hide(author: Key, secret: Enclosed, listeners: Mapping[str, str]) -> Hidden:
-    """`listeners` are names, by public key."""
+    """The event that holds a secret, readable by its author and by the `listeners`, who are names by public key."""
     salt = os.urandom(SALT_LENGTH // 2).hex()
-    plain, box_key, to = salt.encode() + msgspec.json.encode(secret), author.derive("hide"), list[str]()
+    plain = salt.encode() + msgspec.json.encode(secret)
+    box_key = author.derive("hide")
+    to: list[str] = []
     if listeners:
         plain += b"\n" + msgspec.json.encode(list(dict.fromkeys(listeners.values())))
         box_key = os.urandom(SecretBox.KEY_SIZE)
         to = sorted(_encrypted_to(public, box_key) for public in {author.public, *listeners})
-    sealed = to_text(SecretBox(box_key).encrypt(sodium_pad(plain, BLOCK)))
+    sealed = to_text(SecretBox(box_key).encrypt(sodium_pad(plain, PADDED_SIZE)))
     kind = _KINDS.get(secret.type) or "roll"
     return Hidden(kind=kind, commitment=commitment(salt, secret), sealed=sealed, to=tuple(to))
 
@@ -46,7 +49,7 @@ def unseal(key: Key, id: str, hidden: Hidden) -> Unsealed | None:
     """What a hidden event holds, or None if it is not for this key. It has not been checked against the rules."""
     for box_key in _box_keys(key, hidden):
         with suppress(CryptoError, ValueError, msgspec.MsgspecError):
-            plain = sodium_unpad(SecretBox(box_key).decrypt(a2b_base64(hidden.sealed)), BLOCK)
+            plain = sodium_unpad(SecretBox(box_key).decrypt(a2b_base64(hidden.sealed)), PADDED_SIZE)
             secret, _, listeners = plain[SALT_LENGTH:].partition(b"\n")
             reveal = Reveal(
                 about=id, salt=plain[:SALT_LENGTH].decode(), secret=msgspec.json.decode(secret, type=Enclosed)
@@ -63,6 +66,7 @@ def _encrypted_to(public: str, data: bytes) -> str:
 
 
 def _box_keys(key: Key, hidden: Hidden) -> Iterator[bytes]:
+    """The keys to try on `hidden.sealed`. A whisper does not say whom each entry of `to` is for, so all are tried."""
     if not hidden.to:
         yield key.derive("hide")
     for encrypted in hidden.to:

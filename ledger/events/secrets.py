@@ -14,6 +14,7 @@ from ledger.events.rolls import Roll
 from ledger.events.validation import open_enclosed, validate_dice
 from ledger.facts import Facts, Link, LoggedEvent, World, shared_event, short_id
 from ledger.limits import Name
+from ledger.packs.schema import Pack
 from ledger.refusal import Refusal, action
 from ledger.rights import require_gm, require_member
 
@@ -107,7 +108,7 @@ class Reveal(Facts, frozen=True, kw_only=True):
     def can_be_deferred(self) -> bool:
         return False
 
-    def evolve(self, cell: str, value: Any, rules: Any, event: LoggedEvent) -> Any:
+    def evolve(self, cell: str, value: Any, rules: Pack, event: LoggedEvent) -> Any:
         return self.enclosed().evolve(cell, value, rules, event)
 
     def enclosed(self) -> Facts:

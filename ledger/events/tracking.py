@@ -48,7 +48,7 @@ class Track(CharacterChange, frozen=True, kw_only=True):
     # A new maximum, which can only come with `to`.
     of: Count | None = None
     full: bool = False
-    # In a request, take the name as it is, even if it is like another. In the log, the counter is a new one.
+    # In a request: make a new counter, even if its name is like another's. In the log: whether it did.
     new: bool = False
 
     def complete(self, world: World, character: Character[Any]) -> Self:
@@ -144,6 +144,7 @@ class CounterChange(RollPart, frozen=True):
 
 
 def _decided(world: World, who: dict[str, str], changes: Iterable[CounterChange]) -> tuple[CounterChange, ...]:
+    """The changes with their counters' names and `new` filled in, as a `Track` of each would have them."""
     decided: dict[str, CounterChange] = {}
     for change in changes:
         if change.dice:
@@ -158,7 +159,7 @@ def _decided(world: World, who: dict[str, str], changes: Iterable[CounterChange]
 
 
 def _within_bounds(rules: Pack, character: Character[Any], change: CounterChange) -> CounterChange:
-    """Dice take no more than a stock holds, and set no value above its maximum. A refusal would throw them away."""
+    """A rolled change, cut down to what the counter allows. Refusing it instead would waste a roll already made."""
     thing = names.same(change.thing, counter_names(rules, character)) or change.thing
     if change.to is not None:
         return replace(change, to=reading(rules, with_value(rules, character, thing, change.to), thing))
@@ -267,9 +268,8 @@ class TrackDice(SharedRoll, frozen=True, kw_only=True):
     def evolve(self, cell: str, value: Character[Any] | None, rules: Pack, event: LoggedEvent) -> Character[Any]:
         character = character_in_cell(cell, value)
         for change, rolled in zip(self.changes, self.as_rolled(), strict=True):
-            character = _changed(
-                rules, character, [_within_bounds(rules, character, rolled) if change.dice else rolled]
-            )
+            allowed = _within_bounds(rules, character, rolled) if change.dice else rolled
+            character = _changed(rules, character, [allowed])
         return character
 
     def facts_of_hand(self, index: int) -> dict[str, object]:

@@ -19,7 +19,7 @@ def require_fight(fight: Fight | None, id: str = "") -> Fight:
     return fight
 
 
-def existing(world: World, who: str) -> Character[Any] | None:
+def character_if_any(world: World, who: str) -> Character[Any] | None:
     """A fighter's character, unless their making has been undone."""
     try:
         return world.character(who)
@@ -29,24 +29,28 @@ def existing(world: World, who: str) -> Character[Any] | None:
 
 def characters_in(world: World, fight: Fight) -> Iterator[Character[Any]]:
     """Everyone who has a place in the order, even if they have left or retired."""
-    return filter(None, (existing(world, fighter.who) for fighter in fight.order))
+    return filter(None, (character_if_any(world, fighter.who) for fighter in fight.order))
 
 
 def still_fighting(world: World, fighter: Fighter) -> Character[Any] | None:
-    character = None if fighter.has_left else existing(world, fighter.who)
+    """A fighter's character, unless they have left or retired. They may be down."""
+    character = None if fighter.has_left else character_if_any(world, fighter.who)
     return character if character and not character.retired else None
 
 
 def present_turn(world: World, fight: Fight) -> Turn:
-    """If an undo or a ruling has put someone up whom the latest `next` skipped as down, it is their turn."""
+    """Whose turn it is, which is usually where the latest `next` went.
+
+    If that skipped someone as down, and an undo or a ruling means that they were not, the turn is theirs instead.
+    """
     for turn in fight.skipped:
-        character = existing(world, turn.who)
+        character = character_if_any(world, turn.who)
         if character and character.skipped_wrongly == Moment(fight.id, fight.step):
             return turn
     return fight.turn
 
 
-def rank(fighter: Fighter) -> tuple[object, ...]:
+def initiative_key(fighter: Fighter) -> tuple[object, ...]:
     """Sorts fighters: the highest first, then player characters, then by name, with Gob2 before Gob10."""
     side = () if fighter.side_roll is None else (-fighter.side_roll, fighter.npc)
     name = re.sub(r"\d+", lambda digits: digits[0].zfill(10), names.loose(fighter.name))

@@ -1,7 +1,7 @@
 """Ending a turn.
 
-Two clones may each end the same turn while apart. So all that this event does, it does in such a way that doing it
-again changes nothing, and the second is no conflict.
+Two clones may each end the same turn while apart. So `NextTurn` is idempotent: the second one changes nothing, and
+is not a conflict.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,7 +13,7 @@ from ledger import names
 from ledger.events.changes import character_in_cell, require_owner
 from ledger.events.conditions import without_condition
 from ledger.events.health import health, losses_text, wounded
-from ledger.events.turn_order import characters_in, existing, present_turn, require_fight, still_fighting
+from ledger.events.turn_order import character_if_any, characters_in, present_turn, require_fight, still_fighting
 from ledger.facts import Facts, LoggedEvent, World, shared_event
 from ledger.limits import Count, Name
 from ledger.packs.schema import Pack
@@ -49,7 +49,7 @@ def _has_had_end_of(character: Character[Any], fight: str, round: int) -> bool:
 
 @shared_event
 class NextTurn(Facts, frozen=True, kw_only=True):
-    """Every field is derived."""
+    """Ends the present turn, and starts that of the next fighter who can act. Every field is derived."""
 
     type: ClassVar[str] = "next"
 
@@ -89,7 +89,7 @@ class NextTurn(Facts, frozen=True, kw_only=True):
             fighting = filter(None, (still_fighting(world, fighter) for fighter in fight.order))
             bleeds = {one.id: _bleeding(world.rules, one, fight.id, was.round) for one in fighting}
         touched = (was.who, *(turn.who for turn in skipped), *ends, *bleeds)
-        who = {one.id: one.name for id in touched if (one := existing(world, id))}
+        who = {one.id: one.name for id in touched if (one := character_if_any(world, id))}
         return replace(
             self, step=fight.step, was=was, skipped=tuple(skipped), now=now, who=who, ends=ends, bleeds=bleeds
         )
@@ -104,7 +104,10 @@ class NextTurn(Facts, frozen=True, kw_only=True):
         return self._changed(rules, character_in_cell(cell, value), self.was, self.now)
 
     def _moved_on(self, fight: Fight, now: Turn) -> Fight:
-        """The turn never goes back, except to go on from one that was given back to someone who was skipped."""
+        """The fight with its turn moved to `now`, unless another clone has moved it that far already.
+
+        Ending a turn that `present_turn` gave back to a skipped fighter always moves it, even to an earlier place.
+        """
         if fight.step < self.step:
             raise Refusal("The turn before that one has not ended.")
         if fight.place_of(now.who) is None:
@@ -115,12 +118,17 @@ class NextTurn(Facts, frozen=True, kw_only=True):
         return replace(fight, step=max(fight.step, self.step + 1))
 
     def _changed(self, rules: Pack, character: Character[Any], was: Turn, now: Turn) -> Character[Any]:
-        """Health is read afresh, because a ruling on an earlier blow may have changed it."""
+        """A character after any bleeding, and without the conditions that ran out.
+
+        Their health is read afresh, because a ruling on an earlier blow may have changed it.
+        """
         ending = self.ends.get(character.id, {})
         own_turn = next((turn for turn in self.skipped if turn.who == character.id), None)
         if own_turn and not health(rules, character):
             character = replace(character, skipped_wrongly=Moment(was.fight, self.step + 1))
-            to_come = [(turn.round, turn.who) for turn in (*self.skipped[self.skipped.index(own_turn) + 1 :], now)]
+            # They get their turn back, so a condition that lasts until a later turn has not run out yet.
+            skipped_later = self.skipped[self.skipped.index(own_turn) + 1 :]
+            to_come = [(turn.round, turn.who) for turn in (*skipped_later, now)]
             ending = {text: until for text, until in ending.items() if (until.round, until.who) not in to_come}
         if character.id in self.bleeds and not _has_had_end_of(character, was.fight, was.round):
             character = wounded(rules, character, _bleeding(rules, character, was.fight, was.round))
@@ -132,8 +140,9 @@ class NextTurn(Facts, frozen=True, kw_only=True):
         return character
 
     def mentions(self, world: World, id: str) -> tuple[Iterable[str], Iterable[str]]:
+        acting = (self.now.who,) if self.now else ()
         bleeding = (who for who, losses in self.bleeds.items() if losses)
-        return dict.fromkeys((*([self.now.who] if self.now else ()), *self.ends, *bleeding)), ()
+        return dict.fromkeys((*acting, *self.ends, *bleeding)), ()
 
     def describe(self) -> str:
         sentences = [f"Round {self.now.round}: {self.now.name}'s turn" if self.now else "The next turn"]

@@ -157,7 +157,7 @@ class Redo(Striking, frozen=True, kw_only=True):
         return tuple(grants)
 
     def decide(self, world: World) -> Self:
-        self.undone(world)
+        self.undone(world)  # Refuses what is not an undo that stands.
         self.require_strikable(world)
         return self
 

@@ -15,8 +15,12 @@ def weapons_in_hand(character: Character[Any]) -> list[str]:
 
 
 def weapon_named(attacker: Character[Any], typed: str, unarmed: Mapping[str, Item]) -> tuple[str, Item]:
-    """With no name, it is the only weapon that is not stowed. `unarmed` has the attacks that need none."""
-    carried, in_hand = {name: item for name, item in attacker.items.items() if item.damage}, weapons_in_hand(attacker)
+    """The weapon that a typed name means, with its full name. If none is typed, it is the only one in hand.
+
+    `unarmed` has the attacks that need no item, such as a kick.
+    """
+    carried = {name: item for name, item in attacker.items.items() if item.damage}
+    in_hand = weapons_in_hand(attacker)
     known = {name: item for name, item in unarmed.items() if not names.same(name, carried)} | carried
     if not typed and len(in_hand) > 1:
         choices = names.listed(in_hand, "or")
