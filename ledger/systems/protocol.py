@@ -103,8 +103,8 @@ class System(Struct, frozen=True, kw_only=True):
     # The structs that hold its rules, and a character's sheet.
     pack: type[Pack]
     sheet: type
-    # Its own types of event, each with its "module.Class" in the system's folder. A command imports only those that it
-    # meets. One may take the place of a shared event of the same type.
+    # Its own types of event, each as "module.Class" in the system's folder, so that a command imports only those that
+    # it uses. One may take the place of a shared event of the same type.
     events: Mapping[str, str]
     # Refuses a pack that has the right shape but makes no sense.
     check_pack: Callable[[Any], None]
@@ -124,12 +124,14 @@ class System(Struct, frozen=True, kw_only=True):
     skills: Callable[[Any, Any], Collection[str]]
     # Given a sheet, names those of them that are the character's own, the best first.
     own_skills: Callable[[Any, Any], list[str]]
+    # Lists what a character could advance in.
     progress: Callable[[Any, Character[Any]], Iterable[Prospect]]
     # Given a session's use of skills, picks those to show the GM, each with an award to offer if one is due.
     suggest: Callable[[Any, Character[Any], list[SkillUse]], Iterable[tuple[SkillUse, Action | None]]]
     # Writes a character as a `paper`, the struct for a sheet that is kept in a TOML file.
     to_paper: Callable[[Any, Character[Any]], Any]
     paper: type
+    # Lists what guided creation asks for.
     questions: Callable[[Any], Iterable[Question]]
     # Given a character who has just lost these amounts from their counters, says what the GM should call for.
     wound_advice: Callable[[Any, Character[Any], Mapping[str, int]], Iterable[str]] | None = None

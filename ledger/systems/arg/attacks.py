@@ -39,7 +39,9 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
         if self.declines_defence() or (health(rules, target) and not self.defend):
             return unarmed
         if self.defend:
-            return self.check.opposition(rules, target, skills.get(names.same(self.defend, skills) or "", self.defend))
+            # The defence may be named by its item or by its skill.
+            item = names.same(self.defend, skills)
+            return self.check.opposition(rules, target, skills[item] if item else self.defend)
         sides = [self.check.opposition(rules, target, skill) for skill in skills.values()]
         return max(sides, key=Side.resistance, default=unarmed)
 
@@ -51,8 +53,9 @@ def _own_skill(character: ArgCharacter, item: str, skill: str) -> str:
 
 
 def _defending_skills(rules: Rules, target: ArgCharacter) -> dict[str, str]:
-    """By the name of each item in hand, its skill. A rope that is used with Climbing is no defence."""
-    groups, skills = rules.fight.defence_groups if rules.fight else (), {}
+    """The skill of each item in hand that can defend, by the item's name. A rope used with Climbing cannot."""
+    groups = rules.fight.defence_groups if rules.fight else ()
+    skills = {}
     for name, item in target.items.items():
         skill = None if item.stowed else skill_for(rules, target, name, item)
         if skill and (item.damage or skill not in rules.listed_skills or rules.listed_skills[skill] in groups):

@@ -34,6 +34,7 @@ class Background(OpenEnded, frozen=True, kw_only=True):
         if self.vs or len(self.sides) != 1:
             raise Refusal("A background roll is one character's, at a fixed difficulty.", leave_out("vs"))
         languages = tuple(dict.fromkeys(names.new_name(language, "language") for language in self.language))
+        # `super().decide` would work on `self`, whose languages are still as they were typed.
         return checks.Check.decide(replace(self, language=languages), world)
 
     def stance(self, rules: Rules, character: ArgCharacter, skill: str, against: Side | None) -> Side:

@@ -47,7 +47,7 @@ class New(characters.New, frozen=True, kw_only=True):
     def needs_gm(self, rules: Rules) -> str | Message:
         return "" if self.background_points is None else ("set ", Input("background-points"))
 
-    def open_balance(self, rules: Rules) -> tuple[Sheet, dict[str, dict[str, int]]]:
+    def open_balance(self, rules: Rules) -> tuple[Sheet, characters.Experience]:
         assert self.paper is not None
         return from_paper(rules, self.paper)
 

@@ -56,7 +56,7 @@ def with_values(rules: Rules, sheet: Sheet, values: dict[str, int], placed: dict
     return sheet
 
 
-def from_paper(rules: Rules, paper: Paper) -> tuple[Sheet, dict[str, dict[str, int]]]:
+def from_paper(rules: Rules, paper: Paper) -> tuple[Sheet, characters.Experience]:
     """The sheet that a paper describes, and its EP by group and skill."""
     attributes = _read_attributes(rules, paper)
     unlisted = [names.new_name(name, "skill") for name in paper.homes if not names.same(name, rules.listed_skills)]
@@ -91,9 +91,8 @@ def _read_profession_and_rolls(rules: Rules, paper: Paper) -> tuple[str, tuple[s
 
 
 def _require_starting_groups(rules: Rules, profession: str, group_values: dict[str, int]) -> None:
-    if missing := [
-        name for name in (*rules.groups_of_kind("general"), profession) if name and name not in group_values
-    ]:
+    starting = (*rules.groups_of_kind("general"), profession)
+    if missing := [name for name in starting if name and name not in group_values]:
         raise Refusal(f"groups: {names.listed(missing)} is missing.", "Give the value of every group that they have.")
 
 
@@ -136,9 +135,9 @@ def _read_steps(rules: Rules, paper: Paper, skill_names: list[str]) -> dict[str,
     return steps
 
 
-def _read_ep(rules: Rules, paper: Paper, sheet: Sheet, skill_names: list[str]) -> dict[str, dict[str, int]]:
+def _read_ep(rules: Rules, paper: Paper, sheet: Sheet, skill_names: list[str]) -> characters.Experience:
     """The EP by group and skill, which must be enough for the steps that each group has taken."""
-    earned: dict[str, dict[str, int]] = {}
+    earned: characters.Experience = {}
     for name, ep in paper_section("ep", paper.ep, [*skill_names, *rules.groups], "skill or group").items():
         earned.setdefault(group_of(rules, sheet, name) or name, {})[name] = ep
     for group, taken in sheet.steps.items():

@@ -132,7 +132,8 @@ class Spend(SpendForRanks, frozen=True, kw_only=True):
             source = EXTRA if for_group else _source_for(sheet, target, self._skill_to_raise(rules, sheet, target))
             if source == shortfall.source:
                 payments[target] = points
-        paid_already = sum(payments[target] for target in takewhile(name.__ne__, payments))
+        earlier_targets = takewhile(lambda target: target != name, payments)
+        paid_already = sum(payments[target] for target in earlier_targets)
         return _Shortfall(character.name, shortfall.source, most_owed(payments.values()), shortfall.left + paid_already)
 
     def _skill_to_raise(self, rules: Rules, sheet: Sheet, name: str) -> Skill:

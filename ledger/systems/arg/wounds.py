@@ -25,6 +25,7 @@ def wound_mods(rules: Rules, character: ArgCharacter) -> tuple[Mod, ...]:
 
 
 def advice(rules: Rules, character: ArgCharacter, losses: Mapping[str, int]) -> Iterator[str]:
+    """Call for a check to stay conscious when a blow leaves a character below 0."""
     left, _ = _hit_points(rules, character)
     if rules.fight and rules.fight.consciousness and left < 0 and any(losses.values()):
         penalty = left * rules.fight.consciousness_penalty

@@ -25,7 +25,7 @@ _SPECIALS = ("special", "critical")
 
 
 class Attack(attacks.Attack, frozen=True, kw_only=True):
-    """`damage` has the die of the attacker's Damage Modifier in it."""
+    """A FANGS attack. Its `damage` includes the die of the attacker's Damage Modifier."""
 
     check: Check
     impales: bool = False
@@ -34,7 +34,7 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
     parry_sp: Count = 0
 
     def weapons(self, rules: Rules, attacker: FangsCharacter) -> Mapping[str, Item]:
-        """The Damage Modifier is added later, as it is for any weapon."""
+        """The unarmed attacks, without the Damage Modifier, which `opposed` adds as it does for any weapon."""
         return {skill: Item(damage=str(unarmed_damage(rules, attacker, skill, 0))) for skill in rules.damage.attacks}
 
     def opposed(self, rules: Rules, attacker: FangsCharacter, target: FangsCharacter, skill: str, weapon: Item) -> Self:
@@ -58,10 +58,13 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
             if chosen == fight.dodge and chosen not in parries:
                 return "", self._dodge(rules, fight, target)
             parries = {name: side for name, side in parries.items() if chosen in (name, side.skill)}
-        return max(parries.items(), key=lambda one: (one[1].resistance(), target.items[one[0]].sp), default=undefended)
+        if not parries:
+            return undefended
+        best = max(parries, key=lambda name: (parries[name].resistance(), target.items[name].sp))
+        return best, parries[best]
 
     def _by_prefix(self, parries: Mapping[str, Side], choices: list[str], name: str, cure: Message) -> str:
-        """The start of an item's name is not ambiguous with the start of its own skill."""
+        """The defence that `defend` is the start of. Items come first, or "shi" could be a shield or Shield Parry."""
         item = names.find_loosely(self.defend, parries, "item")
         return item or names.match_loosely(self.defend, choices, f"defence of {name}'s called", cure)
 
@@ -104,12 +107,14 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
 
     def aftermath(self, rules: Rules, changed: Changed) -> Iterator[str]:
         yield from super().aftermath(rules, changed)
-        for _, character in changed if self.hit else ():
+        if not self.hit:
+            return
+        for _, character in changed:
             if character.id == self.attacker.who and not character.npc and character.sheet.damage_modifier is None:
                 yield f"No GM has entered {character.name}'s {DAMAGE_MODIFIER} yet, so none was added."
 
     def checks(self) -> list[checks.Check]:
-        """Each side's check stands or falls by itself."""
+        """The attack and the defence as two checks, since neither is judged against the other."""
         alone = replace(self.check, against=None, rolled=(self.rolled[ATTACK],))
         defence = Check(sides=(self.target,), no_critical=self.check.no_critical, rolled=(self.rolled[DEFENCE],))
         return [alone, defence] if self.was_rolled(DEFENCE) else [alone]
@@ -125,7 +130,7 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
 
 
 def _with_modifier(damage: str, modifier: int) -> str:
-    """The Damage Modifier is the most that its die gives, so an odd one is the next smaller die plus 1."""
+    """The damage with a Damage Modifier added as dice whose highest total it is: 4 is 1d4, and 5 is 1d4+1."""
     if modifier <= 1:
         added = f"{modifier:+}" if modifier else ""
     else:
@@ -134,7 +139,7 @@ def _with_modifier(damage: str, modifier: int) -> str:
 
 
 def _parries(rules: Rules, target: FangsCharacter) -> dict[str, str]:
-    """By the name of each item in hand that has SP left, its skill. For a mace that is Mace Parry, or else Mace."""
+    """The skill of each item in hand that has SP left, by the item's name. A mace uses Mace Parry, or else Mace."""
     skills = {}
     for name, item in target.items.items():
         own_parry = replace(item, skill=f"{item.skill or name} Parry")

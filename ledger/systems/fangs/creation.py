@@ -64,7 +64,7 @@ class New(characters.New, frozen=True, kw_only=True):
                 return f"allow {skill}"
         return ""
 
-    def open_balance(self, rules: Rules) -> tuple[Sheet, dict[str, dict[str, int]]]:
+    def open_balance(self, rules: Rules) -> tuple[Sheet, characters.Experience]:
         assert self.paper is not None
         return from_paper(rules, self.paper), {}
 

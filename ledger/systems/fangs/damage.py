@@ -28,6 +28,7 @@ class Damage(damage.Damage, frozen=True, kw_only=True):
         if self.attack is None:
             return super().decide(world)
         attack = _decide_attack(world, self.attack)
+        # `super().decide` would work on `self`, which lacks the amount.
         return damage.Damage.decide(replace(self, amount=str(attack.value), attack=attack), world)
 
     def modified(self, mods: Sequence[AnyMod], clear: bool) -> Self:

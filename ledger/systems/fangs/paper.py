@@ -1,8 +1,6 @@
 """A FANGS character on paper: values as they stand, with no history."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, Literal
+from typing import Literal, cast
 
 from msgspec.structs import replace
 
@@ -10,7 +8,7 @@ from ledger import names
 from ledger.events import characters
 from ledger.events.given_values import paper_section, require_once, unlisted_skill_name
 from ledger.limits import Count, Name, Number
-from ledger.packs.schema import at_key
+from ledger.packs.shared_validation import under_key
 from ledger.refusal import Refusal
 from ledger.systems.fangs.pack import Rules
 from ledger.systems.fangs.sheet import (
@@ -26,6 +24,9 @@ from ledger.systems.fangs.sheet import (
     starting_skill,
 )
 
+# The fields of the pack's `Costs` that a paper names. Any other skill is known, or else non-standard.
+type _LearnedCost = Literal["out_of_period", "earlier_era", "parallel"]
+
 
 class Paper(characters.Paper, frozen=True, kw_only=True):
     culture: Name = ""
@@ -39,7 +40,7 @@ class Paper(characters.Paper, frozen=True, kw_only=True):
     # Each substitute, and the cultural skill that it replaces.
     slots: dict[Name, Name] = {}
     # The kind of price, from the pack's `costs`, of each learned skill that is not non-standard.
-    costs: dict[Name, Literal["out_of_period", "earlier_era", "parallel"]] = {}
+    costs: dict[Name, _LearnedCost] = {}
     # Each advantage or disadvantage, and its points.
     traits: dict[Name, Number] = {}
 
@@ -63,14 +64,14 @@ def _require_skill_value(rules: Rules, sheet: Sheet, name: str, value: int) -> N
 def from_paper(rules: Rules, paper: Paper) -> Sheet:
     scores = dict.fromkeys(rules.characteristics, rules.creation.start)
     scores |= paper_section("attributes", _without_aliases(rules, paper.attributes), scores, "characteristic")
-    with _refusing_at("culture"):
+    with under_key("culture"):
         culture = names.match(paper.culture or rules.creation.culture, rules.cultures, "culture")
-    with _refusing_at("slots"):
+    with under_key("slots"):
         sheet = Sheet(scores, culture, _starting_skills(rules, paper, scores, culture))
     sheet = _with_paper_skills(rules, sheet, _without_aliases(rules, paper.skills))
     for name, cost in paper_section("costs", paper.costs, sheet.skills, "skill").items():
         sheet = replace(sheet, skills=sheet.skills | {name: replace(sheet.skills[name], cost=cost)})
-    with _refusing_at("marked"):
+    with under_key("marked"):
         marked = {names.match(typed, sheet.skills, "skill") for typed in paper.marked}
     if paper.pool and paper.finished:
         raise Refusal("pool: a finished character has no points to spend.", "Add `finished = false` at the top.")
@@ -83,15 +84,6 @@ def from_paper(rules: Rules, paper: Paper) -> Sheet:
         traits=(*traits, *quirks),
         damage_modifier=paper.damage_modifier,
     )
-
-
-@contextmanager
-def _refusing_at(key: str) -> Iterator[None]:
-    """Put the paper's key in front of any refusal."""
-    try:
-        yield
-    except Refusal as refusal:
-        raise at_key(key, refusal) from None
 
 
 def _without_aliases(rules: Rules, values: dict[str, int]) -> dict[str, int]:
@@ -113,7 +105,7 @@ def _with_paper_skills(rules: Rules, sheet: Sheet, typed_values: dict[str, int])
     known = [*sheet.skills, *cultural_skills(rules), *rules.lore]
     values: dict[str, int] = {}
     for typed, value in typed_values.items():
-        with _refusing_at(f"skills.{typed}"):
+        with under_key(f"skills.{typed}"):
             # A name with a subject, such as "Special Lore (Herbs)", is never taken for a misspelling.
             name = names.same(typed, known) or unlisted_skill_name(typed, () if "(" in typed else known)
             require_once(name, values)
@@ -128,8 +120,10 @@ def to_paper(rules: Rules, character: FangsCharacter) -> Paper:
     slots = {
         name: skill.slot for name, skill in skills.items() if skill.cost == "known" and skill.slot not in ("", name)
     }
-    costs: dict[str, Any] = {
-        name: skill.cost for name, skill in skills.items() if skill.cost not in ("known", "non_standard")
+    costs = {
+        name: cast(_LearnedCost, skill.cost)
+        for name, skill in skills.items()
+        if skill.cost not in ("known", "non_standard")
     }
     return Paper(
         culture=sheet.culture,

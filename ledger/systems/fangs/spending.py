@@ -101,7 +101,7 @@ class Spend(SpendForRanks, frozen=True, kw_only=True):
         if self.like:
             # Calling a later era's skill a parallel one does not avoid the need for the GM's leave.
             if name in cultural_skills(rules) and name not in _skills_by_slot(sheet):
-                self._cultural_skill(rules, character, name)
+                self._cultural_skill(rules, character, name)  # Refuses a later era's skill.
             return self._parallel_skill(rules, sheet)
         return _lore_skill(rules, sheet, name) or self._cultural_skill(rules, character, name)
 

@@ -29,19 +29,19 @@ class Adjust(adjusting.Adjust, frozen=True, kw_only=True):
         return (character.sheet.pool or 0) if self.kind == "pool" else rating(rules, character.sheet, self.target)
 
     def with_target(self, rules: Rules, character: PlainCharacter) -> PlainCharacter:
-        """A value that was the character's own expression becomes a plain number."""
+        """The character with the target as a number. A new value, or one that was their own expression, starts at 0."""
         sheet, name = character.sheet, self.target
-        is_plain = name in values_of(rules, sheet) and sheet.formulas.get(name, "0") == "0"
-        if self.kind != "value" or is_plain:
+        is_number_already = name in values_of(rules, sheet) and sheet.formulas.get(name, "0") == "0"
+        if self.kind != "value" or is_number_already:
             return character
         return self._with_formula(rules, character, "0" if name in rules.derived else None)
 
     def require_within_limits(self, rules: Rules, character: PlainCharacter) -> None:
         if self.kind == "value":
-            with_ranks(rules, character.sheet, self.target, self.amount)
+            with_ranks(rules, character.sheet, self.target, self.amount)  # Refuses to pass the limits.
 
     def counter_names(self, world: World) -> list[str]:
-        """A value such as HP is the maximum of its counter, so only one that is there already stands in the way."""
+        """Only the counters that the characters have. A new value called HP is allowed, and becomes a maximum."""
         return counters_of(world, self.who)
 
     def set(self, rules: Rules, character: PlainCharacter, to: str) -> PlainCharacter:

@@ -32,7 +32,10 @@ def rank_named(rules: Rules, skill: str, text: str) -> int | None:
 
 
 def with_ranks_found(rules: Rules, sheet: Sheet) -> Sheet:
-    """What a skill has above its base is taken to be ranks, as far as it goes, so that it rises as those do."""
+    """The sheet with each skill's number turned into the highest rank that it covers, plus any remainder.
+
+    A 5e skill that is typed as a whole value then rises with proficiency, as if it had been typed as `proficient`.
+    """
     values, numbers, found = values_of(rules, sheet), dict(sheet.numbers), dict(sheet.ranks)
     for skill, number in sheet.numbers.items():
         each = rules.skills[skill].each if skill in rules.skills else None

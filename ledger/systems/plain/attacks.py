@@ -9,7 +9,7 @@ from ledger import names
 from ledger.dice.notation import parse
 from ledger.dice.rewriting import with_dice_multiplied
 from ledger.events import attacks
-from ledger.events.attacks import DEFENCE, Blow
+from ledger.events.attacks import ATTACK, DEFENCE, Blow
 from ledger.events.health import health
 from ledger.events.rolls import Changed, Outcome, Side
 from ledger.facts import LoggedEvent
@@ -18,7 +18,7 @@ from ledger.refusal import Input, Refusal, action
 from ledger.state import Item
 from ledger.systems.plain.checks import Check
 from ledger.systems.plain.damage import scaled, scalings_of
-from ledger.systems.plain.pack import ARMOUR_CLASSES, ATTACK, Result, Rules
+from ledger.systems.plain.pack import ARMOUR_CLASSES, ATTACK_KIND, Result, Rules
 from ledger.systems.plain.sheet import PlainCharacter
 from ledger.systems.plain.sides import ROLL_UNDER, side_of
 from ledger.systems.plain.values import counted_pool, values_of
@@ -32,9 +32,8 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
 
     def opposed(self, rules: Rules, attacker: PlainCharacter, target: PlainCharacter, skill: str, weapon: Item) -> Self:
         defence = self._defence(rules, target)
-        side = self.check.aimed(
-            rules, attacker, side_of(rules, attacker, skill, self.check.mode, ATTACK, target), defence
-        )
+        side = side_of(rules, attacker, skill, self.check.mode, ATTACK_KIND, target)
+        side = self.check.with_difficulty(rules, attacker, side, defence)
         if defence is None and not _can_succeed_alone(rules, side):
             if self.defend:
                 raise Refusal("With no defence there is no number to reach.", ("Give one with ", Input("vs"), "."))
@@ -75,15 +74,15 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
         return Blow(dice, "hits" if attack.result == "success" else f"hits ({attack.result})")
 
     def miss_text(self) -> str:
-        attack = self.rolled[0]
-        is_plain = attack.result in ("failure", "") or self.was_rolled(DEFENCE)
-        return "misses" if is_plain else f"misses ({attack.result})"
+        attack = self.rolled[ATTACK]
+        is_ordinary = attack.result in ("failure", "") or self.was_rolled(DEFENCE)
+        return "misses" if is_ordinary else f"misses ({attack.result})"
 
     def defence_verb(self) -> str:
         return f"fails to use {self.target.skill}" if self.rolled[DEFENCE].success is False else super().defence_verb()
 
     def _defence(self, rules: Rules, target: PlainCharacter) -> Side | None:
-        """Someone who is down still has a fixed number, but rolls no defence."""
+        """The target's side, or None if they have no defence. One who is down keeps a fixed number such as AC."""
         if self.declines_defence():
             return None
         if self.defend:
@@ -97,6 +96,7 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
 
 
 def _damage_with(result: Result, damage: str) -> str:
+    """A weapon's damage on a hit with this result, such as a critical."""
     damage = with_dice_multiplied(damage, result.dice_times) if result.dice_times > 1 else damage
     return f"{damage}+{result.extra_damage}" if result.extra_damage else damage
 

@@ -19,15 +19,16 @@ from ledger.systems.plain.grading import USUAL_TERMS, added_to_dice, own_express
 from ledger.systems.plain.pack import Rules
 from ledger.systems.plain.sides import ROLL_UNDER
 
-# The most falls of the dice that are tried one by one.
-FALLS = 100_000
+# The most combinations of faces that are tried one by one.
+MOST_COMBINATIONS = 100_000
 
 
 def spread(rules: Rules, side: Side, bonus: int, is_opposed: bool) -> Iterator[tuple[Outcome, Fraction]]:
+    """Each outcome of one side's roll with its chance. The outcomes have totals and results, but no faces."""
     terms, expression = side.terms or USUAL_TERMS, own_expression(side, bonus)
-    read = tuple(sorted(rules.result_variables & face_numbers.BLANK.keys()))
-    if read or terms.reading:
-        throws = _by_faces(expression, terms.reading, read)
+    face_variables = tuple(sorted(rules.result_variables & face_numbers.BLANK.keys()))
+    if face_variables or terms.reading:
+        throws = _by_faces(expression, terms.reading, face_variables)
     else:
         throws = [({"natural": total}, chance) for total, chance in distribution(expression).items()]
     extras = distribution(terms.extra) if terms.extra else {0: Fraction(1)}
@@ -37,26 +38,32 @@ def spread(rules: Rules, side: Side, bonus: int, is_opposed: bool) -> Iterator[t
 
 
 @lru_cache(maxsize=64)
-def _by_faces(expression: str, reading: str, read: tuple[str, ...]) -> list[tuple[dict[str, int], Fraction]]:
-    """The chance of each natural total together with the numbers that are `read` from the faces."""
-    is_ordered = any(map(face_numbers.names_a_die, (*read, *(names_in(reading) if reading else ()))))
+def _by_faces(expression: str, reading: str, face_variables: tuple[str, ...]) -> list[tuple[dict[str, int], Fraction]]:
+    """The chance of each natural total together with each value of the `face_variables`, such as `highs`."""
+    in_reading = names_in(reading) if reading else ()
+    is_ordered = any(map(face_numbers.names_a_die, (*face_variables, *in_reading)))
+    # A side that rolls under has nothing added to its dice.
     side = Side("", formula=expression, measures=ROLL_UNDER, terms=SideTerms(reading=reading))
-    wanted, ways = ("natural", *read), Counter[tuple[int, ...]]()
-    for fall, weight in _falls(expression, is_ordered):
-        numbers = roll_own_dice(side, 0, Given(fall))
+    wanted = ("natural", *face_variables)
+    ways: Counter[tuple[int, ...]] = Counter()
+    for shown, weight in _combinations(expression, is_ordered):
+        numbers = roll_own_dice(side, 0, Given(shown))
         ways[tuple(numbers[name] for name in wanted)] += weight
     return [(dict(zip(wanted, key, strict=True)), Fraction(weight, ways.total())) for key, weight in ways.items()]
 
 
-def _falls(expression: str, is_ordered: bool) -> Iterator[tuple[tuple[int, ...], int]]:
-    """Every fall of the dice, and its weight. Unless their order matters, one stands for all of its orders."""
+def _combinations(expression: str, is_ordered: bool) -> Iterator[tuple[tuple[int, ...], int]]:
+    """Every combination of faces, and its weight. Unless their order matters, one stands for all of its orders."""
     rolled = pools(parse(expression))
-    sizes = [(faces(pool.sides), Evaluation(expression).size(pool)[0]) for pool in rolled]
+    sizes = []
+    for pool in rolled:
+        count, _ = Evaluation(expression).size(pool)
+        sizes.append((faces(pool.sides), count))
     counts = (len(die) ** count if is_ordered else comb(len(die) + count - 1, count) for die, count in sizes)
     if any(pool.explode or pool.reroll for pool in rolled):
         cause = "There are no exact odds where results read the faces of dice that explode or are rerolled."
         raise Refusal(cause, "Have the pack's results read `natural` instead.")
-    if prod(counts) > FALLS:
+    if prod(counts) > MOST_COMBINATIONS:
         raise too_many_outcomes()
     each = [
         product(die, repeat=count) if is_ordered else combinations_with_replacement(die, count) for die, count in sizes
@@ -65,5 +72,6 @@ def _falls(expression: str, is_ordered: bool) -> Iterator[tuple[tuple[int, ...],
         yield tuple(chain(*parts)), 1 if is_ordered else prod(map(_orders_of, parts))
 
 
-def _orders_of(fall: tuple[int, ...]) -> int:
-    return factorial(len(fall)) // prod(map(factorial, Counter(fall).values()))
+def _orders_of(shown: tuple[int, ...]) -> int:
+    """In how many different orders these faces can be rolled."""
+    return factorial(len(shown)) // prod(map(factorial, Counter(shown).values()))

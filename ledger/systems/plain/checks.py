@@ -17,7 +17,7 @@ from ledger.facts import LoggedEvent
 from ledger.limits import Name
 from ledger.refusal import Input, Refusal
 from ledger.systems.plain import grading, sides
-from ledger.systems.plain.pack import ARMOUR_CLASSES, ATTACK, Rules
+from ledger.systems.plain.pack import ARMOUR_CLASSES, ATTACK_KIND, Rules
 from ledger.systems.plain.sheet import PlainCharacter
 from ledger.systems.plain.sides import ADD_VALUE, ROLL_UNDER, SHAPES_DICE
 from ledger.systems.plain.values import counted_pool
@@ -40,14 +40,17 @@ class Check(checks.Check, frozen=True, kw_only=True):
 
     def stance(self, rules: Rules, character: PlainCharacter, skill: str, against: Side | None) -> Side:
         is_attack = against is not None and not against.rolls and names.same(against.skill, ARMOUR_CLASSES)
-        side = sides.side_of(rules, character, skill, self.mode, ATTACK if is_attack else "")
+        side = sides.side_of(rules, character, skill, self.mode, ATTACK_KIND if is_attack else "")
         if not (against or self.vs) and sides.is_amount(rules, character, side):
             mods = sides.mods_that_name(character, side.skill)
             return Side(side.who, side.name, side.skill, side.value, mods, formula=side.formula, measures=sides.AMOUNT)
-        return self.aimed(rules, character, side, against)
+        return self.with_difficulty(rules, character, side, against)
 
-    def aimed(self, rules: Rules, character: PlainCharacter, side: Side, against: Side | None) -> Side:
-        """A side with its target, and with whether a success will mark its skill."""
+    def with_difficulty(self, rules: Rules, character: PlainCharacter, side: Side, against: Side | None) -> Side:
+        """A side with its difficulty, and with whether a success will mark its skill.
+
+        The difficulty becomes the side's target or, where the dice are rolled under the value, a modifier.
+        """
         if rules.check.marks and not (self.unmarked or character.npc):
             is_skill = side.skill not in (*rules.attributes, *rules.derived, *rules.rolled_counters)
             side = replace(side, marks=is_skill)
@@ -80,7 +83,7 @@ class Check(checks.Check, frozen=True, kw_only=True):
 
     def opposition(self, rules: Rules, character: PlainCharacter, skill: str) -> Side:
         side = sides.side_of(rules, character, skill)
-        if rules.kind_of(side.skill) == ATTACK:
+        if rules.kind_of(side.skill) == ATTACK_KIND:
             fixed = names.near(side.skill, rules.check.fixed, 0.5) or rules.check.fixed
             cure = f"For a number to reach, name {names.listed(fixed, 'or')}." if fixed else "Name another value."
             raise Refusal(f"{side.skill} is an attack, and opposes nothing.", cure)
@@ -135,11 +138,13 @@ class Check(checks.Check, frozen=True, kw_only=True):
 
     def working(self, index: int) -> str:
         side, outcome, mods = self.everyone()[index], self.rolled[index], self.modifiers(index)
-        terms, target = side.terms or grading.USUAL_TERMS, "" if outcome.target is None else f" vs {outcome.target}"
+        terms = side.terms or grading.USUAL_TERMS
+        target = "" if outcome.target is None else f" vs {outcome.target}"
         if side.measures == SHAPES_DICE:
             dice = grading.own_expression(side, sum(mod.amount for mod in mods))
             made_of = f" ({side.value} skill{mods_text(mods)})" if mods else ""
             return f"{dice}{terms.extra} {self.dice_text(index)}{made_of} = {outcome.total}{target}"
+        # Where a formula reads the faces, as for a bonus die, they are not added up.
         formula = side.formula.replace("+", " and ") if terms.reading else side.formula
         dice = f"{formula}{terms.extra} {self.dice_text(index)}"
         if side.measures == ROLL_UNDER:
@@ -150,7 +155,7 @@ class Check(checks.Check, frozen=True, kw_only=True):
 
 
 def _merit(rules: Rules, outcome: Outcome) -> tuple[int, int]:
-    """What decides between two successes."""
+    """The key by which the greater of two successes wins a contest, as the pack's `check.contest` says."""
     if rules.check.contest == "result":
         return rules.severity(outcome.result), outcome.total if outcome.target is None else outcome.target
     return 0, outcome.total if outcome.margin is None else outcome.margin

@@ -1,7 +1,7 @@
 """Making a plain character, within the pack's budget if it has one."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec.structs import replace
 
@@ -37,7 +37,9 @@ class New(characters.New, frozen=True, kw_only=True):
     def is_maximum_on_sheet(self, rules: Rules, thing: str) -> bool:
         return rules.maximum_value(thing) is not None
 
-    def split_off_experience(self, rules: Rules, values: dict[str, str]) -> tuple[dict[str, str], dict[str, Any]]:
+    def split_off_experience(
+        self, rules: Rules, values: dict[str, str]
+    ) -> tuple[dict[str, str], characters.Experience]:
         typed = names.same(XP, values) if rules.creation.as_on_paper else None
         if typed is None:
             return values, {}
@@ -58,12 +60,15 @@ class New(characters.New, frozen=True, kw_only=True):
             require_within_limits(rules, name, number)
         return with_ranks_found(rules, without_bases(rules, sheet, values))
 
-    def open_balance(self, rules: Rules) -> tuple[Sheet, dict[str, dict[str, int]]]:
+    def open_balance(self, rules: Rules) -> tuple[Sheet, characters.Experience]:
         assert self.paper is not None
         return from_paper(rules, self.paper), earned_xp(self.paper.xp)
 
     def evolve(self, cell: str, value: None, rules: Rules, event: LoggedEvent) -> PlainCharacter:
-        """The event records what each value cost in all. The price of a rank is in the pack that its author saw."""
+        """The new character, with `purchases` filled in.
+
+        The event records only what each value cost in all. The price of a rank is in the pack that its author saw.
+        """
         character: PlainCharacter = super().evolve(cell, value, rules, event)
         purchases: dict[str, tuple[Purchase, ...]] = {}
         for name, points in character.sheet.paid.items():

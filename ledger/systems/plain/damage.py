@@ -13,12 +13,13 @@ from ledger.refusal import Refusal, leave_out
 from ledger.systems.plain.checks import WITH_FLAG
 from ledger.systems.plain.pack import Rules
 from ledger.systems.plain.sheet import PlainCharacter
-from ledger.systems.plain.sides import asked_for, conditions_of
+from ledger.systems.plain.sides import conditions_of, modes_and_conditions
 
 
 def scalings_of(rules: Rules, target: PlainCharacter, asked: str) -> tuple[str, ...]:
     """The conditions that change damage to a target, in the pack's order. Two that do the same count once."""
-    held = conditions_of(rules, target) | asked_for(rules, asked)[1]
+    _, asked_conditions = modes_and_conditions(rules, asked)
+    held = conditions_of(rules, target) | asked_conditions
     by_formula = {rule.damage: name for name, rule in rules.conditions.items() if rule.damage and name in held}
     return tuple(by_formula.values())
 
@@ -31,12 +32,12 @@ def scaled(rules: Rules, conditions: Iterable[str], total: int) -> int:
 
 class Damage(damage.Damage, frozen=True, kw_only=True):
     mode: Annotated[Name, WITH_FLAG] = ""
-    # By the id of each of `who` who has any, the conditions that scale it for them.
+    # The conditions that scale the damage for each of `who`, by id. Those who have none are left out.
     scalings: dict[str, tuple[Name, ...]] = {}
 
     def decide(self, world: World) -> Self:
         rules, decided = world.rules, super().decide(world)
-        modes, conditions = asked_for(rules, self.mode)
+        modes, conditions = modes_and_conditions(rules, self.mode)
         if modes or not all(rule.damage for rule in conditions.values()):
             raise Refusal(f"'{self.mode}' does nothing to damage.", leave_out("with"))
         scalings = {who: scalings_of(rules, world.character(who), self.mode) for who in self.who}

@@ -19,22 +19,28 @@ def figures(rules: Rules, character: PlainCharacter) -> Iterator[Figure]:
 
 
 def _figure(rules: Rules, character: PlainCharacter, name: str) -> Figure:
-    """Where the pack lays out the sheet, a value of its own that it gives no place is not drawn."""
+    """One value's figure. If the pack has `sections`, a listed value that is in none of them is not drawn."""
     values = values_of(rules, character.sheet)
     dice = values.dice(name)
     is_skill = bool(dice) or name in rules.skills
-    section = "Skills" if is_skill else "Derived" if values.formula(name) else "Attributes"
     if name not in rules.listed_values() and rules.creation.as_on_paper:
         section = "Other" if rules.sections else "Skills"
     elif rules.sections and name in rules.listed_values():
         section = rules.section_of.get(name, "")
+    elif is_skill:
+        section = "Skills"
+    else:
+        section = "Derived" if values.formula(name) else "Attributes"
     path = ("skills", name, "value") if is_skill else ("attributes", name)
     is_signed = name in rules.section_of and rules.sections[section].signed
     return Figure(path, name, section, name, dice or _remark(rules, character, name), signed=is_signed)
 
 
 def _remark(rules: Rules, character: PlainCharacter, name: str) -> str:
-    """Its mark, its rank, or the modifier that is rolled in its place if that is not drawn by itself."""
+    """The words after a value: the modifier that is rolled in its place, or else its mark, or else its rank.
+
+    The modifier is shown here only if no section draws it.
+    """
     stand_in, rank = rules.check.uses.get(name), character.sheet.ranks.get(name)
     if stand_in and rules.sections and stand_in not in rules.section_of:
         return f"{rating(rules, character.sheet, stand_in):+}"

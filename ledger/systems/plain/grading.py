@@ -13,8 +13,8 @@ from ledger.dice.rewriting import with_numbers
 from ledger.dice.sources import Dice
 from ledger.events.rolls import Outcome, Side, SideTerms
 from ledger.packs.schema import band_of
-from ledger.systems.plain.pack import CHECK, Rules
-from ledger.systems.plain.sides import ADD_VALUE, AMOUNT, OWN_DICE, ROLL_UNDER, SHAPES_DICE
+from ledger.systems.plain.pack import CHECK_KIND, Rules
+from ledger.systems.plain.sides import ADD_VALUE, AMOUNT, ROLL_UNDER, SHAPES_DICE, VALUE_HAS_DICE
 from ledger.systems.plain.values import counted_pool, with_bonus
 
 USUAL_TERMS = SideTerms()
@@ -23,15 +23,16 @@ USUAL_TERMS = SideTerms()
 def own_expression(side: Side, bonus: int) -> str:
     """The side's dice. They take in the modifiers only where those change what is rolled or counted."""
     if side.measures == SHAPES_DICE:
-        return _shaped(side.formula, (side.terms or USUAL_TERMS).zero if side.value + bonus <= 0 else "", bonus)
-    if side.measures in (OWN_DICE, AMOUNT) or (side.measures == ADD_VALUE and counted_pool(parse(side.formula))):
+        zero = (side.terms or USUAL_TERMS).zero
+        return zero if zero and side.value + bonus <= 0 else _with_mod(side.formula, bonus)
+    if side.measures in (VALUE_HAS_DICE, AMOUNT) or (side.measures == ADD_VALUE and counted_pool(parse(side.formula))):
         return with_bonus(side.formula, bonus + side.value if side.measures == ADD_VALUE else bonus)
     return side.formula
 
 
 @lru_cache(maxsize=256)
-def _shaped(formula: str, zero: str, bonus: int) -> str:
-    return zero or with_numbers(formula, {"mod": bonus})
+def _with_mod(formula: str, bonus: int) -> str:
+    return with_numbers(formula, {"mod": bonus})
 
 
 def added_to_dice(side: Side, bonus: int) -> int:
@@ -52,7 +53,7 @@ def roll_own_dice(side: Side, bonus: int, dice: Dice) -> dict[str, int]:
 def with_result(
     rules: Rules, side: Side, bonus: int, outcome: Outcome, numbers: Mapping[str, int], is_opposed: bool
 ) -> Outcome:
-    """`numbers` are those that `roll_own_dice` gave.
+    """The outcome with its target, margin and result. `numbers` are those that `roll_own_dice` gave.
 
     Where the result has to wait for an opponent's roll, they go along as the outcome's effects, for `against_total`.
     """
@@ -72,7 +73,7 @@ def with_result(
 
 
 def against_total(rules: Rules, outcome: Outcome, target: int, terms: SideTerms | None) -> Outcome:
-    """An outcome that has an opponent's total as its target."""
+    """An outcome graded with an opponent's total as its target. See `with_result` for what its effects hold."""
     numbers, outcome = outcome.effects, _against(replace(outcome, effects={}), target, under=False)
     return by_results(rules, outcome, numbers, terms) if rules.results else by_bands(rules, outcome)
 
@@ -90,8 +91,11 @@ def _variables(outcome: Outcome) -> dict[str, int]:
 
 
 def by_results(rules: Rules, outcome: Outcome, numbers: Mapping[str, int], terms: SideTerms | None) -> Outcome:
-    """The first result whose test holds. With no target, there is none from the first test that needs one."""
-    known, kind = {**numbers, **_variables(outcome)}, terms.kind if terms else CHECK
+    """The outcome with the first of the pack's `results` whose test holds.
+
+    If the roll has no target, the search stops at the first test that needs one, and the outcome has no result.
+    """
+    known, kind = {**numbers, **_variables(outcome)}, terms.kind if terms else CHECK_KIND
     for name, result in rules.results.items():
         if result.on and kind not in result.on:
             continue
@@ -104,7 +108,7 @@ def by_results(rules: Rules, outcome: Outcome, numbers: Mapping[str, int], terms
 
 
 def by_bands(rules: Rules, outcome: Outcome) -> Outcome:
-    """Without bands it passes or fails, and without a target it may have no result."""
+    """The outcome with its band as its result. With no bands it passes or fails. With no target it may have none."""
     variables = _variables(outcome)
     if rules.bands and rules.score_variables <= variables.keys():
         result = band_of(rules.bands, rules.value_of(rules.check.score, variables))

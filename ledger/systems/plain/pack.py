@@ -16,7 +16,7 @@ from ledger.packs.schema import Band, DamageRule, Pack
 from ledger.packs.section import Section
 
 # The kinds of roll that every pack has.
-CHECK, ATTACK = "check", "attack"
+CHECK_KIND, ATTACK_KIND = "check", "attack"
 # A value by one of these names is a number to reach. Its owner does not roll it to oppose a check.
 ARMOUR_CLASSES = ("AC", "Defence", "Defense")
 FIXED_TARGETS = (*ARMOUR_CLASSES, "DC")
@@ -52,7 +52,7 @@ class ValueRule(Section, frozen=True):
 
 
 class Modifier(Section, frozen=True, omit_defaults=True):
-    """A modifier that falls on every check where its test holds."""
+    """A modifier that applies to every check where its test holds."""
 
     mod: Formula
     when: Formula | None = None
@@ -74,7 +74,7 @@ class CheckRule(Section, frozen=True):
     # What an NPC rolls in place of `dice`.
     npc: Formula | None = None
     modifiers: dict[Name, Modifier] = {}
-    # Rolling one of these keys uses another value, as an attribute may use its modifier.
+    # For each value named here, the one that is rolled in its place, as a score is rolled by its modifier.
     uses: dict[Name, Name] = {}
     # The dice for when a value and its modifiers come to 0 or less.
     zero: Formula | None = None
@@ -102,7 +102,7 @@ class Result(Section, frozen=True, omit_defaults=True):
 
 
 class ConditionRule(Section, frozen=True, omit_defaults=True):
-    # What it gives to its bearer's rolls, and the kinds of roll or the skills that it falls on. By default, all.
+    # What it gives to its bearer's rolls, and the kinds of roll or the skills that it applies to. By default, all.
     mode: Name = ""
     dice: Formula | None = None
     mod: Number = 0
@@ -111,7 +111,7 @@ class ConditionRule(Section, frozen=True, omit_defaults=True):
     against: Name = ""
     damage: Formula | None = None
 
-    def falls_on(self, kind: str, skill: str) -> bool:
+    def applies_to(self, kind: str, skill: str) -> bool:
         return not self.on or kind in self.on or skill in self.on
 
     def text(self) -> str:
@@ -129,7 +129,7 @@ class SheetSection(Section, frozen=True, omit_defaults=True):
     # Whether its numbers are shown with a sign.
     signed: bool = False
     # The kind of roll that its values make.
-    kind: Name = CHECK
+    kind: Name = CHECK_KIND
     # Whether a tap on one of its values at the live table rolls it.
     rolled: bool = True
 
@@ -155,7 +155,7 @@ class Rules(Pack, frozen=True, kw_only=True, dict=True):
     difficulties: dict[Name, Number | Formula] = {}
     # Each result of a check, and the scores that give it.
     bands: dict[Name, Band] = {}
-    # In place of bands: the first whose test holds.
+    # In place of bands. A check's result is the first of these whose test holds.
     results: dict[Name, Result] = {}
     training: Training = Training()
     # The names of the ranks that a skill with `each` can have.
@@ -197,7 +197,8 @@ class Rules(Pack, frozen=True, kw_only=True, dict=True):
         return {value: name for name, section in self.sections.items() for value in section.values}
 
     def kind_of(self, value: str) -> str:
-        return self.sections[self.section_of[value]].kind if value in self.section_of else CHECK
+        """The kind of roll that a value makes, such as an attack or a save."""
+        return self.sections[self.section_of[value]].kind if value in self.section_of else CHECK_KIND
 
     def maximum_value(self, counter: str) -> str | None:
         """The attribute that is a counter's whole maximum, if one is."""

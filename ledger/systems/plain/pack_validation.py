@@ -5,7 +5,7 @@ from ledger.packs import schema
 from ledger.packs.schema import at_key
 from ledger.packs.shared_validation import require_dice, require_sound_sections, require_test, under_key, with_counters
 from ledger.refusal import Refusal
-from ledger.systems.plain.pack import ATTACK, CHECK, Rules
+from ledger.systems.plain.pack import ATTACK_KIND, CHECK_KIND, Rules
 from ledger.systems.plain.sheet import XP, Sheet
 from ledger.systems.plain.values import Values, values_of
 
@@ -85,7 +85,7 @@ def _uses_value(rules: Rules) -> bool:
 
 
 def _kinds(rules: Rules) -> list[str]:
-    return [CHECK, ATTACK, *(section.kind for section in rules.sections.values())]
+    return [CHECK_KIND, ATTACK_KIND, *(section.kind for section in rules.sections.values())]
 
 
 def _check_results(rules: Rules) -> None:
@@ -126,9 +126,8 @@ def _check_sheet(rules: Rules, values: Values) -> None:
 
 
 def _check_conditions(rules: Rules) -> None:
-    schema.require_distinct(
-        "conditions and check.modes", [*rules.conditions, *rules.check.modes] if rules.conditions else [], "condition"
-    )
+    if rules.conditions:
+        schema.require_distinct("conditions and check.modes", [*rules.conditions, *rules.check.modes], "condition")
     for name, rule in rules.conditions.items():
         key = f"conditions.{name}"
         for mode in filter(None, (rule.mode, rule.against)):

@@ -40,7 +40,7 @@ def sheet_as_typed(rules: Rules, typed_values: Mapping[str, str], by_gm: bool) -
     for typed, text in typed_values.items():
         name = names.same(unaliased(rules, typed), (*listed, *seen)) or _value_for_counter(rules, typed)
         if name is None and rules.creation.as_on_paper and by_gm:
-            # A monster's Sting is no slip for casting, but Stelth is one for Stealth.
+            # Only a name with the same first letter can be a misspelling: Stelth of Stealth, but not Sting of casting.
             slips = [one for one in listed if not rules.creation.own_values and one[0].lower() == typed[:1].lower()]
             name = unlisted_skill_name(typed.replace("_", " "), slips)
         if name is None and not rules.creation.own_values:
@@ -60,7 +60,7 @@ def sheet_as_typed(rules: Rules, typed_values: Mapping[str, str], by_gm: bool) -
 
 
 def _value_for_counter(rules: Rules, typed: str) -> str | None:
-    """On paper, a number that is written for HP is the value that gives its maximum."""
+    """The attribute that a number typed for a counter sets, as HP=28 sets "max HP" in a game that is `as_on_paper`."""
     counter = names.same(unaliased(rules, typed), rules.counters) if rules.creation.as_on_paper else None
     if counter and not rules.maximum_value(counter):
         raise Refusal(f"{counter} is a counter.", "Put it under [counters], and any maximum under [maxima].")

@@ -14,15 +14,15 @@ from ledger.events.checks import condition_mods
 from ledger.events.counters import numbers_named, reading
 from ledger.events.rolls import Mod, Side, SideTerms
 from ledger.refusal import Refusal, leave_out
-from ledger.systems.plain.pack import ATTACK, CHECK, FIXED_TARGETS, ConditionRule, Rules
+from ledger.systems.plain.pack import ATTACK_KIND, CHECK_KIND, FIXED_TARGETS, ConditionRule, Rules
 from ledger.systems.plain.sheet import PlainCharacter
 from ledger.systems.plain.values import counted_pool, match_value, rating, values_of
 
 # A side's `measures` says what its `value` has to do with the dice in its `formula`.
-OWN_DICE = "own"  # The dice are the value's own, and already include it.
+VALUE_HAS_DICE = "own"  # The dice are the value's own, and already include it.
 ADD_VALUE = ""  # The value is added to the dice.
 ROLL_UNDER = "under"  # The dice must come to the value or less.
-AMOUNT = "amount"  # The same as OWN_DICE, for damage or the like, which has no result.
+AMOUNT = "amount"  # The same as VALUE_HAS_DICE, for damage or the like, which has no result.
 SHAPES_DICE = "shapes"  # The value gave the number or the size of the dice. They may still use the name `mod`.
 
 
@@ -36,44 +36,57 @@ def side_of(
 ) -> Side:
     """A character's dice and value, before any difficulty. `asked` names modes or conditions for this roll alone."""
     skill = match_value(rules, character, typed, also=rules.rolled_counters)
-    used, kind = rules.check.uses.get(skill, skill), kind or rules.kind_of(skill)
+    used = rules.check.uses.get(skill, skill)
+    kind = kind or rules.kind_of(skill)
     is_counter = skill in rules.rolled_counters
     value = reading(rules, character, skill) if is_counter else rating(rules, character.sheet, used)
     own_dice = None if is_counter else _own_dice(rules, character, used)
-    if own_dice and asked and (not rules.conditions or asked_for(rules, asked)[0]):
-        raise Refusal(f"{skill} has dice of its own.", leave_out("with"))
-    modes, conditions = asked_for(rules, asked)
-    held = {
-        name: rule
-        for name, rule in (conditions_of(rules, character) | conditions).items()
-        if rule.falls_on(kind, skill)
-    }
+
+    # A mode replaces the pack's dice, so a value with dice of its own can be given only conditions.
+    if own_dice and asked and not rules.conditions:
+        raise _takes_no_mode(skill)
+    modes, conditions = modes_and_conditions(rules, asked)
+    if own_dice and modes:
+        raise _takes_no_mode(skill)
+    all_conditions = conditions_of(rules, character) | conditions
+    held = {name: rule for name, rule in all_conditions.items() if rule.applies_to(kind, skill)}
+
+    # Each mode that applies, with the reason to show. One that was asked for needs no reason.
     reasons = dict.fromkeys(modes, "") | {rule.mode: name for name, rule in held.items() if rule.mode}
-    if target and kind == ATTACK:
+    if target and kind == ATTACK_KIND:
         of_target = (conditions_of(rules, target) | conditions).items()
         reasons |= {rule.against: f"{target.name} is {name}" for name, rule in of_target if rule.against}
     mode, mode_text = ("", "") if own_dice else _mode_from(rules, reasons)
+
     extras = {name: rule.dice for name, rule in held.items() if rule.dice}
     words = ["" if used == skill else f"uses {used}", mode_text]
     words += (f"with {dice} for {name}" for name, dice in extras.items())
     mods = (*condition_mods(character, skill), *(Mod(rule.mod, name) for name, rule in held.items() if rule.mod))
     mods += tuple(_packs_mods(rules, character, value))
     side = Side(character.id, character.name, skill, value, mods, basis=" ".join(filter(None, words)))
-    terms = SideTerms(kind if rules.results else CHECK, "".join(map(_signed, extras.values())))
+
+    terms = SideTerms(kind if rules.results else CHECK_KIND, "".join(map(_signed, extras.values())))
     if own_dice:
-        side = replace(side, formula=own_dice, measures=OWN_DICE)
+        side = replace(side, formula=own_dice, measures=VALUE_HAS_DICE)
     else:
         usual = rules.check.npc if character.npc and rules.check.npc else rules.check.dice
         dice, zero = rules.check.modes.get(mode, usual), rules.check.zero or ""
         if zero and "mod" not in map(str.lower, names_in_dice(dice)):
             # The modifiers do not shape these dice, so the value alone decides.
-            dice, zero = zero if value <= 0 else dice, ""
+            if value <= 0:
+                dice = zero
+            zero = ""
         side = _with_packs_dice(rules, side, dice)
         terms = replace(terms, reading=rules.check.reads.get(mode, ""), zero=zero)
     return replace(side, terms=None if terms == SideTerms() else terms)
 
 
+def _takes_no_mode(skill: str) -> Refusal:
+    return Refusal(f"{skill} has dice of its own.", leave_out("with"))
+
+
 def _packs_mods(rules: Rules, character: PlainCharacter, value: int) -> Iterator[Mod]:
+    """Those of the pack's `check.modifiers` that apply to a roll of this value."""
     for name, modifier in rules.check.modifiers.items():
         wanted = (*names_in(modifier.mod), *(names_in_test(modifier.when) if modifier.when else ()))
         numbers = dict.fromkeys(wanted, 0) | numbers_named(rules, character, wanted) | {"value": value}
@@ -100,18 +113,22 @@ def _shaped(dice: str, side: Side) -> str:
 
 
 def _own_dice(rules: Rules, character: PlainCharacter, name: str) -> str | None:
-    """Where results read the natural dice, a value that was typed as d20+5 is the pack's own d20 and a 5."""
+    """The dice that a value rolls in place of the pack's, if it has any.
+
+    In a pack with `results`, d20+5 counts as the pack's own d20 and a value of 5, so that `natural` is the face alone.
+    """
     dice = values_of(rules, character.sheet).dice(name)
-    if dice and rules.results and (same := re.fullmatch(rf"1?{re.escape(rules.check.dice)} *([+-].*)?", dice)):
-        return dice if same[1] and rolls_dice(same[1]) else None
+    if dice and rules.results and (same := re.fullmatch(rf"1?{re.escape(rules.check.dice)} *(?P<added>[+-].*)?", dice)):
+        return dice if same["added"] and rolls_dice(same["added"]) else None
     return dice
 
 
-def asked_for(rules: Rules, typed: str) -> tuple[list[str], dict[str, ConditionRule]]:
+def modes_and_conditions(rules: Rules, typed: str) -> tuple[list[str], dict[str, ConditionRule]]:
     """The modes and the pack's conditions that some names, with commas between them, mean."""
     if not typed:
         return [], {}
-    modes, parts = rules.check.modes, typed.split(",") if "," in typed and rules.revision > 1 else [typed]
+    modes = rules.check.modes
+    parts = typed.split(",") if "," in typed and rules.revision > 1 else [typed]
     what = "mode or condition" if rules.conditions else "mode"
     found = [names.find(part, modes, "mode") or names.match(part, [*modes, *rules.conditions], what) for part in parts]
     return [one for one in found if one in modes], {one: rules.conditions[one] for one in found if one not in modes}
@@ -136,21 +153,23 @@ def _mode_from(rules: Rules, reasons: dict[str, str]) -> tuple[str, str]:
 
 
 def is_fixed_target(rules: Rules, side: Side) -> bool:
+    """Whether an opponent's value is a number to reach, such as AC, and so is not rolled."""
     is_named_so = rules.revision >= 2 and names.same(side.skill, (*FIXED_TARGETS, *rules.check.fixed))
-    return bool(is_named_so) and side.measures != OWN_DICE
+    return bool(is_named_so) and side.measures != VALUE_HAS_DICE
 
 
 def mods_that_name(character: PlainCharacter, skill: str) -> tuple[Mod, ...]:
-    """On what is not a check, a condition counts only if it was set on that very value."""
+    """The modifiers of the conditions that were set on this very value. Only those apply to damage or to an AC."""
     return tuple(Mod(one.mod, one.text) for one in character.conditions if one.mod and skill in one.skills)
 
 
 def is_amount(rules: Rules, character: PlainCharacter, side: Side) -> bool:
     """Whether a value's own dice give an amount, such as damage or healing, and are not a check.
 
-    They are if they lack the die that the game's checks use, where the pack or the sheet shows that there is one.
+    They do if the value's name says damage. They also do if they lack the die of the game's checks, as 8d6 lacks a
+    d20, provided that the name says healing, or that the pack or the sheet shows that checks really use that die.
     """
-    if rules.revision < 2 or side.measures != OWN_DICE or counted_pool(parse(side.formula)):
+    if rules.revision < 2 or side.measures != VALUE_HAS_DICE or counted_pool(parse(side.formula)):
         return False
     words = re.findall(r"[^\W_]+", side.skill.lower())
     if any(word.endswith(("damage", "dmg")) for word in words):

@@ -87,7 +87,7 @@ def _sellable_ranks(rule: ValueRule) -> int:
 
 
 def _after_trade(purchases: Purchases, ranks: int, price: int) -> Purchases:
-    """A value's purchases, with some ranks bought, or given back if they are negative."""
+    """A value's purchases, with some ranks bought, or given back if they are negative. The latest go back first."""
     kept = list(purchases)
     while ranks < 0 and kept and kept[-1].ranks > 0:
         last = kept.pop()

@@ -83,7 +83,7 @@ class Values(Mapping[str, int]):
 
     def require_computable(self, name: str) -> None:
         """Refuse a value whose formula cannot be worked out, as with a cycle or an unknown name."""
-        self[name]
+        self[name]  # Working the value out is the check.
         if dice := self.dice(name):
             _FixedPart(dice).total()
 
@@ -106,8 +106,8 @@ class Values(Mapping[str, int]):
     def _fixed_part(self, name: str, formula: str) -> int:
         formula = self.rules.rounded(formula)
         number = _FixedPart(formula, self).total() if rolls_dice(formula) else evaluate(formula, self)
-        is_packs = name in self.rules.derived and name not in self.sheet.formulas
-        return self.rules.looked_up(name, number) if is_packs else number
+        is_packs_formula = name in self.rules.derived and name not in self.sheet.formulas
+        return self.rules.looked_up(name, number) if is_packs_formula else number
 
     def _written_out(self, name: str, formula: str) -> str | None:
         """A formula with each name replaced by its number or its dice, or None if that leaves no dice."""
@@ -158,7 +158,7 @@ def with_bonus(dice: str, bonus: int) -> str:
     if pool is None:
         return f"{dice}{bonus:+}"
     _, threshold = Evaluation(dice).size(pool)
-    # To count one face is to count from it outward, where the threshold can move.
+    # A bonus needs a threshold to move. On a d6, counting 6s is counting 6 or more, and counting 1s is 1 or less.
     compare = pool.compare
     if compare == "eq":
         compare = {faces(pool.sides)[0]: "le", faces(pool.sides)[-1]: "ge"}.get(threshold, "")
