@@ -11,7 +11,8 @@ from ledger.events.changes import CharacterChange
 from ledger.events.counters import as_spelled_by, moved, reading, require_stock
 from ledger.facts import World, shared_event
 from ledger.limits import Count, Formula, Name, Number, Text
-from ledger.packs.schema import Pack, at_key, require_distinct
+from ledger.packs.schema import Pack, at_key
+from ledger.packs.shared_validation import require_distinct
 from ledger.refusal import Refusal, action
 from ledger.state import Character, Item
 from ledger.systems.protocol import skill_named, system_of

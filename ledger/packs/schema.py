@@ -1,14 +1,11 @@
-"""What every rule pack has, and the checks that the systems' packs share."""
+"""The shape of what every rule pack has. `shared_validation.py` checks that its sections agree with each other."""
 
 from collections.abc import Collection, Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING, Literal
 
-from ledger import names
 from ledger.dice.comparisons import holds
-from ledger.dice.evaluate import Evaluation, evaluate
-from ledger.dice.nodes import variables
-from ledger.dice.notation import parse, rolls_dice
+from ledger.dice.evaluate import evaluate
 from ledger.limits import Formula, Name, Number, Positive, Text
 from ledger.packs.actions import ActionRule
 from ledger.packs.section import Section
@@ -207,42 +204,6 @@ def at_key(key: str, refusal: Refusal) -> Refusal:
 def require_known_revision(revision: object) -> None:
     if isinstance(revision, int) and revision > REVISION:
         raise NeedsUpgrade(f"These rules are at revision {revision}, and this Rollbook knows revision {REVISION}.")
-
-
-def require_name(key: str, typed: str, known: Collection[str], what: str) -> None:
-    """Refuse a reference to something that the pack does not declare."""
-    if typed not in known:
-        raise at_key(key, names.unknown(typed, known, what))
-
-
-def require_distinct(key: str, listed: Collection[str], what: str) -> None:
-    """Refuse a name that is not allowed, or that is listed twice in any spelling."""
-    seen: set[str] = set()
-    for name in listed:
-        try:
-            folded = names.fold(names.new_name(name, what))
-        except Refusal as refusal:
-            raise at_key(key, refusal) from None
-        if folded in seen:
-            raise Refusal(f"{key}: '{name}' is named twice.", "Keep it in one place, and remove it from the other.")
-        seen.add(folded)
-
-
-def require_formula(key: str, formula: str, sample: Mapping[str, int], dice: bool = False) -> None:
-    """Refuse a formula that cannot be worked out from the values in `sample`. `dice` allows it to roll."""
-    evaluation = Evaluation(formula, sample)
-    try:
-        for variable in variables(parse(formula)):
-            evaluation.spelling(variable)
-        if not (dice and rolls_dice(formula)):
-            evaluation.total()
-    except Refusal as refusal:
-        raise at_key(key, refusal) from None
-
-
-def require_formulas(key: str, formulas: Mapping[str, str], sample: Mapping[str, int]) -> None:
-    for name, formula in formulas.items():
-        require_formula(f"{key}.{name}", formula, sample)
 
 
 def require_whole_range(bands: Mapping[str, Band]) -> None:

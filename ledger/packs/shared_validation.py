@@ -1,22 +1,16 @@
-"""What makes valid the sections that a pack of any system may have: tables, gauges, damage, fights and actions."""
+"""The checks that the systems' packs share: of names and formulas, and of the sections that any pack may have."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from ledger import names
 from ledger.dice.comparisons import formulas_in
-from ledger.dice.notation import rolls_dice
+from ledger.dice.evaluate import Evaluation
+from ledger.dice.nodes import variables
+from ledger.dice.notation import parse, rolls_dice
 from ledger.dice.rewriting import with_numbers
 from ledger.packs.actions import FROM_CHECK, FROM_ROLL, IT, MARKED, MOD, RESERVED, VALUE, ActionRule, N, Step
-from ledger.packs.schema import (
-    ANY_GAUGE,
-    Pack,
-    at_key,
-    require_distinct,
-    require_formula,
-    require_formulas,
-    require_name,
-)
+from ledger.packs.schema import ANY_GAUGE, Pack, at_key
 from ledger.refusal import Refusal
 
 
@@ -27,6 +21,42 @@ def under_key(key: str) -> Iterator[None]:
         yield
     except Refusal as refusal:
         raise at_key(key, refusal) from None
+
+
+def require_name(key: str, typed: str, known: Collection[str], what: str) -> None:
+    """Refuse a reference to something that the pack does not declare."""
+    if typed not in known:
+        raise at_key(key, names.unknown(typed, known, what))
+
+
+def require_distinct(key: str, listed: Collection[str], what: str) -> None:
+    """Refuse a name that is not allowed, or that is listed twice in any spelling."""
+    seen: set[str] = set()
+    for name in listed:
+        try:
+            folded = names.fold(names.new_name(name, what))
+        except Refusal as refusal:
+            raise at_key(key, refusal) from None
+        if folded in seen:
+            raise Refusal(f"{key}: '{name}' is named twice.", "Keep it in one place, and remove it from the other.")
+        seen.add(folded)
+
+
+def require_formula(key: str, formula: str, sample: Mapping[str, int], dice: bool = False) -> None:
+    """Refuse a formula that cannot be worked out from the values in `sample`. `dice` allows it to roll."""
+    evaluation = Evaluation(formula, sample)
+    try:
+        for variable in variables(parse(formula)):
+            evaluation.spelling(variable)
+        if not (dice and rolls_dice(formula)):
+            evaluation.total()
+    except Refusal as refusal:
+        raise at_key(key, refusal) from None
+
+
+def require_formulas(key: str, formulas: Mapping[str, str], sample: Mapping[str, int]) -> None:
+    for name, formula in formulas.items():
+        require_formula(f"{key}.{name}", formula, sample)
 
 
 def require_test(key: str, test: str | None, sample: Mapping[str, int]) -> None:

@@ -7,9 +7,9 @@ from msgspec import Meta
 
 from ledger.limits import Count, Name, Number, Positive
 from ledger.packs import schema
-from ledger.packs.schema import Band, DamageRule, Pack
+from ledger.packs.schema import Band, DamageRule, Pack, require_whole_range
 from ledger.packs.section import Section
-from ledger.packs.shared_validation import require_sound_sections
+from ledger.packs.shared_validation import require_distinct, require_formulas, require_name, require_sound_sections
 from ledger.refusal import Refusal
 
 # The two pools of creation points. Background points buy background skills, and extra points buy everything else.
@@ -139,13 +139,13 @@ def check_pack(rules: Rules) -> None:
     if rules.creation.lowest_attribute > rules.creation.highest_attribute:
         raise Refusal("creation.lowest_attribute: it is above highest_attribute.", "Swap them.")
     for weapon_class in rules.weapons.classes:
-        schema.require_name("weapons.classes", weapon_class, rules.listed_skills, "skill")
+        require_name("weapons.classes", weapon_class, rules.listed_skills, "skill")
     _check_rolls(rules)
     steps = [*rules.advancement.skill_steps, rules.advancement.group_step]
     if steps != sorted(set(steps)):
         raise Refusal("advancement.skill_steps: the steps do not rise to group_step.", "Put them in rising order.")
     attributes = dict.fromkeys(rules.attributes, rules.creation.npc_attribute)
-    schema.require_formulas("counters", rules.counters, attributes)
+    require_formulas("counters", rules.counters, attributes)
     require_sound_sections(rules, attributes, [*rules.listed_skills, *rules.groups])
     if rules.fight:
         _check_fight(rules, rules.fight)
@@ -153,9 +153,9 @@ def check_pack(rules: Rules) -> None:
 
 def _check_fight(rules: Rules, fight: FightRule) -> None:
     for group in fight.defence_groups:
-        schema.require_name("fight.defence_groups", group, rules.groups, "group")
+        require_name("fight.defence_groups", group, rules.groups, "group")
     if fight.consciousness:
-        schema.require_name("fight.consciousness", fight.consciousness, rules.listed_skills, "skill")
+        require_name("fight.consciousness", fight.consciousness, rules.listed_skills, "skill")
     percentages = [level.up_to for level in fight.wounds]
     if percentages != sorted(set(percentages)):
         raise Refusal("fight.wounds: the percentages do not rise.", "Put them in rising order.")
@@ -163,20 +163,20 @@ def _check_fight(rules: Rules, fight: FightRule) -> None:
 
 def _check_groups(rules: Rules) -> None:
     names_used = [*rules.attributes, *rules.groups, *rules.background_skills, BACKGROUND, EXTRA]
-    schema.require_distinct("groups", names_used, "name")
+    require_distinct("groups", names_used, "name")
     for name, group in rules.groups.items():
         names_used += group.skills
         for attribute in group.average:
-            schema.require_name(f"groups.{name}.average", attribute, rules.attributes, "attribute")
-    schema.require_distinct("groups.*.skills", names_used, "skill")
+            require_name(f"groups.{name}.average", attribute, rules.attributes, "attribute")
+    require_distinct("groups.*.skills", names_used, "skill")
     if not rules.groups_of_kind("profession"):
         raise Refusal("groups: there is no profession.", 'Give at least one group `kind = "profession"`.')
 
 
 def _check_rolls(rules: Rules) -> None:
     background = rules.background_rolls
-    schema.require_name("check.difficulty", rules.check.difficulty, rules.difficulties, "difficulty")
-    schema.require_name("background_rolls.difficulty", background.difficulty, rules.difficulties, "difficulty")
-    schema.require_whole_range(rules.bands)
+    require_name("check.difficulty", rules.check.difficulty, rules.difficulties, "difficulty")
+    require_name("background_rolls.difficulty", background.difficulty, rules.difficulties, "difficulty")
+    require_whole_range(rules.bands)
     for result in background.ranks:
-        schema.require_name("background_rolls.ranks", result, rules.bands, "band")
+        require_name("background_rolls.ranks", result, rules.bands, "band")

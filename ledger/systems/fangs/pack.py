@@ -4,7 +4,13 @@ from ledger.limits import Count, Formula, Name, Number, Positive, Text
 from ledger.packs import schema
 from ledger.packs.schema import Pack, State
 from ledger.packs.section import Section
-from ledger.packs.shared_validation import require_sound_sections
+from ledger.packs.shared_validation import (
+    require_distinct,
+    require_formula,
+    require_formulas,
+    require_name,
+    require_sound_sections,
+)
 from ledger.refusal import Refusal
 
 # The results of a check, from worst to best, and those of an experience check.
@@ -168,31 +174,31 @@ def check_pack(rules: Rules) -> None:
     _check_movement_and_damage(rules, scores)
     _check_fights(rules, scores, known_names)
     training = {"teacher": rules.advancement.teacher, "days": rules.advancement.days}
-    schema.require_formulas("advancement", training, {"SKILL": 1})
+    require_formulas("advancement", training, {"SKILL": 1})
 
 
 def _check_skills(rules: Rules, scores: dict[str, int]) -> set[str]:
     """Check the names and the formulas of the skills, and return every name that the pack lets a character roll."""
     common = [*rules.characteristics, *rules.derived, *rules.basic, *rules.lore]
-    schema.require_distinct("basic", common, "skill")
-    schema.require_formulas("counters", rules.counters, scores)
-    schema.require_formulas("derived", rules.derived, scores)
-    schema.require_formulas("basic", rules.basic, scores)
-    schema.require_formulas("lore", {name: lore.formula for name, lore in rules.lore.items()}, scores)
+    require_distinct("basic", common, "skill")
+    require_formulas("counters", rules.counters, scores)
+    require_formulas("derived", rules.derived, scores)
+    require_formulas("basic", rules.basic, scores)
+    require_formulas("lore", {name: lore.formula for name, lore in rules.lore.items()}, scores)
     known_names = set(common)
     for name, culture in rules.cultures.items():
-        schema.require_distinct(f"cultures.{name}.skills", [*common, *culture.skills, *culture.educated], "skill")
-        schema.require_formulas(f"cultures.{name}.skills", culture.skills | culture.educated, scores)
+        require_distinct(f"cultures.{name}.skills", [*common, *culture.skills, *culture.educated], "skill")
+        require_formulas(f"cultures.{name}.skills", culture.skills | culture.educated, scores)
         known_names |= {*culture.skills, *culture.educated}
     return known_names
 
 
 def _check_creation(rules: Rules) -> None:
-    schema.require_name("creation.culture", rules.creation.culture, rules.cultures, "culture")
+    require_name("creation.culture", rules.creation.culture, rules.cultures, "culture")
     for score in rules.creation.scores:
         if not (score.isascii() and score.isdigit()) or str(int(score)) != score:
             raise Refusal(f"creation.scores.{score}: a score is a whole number.", "Write it like `11 = 5`.")
-    schema.require_name("creation.start", str(rules.creation.start), rules.creation.scores, "score")
+    require_name("creation.start", str(rules.creation.start), rules.creation.scores, "score")
 
 
 def _check_skill_references(rules: Rules, known_names: set[str]) -> None:
@@ -209,27 +215,27 @@ def _check_skill_references(rules: Rules, known_names: set[str]) -> None:
     }
     for key, skills in references.items():
         for skill in filter(None, skills):
-            schema.require_name(key, skill, known_names, "skill")
+            require_name(key, skill, known_names, "skill")
 
 
 def _check_movement_and_damage(rules: Rules, scores: dict[str, int]) -> None:
     for result in RESULTS:
-        schema.require_name("movement.race", result, rules.movement.race, "distance for the result")
+        require_name("movement.race", result, rules.movement.race, "distance for the result")
     for result in rules.movement.race:
-        schema.require_name("movement.race", result, RESULTS, "result")
+        require_name("movement.race", result, RESULTS, "result")
     for counter in (*rules.damage.losses, *(state.counter for state in rules.damage.states)):
-        schema.require_name("damage", counter, rules.counters, "counter")
-    schema.require_formula("movement.jump_distance", rules.movement.jump_distance, scores)
-    schema.require_formulas("damage.attacks", rules.damage.attacks, scores | {"DM": 1})
+        require_name("damage", counter, rules.counters, "counter")
+    require_formula("movement.jump_distance", rules.movement.jump_distance, scores)
+    require_formulas("damage.attacks", rules.damage.attacks, scores | {"DM": 1})
 
 
 def _check_fights(rules: Rules, scores: dict[str, int], known_names: set[str]) -> None:
     require_sound_sections(rules, scores, known_names)
     if rules.fight is None:
         return
-    schema.require_formulas("fight.impale", rules.fight.impale, {"D": 1, "A": 1})
+    require_formulas("fight.impale", rules.fight.impale, {"D": 1, "A": 1})
     for counter in rules.fight.impale:
-        schema.require_name("fight.impale", counter, rules.counters, "counter")
+        require_name("fight.impale", counter, rules.counters, "counter")
     if stun := rules.fight.stun:
-        schema.require_name("fight.stun.counter", stun.counter, rules.counters, "counter")
-        schema.require_name("fight.stun.check", stun.check, known_names, "skill")
+        require_name("fight.stun.counter", stun.counter, rules.counters, "counter")
+        require_name("fight.stun.check", stun.check, known_names, "skill")

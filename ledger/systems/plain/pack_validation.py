@@ -1,9 +1,18 @@
 """What makes a plain pack valid. Its formulas are tried on a blank sheet."""
 
 from ledger.dice import face_numbers
-from ledger.packs import schema
-from ledger.packs.schema import at_key
-from ledger.packs.shared_validation import require_dice, require_sound_sections, require_test, under_key, with_counters
+from ledger.packs.schema import at_key, require_whole_range
+from ledger.packs.shared_validation import (
+    require_dice,
+    require_distinct,
+    require_formula,
+    require_formulas,
+    require_name,
+    require_sound_sections,
+    require_test,
+    under_key,
+    with_counters,
+)
 from ledger.refusal import Refusal
 from ledger.systems.plain.pack import ATTACK_KIND, CHECK_KIND, Rules
 from ledger.systems.plain.sheet import XP, Sheet
@@ -11,22 +20,22 @@ from ledger.systems.plain.values import Values, values_of
 
 
 def check_pack(rules: Rules) -> None:
-    schema.require_distinct("attributes, derived and skills", rules.listed_values(), "value")
+    require_distinct("attributes, derived and skills", rules.listed_values(), "value")
     values = values_of(rules, Sheet())
     sections = {"attributes": [*rules.attributes], "derived": [*rules.derived], "skills": [*rules.skills]}
     for section, listed in sections.items():
         for name in listed:
             _check_value(rules, values, f"{section}.{name}", name)
-    schema.require_formulas("counters", rules.counters, values)
+    require_formulas("counters", rules.counters, values)
     _check_rolls(rules)
     _check_modifiers(rules, values)
     _check_sheet(rules, values)
     _check_conditions(rules)
     require_sound_sections(rules, values, [*rules.listed_values(), *rules.rolled_counters], pools=[XP])
     if rules.fight and rules.fight.defence and not rules.creation.own_values:
-        schema.require_name("fight.defence", rules.fight.defence, rules.listed_values(), "value")
+        require_name("fight.defence", rules.fight.defence, rules.listed_values(), "value")
     if rules.training.cost:
-        schema.require_formula("training.cost", rules.training.cost, {"value": 1, "ranks": 1})
+        require_formula("training.cost", rules.training.cost, {"value": 1, "ranks": 1})
 
 
 def _check_value(rules: Rules, values: Values, key: str, name: str) -> None:
@@ -50,21 +59,21 @@ def _check_rolls(rules: Rules) -> None:
     if check.npc:
         require_dice("check.npc", check.npc, shaping)
     for mode in check.steps:
-        schema.require_name("check.steps", mode, check.modes, "mode")
+        require_name("check.steps", mode, check.modes, "mode")
     for mode, formula in check.reads.items():
-        schema.require_name("check.reads", mode, check.modes, "mode")
-        schema.require_formula(f"check.reads.{mode}", formula, dict.fromkeys(face_numbers.BLANK, 1))
+        require_name("check.reads", mode, check.modes, "mode")
+        require_formula(f"check.reads.{mode}", formula, dict.fromkeys(face_numbers.BLANK, 1))
     for name, level in rules.difficulties.items():
-        schema.require_formula(f"difficulties.{name}", str(level), {"value": 1})
+        require_formula(f"difficulties.{name}", str(level), {"value": 1})
     for name in check.fixed:
-        schema.require_name("check.fixed", name, rules.listed_values(), "value")
+        require_name("check.fixed", name, rules.listed_values(), "value")
     for name in (*check.uses, *check.uses.values()):
-        schema.require_name("check.uses", name, rules.listed_values(), "value")
+        require_name("check.uses", name, rules.listed_values(), "value")
     if check.difficulty:
-        schema.require_name("check.difficulty", check.difficulty, rules.difficulties, "difficulty")
-    schema.require_formula("check.score", check.score, {"total": 1, "target": 1, "margin": 1})
+        require_name("check.difficulty", check.difficulty, rules.difficulties, "difficulty")
+    require_formula("check.score", check.score, {"total": 1, "target": 1, "margin": 1})
     if rules.bands:
-        schema.require_whole_range(rules.bands)
+        require_whole_range(rules.bands)
     if rules.results:
         _check_results(rules)
 
@@ -72,7 +81,7 @@ def _check_rolls(rules: Rules) -> None:
 def _check_modifiers(rules: Rules, values: Values) -> None:
     known = with_counters({**values, "value": 1}, [*rules.counters, *rules.gauges])
     for name, modifier in rules.check.modifiers.items():
-        schema.require_formula(f"check.modifiers.{name}.mod", modifier.mod, known)
+        require_formula(f"check.modifiers.{name}.mod", modifier.mod, known)
         require_test(f"check.modifiers.{name}.when", modifier.when, known)
 
 
@@ -95,9 +104,9 @@ def _check_results(rules: Rules) -> None:
     *earlier, last = rules.results
     for name, result in rules.results.items():
         require_test(f"results.{name}.when", result.when, known)
-        schema.require_formula(f"results.{name}.extra_damage", result.extra_damage or "0", {}, dice=True)
+        require_formula(f"results.{name}.extra_damage", result.extra_damage or "0", {}, dice=True)
         for kind in result.on:
-            schema.require_name(f"results.{name}.on", kind, _kinds(rules), "kind of roll")
+            require_name(f"results.{name}.on", kind, _kinds(rules), "kind of roll")
         if name in earlier and not (result.when or result.on):
             raise Refusal(
                 f"results.{name}: it always holds, so none after it can.", "Give it a `when`, or put it last."
@@ -112,29 +121,29 @@ def _check_sheet(rules: Rules, values: Values) -> None:
     listed = rules.listed_values()
     for name, section in rules.sections.items():
         for value in section.values:
-            schema.require_name(f"sections.{name}", value, listed, "value")
-    schema.require_distinct("sections", [one for section in rules.sections.values() for one in section.values], "value")
+            require_name(f"sections.{name}", value, listed, "value")
+    require_distinct("sections", [one for section in rules.sections.values() for one in section.values], "value")
     for alias, name in rules.aliases.items():
-        schema.require_name(f"aliases.{alias}", name, [*listed, *rules.counters], "value")
+        require_name(f"aliases.{alias}", name, [*listed, *rules.counters], "value")
     for name, rule in (*rules.attributes.items(), *rules.skills.items()):
         if rule.each and not (rules.ranks and name in rules.skills):
             raise Refusal(f"{name}: `each` goes with a skill, and with [ranks].", "Add those, or leave it out.")
         if rule.each:
-            schema.require_formula(f"skills.{name}.each", rule.each, values)
+            require_formula(f"skills.{name}.each", rule.each, values)
     if rules.creation.as_on_paper and rules.creation.budget is not None:
         raise Refusal("creation: a character from paper has no budget.", "Leave out `budget` or `as_on_paper`.")
 
 
 def _check_conditions(rules: Rules) -> None:
     if rules.conditions:
-        schema.require_distinct("conditions and check.modes", [*rules.conditions, *rules.check.modes], "condition")
+        require_distinct("conditions and check.modes", [*rules.conditions, *rules.check.modes], "condition")
     for name, rule in rules.conditions.items():
         key = f"conditions.{name}"
         for mode in filter(None, (rule.mode, rule.against)):
-            schema.require_name(key, mode, rules.check.modes, "mode")
+            require_name(key, mode, rules.check.modes, "mode")
         for kind in rule.on:
-            schema.require_name(f"{key}.on", kind, [*_kinds(rules), *rules.listed_values()], "kind of roll or value")
+            require_name(f"{key}.on", kind, [*_kinds(rules), *rules.listed_values()], "kind of roll or value")
         if rule.dice:
             require_dice(f"{key}.dice", rule.dice, {})
         if rule.damage:
-            schema.require_formula(f"{key}.damage", rule.damage, {"D": 1})
+            require_formula(f"{key}.damage", rule.damage, {"D": 1})
