@@ -32,6 +32,7 @@ Person = Annotated[str, argument("The member's whole name.", "NAME", completers.
     "join Sam --gm",
     "join Morgan --gm --lost-key",
     unlocked_by="--from",
+    takes_characters=False,
 )
 def join(
     context: CommandContext,

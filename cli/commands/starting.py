@@ -24,7 +24,13 @@ SHOW, TRY = "# show", "# try: "
 
 
 @command(
-    "init", "writes", "init --system arg --me Morgan", "init saga --system house.toml", locked=False, in_scripts=False
+    "init",
+    "writes",
+    "init --system arg --me Morgan",
+    "init saga --system house.toml",
+    locked=False,
+    in_scripts=False,
+    takes_characters=False,
 )
 def init(
     context: CommandContext,

@@ -23,6 +23,7 @@ class Declaration(Struct, frozen=True):
     locked: bool
     unlocked_by: str
     in_scripts: bool
+    takes_characters: bool
 
 
 _declarations: dict[str, Declaration] = {}
@@ -36,15 +37,21 @@ def command[F: Callable[..., Reply]](
     locked: bool = True,
     unlocked_by: str = "",
     in_scripts: bool = True,
+    takes_characters: bool = True,
 ) -> Callable[[F], F]:
     """Declare a command. Its docstring is its help, and its first parameter is a `CommandContext`.
 
     It also takes the options that game systems declare on these types of `events`. It runs under the campaign's lock,
     unless it is not `locked` or is given the option `unlocked_by`, and must then take the lock itself.
+
+    A NAME is looked up in the campaign, in case it is a character's name of several words. A command that can run
+    before there is a campaign turns that off with `takes_characters`.
     """
 
     def register(function: F) -> F:
-        _declarations[name] = Declaration(function, kind, examples, tuple(events), locked, unlocked_by, in_scripts)
+        _declarations[name] = Declaration(
+            function, kind, examples, tuple(events), locked, unlocked_by, in_scripts, takes_characters
+        )
         return function
 
     return register

@@ -172,7 +172,7 @@ class _LineReader:
                 break
             if word.endswith(",") or following[0].startswith(","):
                 count = 1
-            elif following[0][:1].isalnum() and "=" not in following[0]:
+            elif self.command.declaration.takes_characters and following[0][:1].isalnum() and "=" not in following[0]:
                 self.line.may_have_long_name = True
                 count = self.finish_name(word.rpartition(",")[2], following) if self.finish_name else 0
             else:

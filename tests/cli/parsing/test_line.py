@@ -7,7 +7,7 @@ import pytest
 from cli.parsing.command import command_named
 from cli.parsing.line import read_line
 from cli.parsing.registry import MODULES
-from tests.support.table import Person
+from tests.support.table import Person, publish
 
 EM, EN, MINUS = "\N{EM DASH}", "\N{EN DASH}", "\N{MINUS SIGN}"
 OPEN, CLOSE = "\N{LEFT DOUBLE QUOTATION MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}"
@@ -124,3 +124,10 @@ def test_a_comparison_that_the_shell_took_for_a_redirection_rolls_nothing(table)
     assert (answer.code, "quotes" in answer.err, table.log()) == (2, True, before)
     with (table.folder / "rolls.txt").open("w") as output:
         assert table.process("roll 2d6", stdout=output).code == 0
+
+
+def test_a_members_name_before_a_folder_needs_no_campaign(gm):
+    gm("init --system arg --me Morgan saga")
+    gm.folder /= "saga"
+    remote, alex = publish(gm), Person(gm.root, "alex")
+    assert alex.json(f"join Alex ours --from {remote}")["folder"] == str((alex.folder / "ours").resolve())
