@@ -27,7 +27,7 @@ type NameFinisher = Callable[[str, Sequence[str]], int]
 
 # The placeholders of values that name characters, of those that are left as typed, and of real dice.
 _CHARACTERS = re.compile(r"NAME|CHARACTER|^FROM$|^TO$")
-_VERBATIM = re.compile(r"FILE|DIR|SQL")
+_VERBATIM = re.compile(r"FILE|DIR|PATH|SQL")
 _FACES = "20,7"
 
 _DASHED = re.compile(rf"({ANY_DASH}+)([^\W\d_][^\s=]*)(=.*)?", re.DOTALL)

@@ -332,3 +332,8 @@ def test_the_dice_view_has_every_die(gm):
         *[(None, 6, 3, 1), (None, 6, 1, 0), (None, 6, 6, 1), (None, 6, 5, 1), (None, 8, 1, 0), (None, 8, 4, 1)],
         *[("Ann", 20, 7, 0), ("Ann", 20, 15, 1), ("Rat", 4, 2, 1)],
     ]
+
+
+def test_a_files_name_is_taken_as_typed(gm):
+    name = save(gm, ROWS, "rolls \N{EN DASH} 2024.csv")
+    assert gm.json(f"import '{name}'")["imported"] == 3
