@@ -99,6 +99,15 @@ class CommandContext:
             blocks.append(hint(f"Hidden from {others} until: rollbook reveal {short_id(event.id)}"))
         return self.written(event_json(event) | effect_data | (data or {}), blocks)
 
+    def ids_written(self, reply: Reply) -> list[str]:
+        """The ids of the events that this command wrote. Its reply has `ids` for several, and `id` for one."""
+        if "writes" not in self.declaration.kind:
+            return []
+        several, one = reply.data.get("ids"), reply.data.get("id")
+        if isinstance(several, list):
+            return several
+        return [one] if isinstance(one, str) else []
+
     def reply_to_roll(self, rolled: Rolled, data: Json | None = None, more: Iterable[Block] = ()) -> Reply:
         if rolled.recorded is None:
             return self.reply_without_dice(rolled.roll.intent())

@@ -42,6 +42,8 @@ class Environment:
 
     def path(self, typed: str) -> Path:
         """A path as typed, which `-C` moves as it does for git."""
+        if "\0" in typed:
+            raise Refusal("Text with a null character cannot be a file's name.", "Take the character out.")
         return (self.directory or Path()) / os.path.expanduser(typed)
 
     def require_allowed(self, command: str, options: Iterable[str]) -> None:

@@ -27,9 +27,8 @@ def run_script(context: CommandContext, script: str) -> ScriptResult:
     result, line_count = ScriptResult(), script.count("\n") + 1
 
     def collect(reply: Reply, inner: CommandContext) -> None:
-        id = reply.data.get("id")
-        if "writes" in inner.declaration.kind and isinstance(id, str):
-            result.ids.append(id)
+        if ids := inner.ids_written(reply):
+            result.ids += ids
         elif not context.json:
             result.output.extend(inner.render(reply))
 

@@ -125,23 +125,24 @@ class Guide:
                 raise Refusal("Nothing has been spent yet.", "To start again, stop here, then: rollbook undo")
             self._perform(["undo", self.written[-1]])
             self.written.pop()
-        elif id := self._perform([first, who, *rest] if first.lower() in COMMANDS else ["spend", who, first, *rest]):
-            self.written.append(id)
+        elif first.lower() in COMMANDS:
+            self.written += self._perform([first, who, *rest])
+        else:
+            self.written += self._perform(["spend", who, first, *rest])
 
     def _skills(self, who: str) -> list[str]:
         return sorted(system_of(self.rules).own_skills(self.rules, self.context.reader.character(who).sheet))
 
-    def _perform(self, words: list[str]) -> str | None:
-        """Run a command and show its reply. Returns the id of the event that it wrote, if it wrote one."""
+    def _perform(self, words: list[str]) -> list[str]:
+        """Run a command and show its reply. Returns the ids of any events that it wrote."""
 
-        def show(reply: Reply, context: CommandContext) -> str | None:
+        def show(reply: Reply, context: CommandContext) -> list[str]:
             self.environment.show(reply.blocks)
-            id = reply.data.get("id")
-            return id if "writes" in context.declaration.kind and isinstance(id, str) else None
+            return context.ids_written(reply)
 
         with suppress(typer.Exit):
             return dispatch.perform(self.environment, words, show)
-        return None
+        return []
 
 
 def _answered(draft: Draft, question: Question, answer: str) -> Draft:

@@ -78,3 +78,14 @@ def test_text_in_a_script_is_the_same_in_any_encoding(arg, encoding):
 
 def test_a_script_finds_its_own_text(arg):
     assert "Note: zebra" in arg.attempt("run -", b"note zebra\nlog --grep ZEB").out
+
+
+def test_a_script_counts_each_event_of_a_command_that_writes_several(arg):
+    (arg.folder / "foes.csv").write_text("Name,HP\nOrc,4\nImp,3\nRat,2\n")
+    ids = json.loads(arg.attempt("run - --json", b"new --npc --from foes.csv").out)["ids"]
+    assert ids == [line["id"] for line in arg.lines()[-3:]]
+
+
+@pytest.mark.parametrize("line", [b"export md -o a\0b", b"new --from a\0b", b"report a\0b", b"rules adopt a\0b"])
+def test_a_path_with_a_null_character_is_refused(arg, line):
+    assert "cannot be a file's name" in arg.refused("run -", line)
