@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from cli.app import attacks, table
-from cli.app.rolls import NamedSkill, Rolled
+from cli.app.rolls import Rolled
 from cli.context import CommandContext
 from cli.parsing import completers
 from cli.parsing.attacks import Anyway, AttackOptions, AttackSkill, DamageDice, Defend, parse_attack
@@ -60,9 +60,9 @@ def damage(
 ) -> Reply:
     """Deal damage through armour, with no attack."""
     text = " ".join(amount)
-    blow: str | NamedSkill = (
-        parse_named_skill(text) if ":" in text else _amount(context, text, "armour goes in --armour")
-    )
+    # A colon in a label, as in `2d6 [trap: fire]`, does not make it NAME:SKILL.
+    is_attack = ":" in text.partition("[")[0]
+    blow = parse_named_skill(text) if is_attack else _amount(context, text, "armour goes in --armour")
     return context.reply_to_roll(attacks.damage(context.writer, name, blow, context.options, parse_dice(dice)))
 
 

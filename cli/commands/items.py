@@ -8,13 +8,12 @@ from cli.app import items
 from cli.context import CommandContext
 from cli.parsing import completers
 from cli.parsing.declare import argument, command, option
-from cli.parsing.items import parse_damage, parse_item
-from cli.parsing.notations import one_name_and_number, optional_number
+from cli.parsing.items import parse_damage, parse_gift, parse_item
+from cli.parsing.notations import optional_number
 from cli.render.reply import Reply, prose
 from cli.render.wording import worded
-from ledger.events.items import ALL, EVERYTHING, NONE
+from ledger.events.items import NONE
 from ledger.refusal import Refusal
-from projections.reports import groups
 
 
 @command(
@@ -87,24 +86,10 @@ def give(
     ],
 ) -> Reply:
     """Move counters and items between characters, or loot the fallen."""
-    writer = context.writer
-    if taker.lower() == "to":
-        taker, *words = words
-    elif "to" in words[:-1] and (taker.lower() == ALL or not groups.possible(writer.view, taker)):
-        place = words.index("to")
-        taker, words = " ".join(words[place + 1 :]), [taker, *words[:place]]
-    elif taker[:1].isdigit() and not groups.possible(writer.view, taker):
-        raise Refusal("That names only one character.", "Name who gives, then who takes: rollbook give FROM TO THING N")
-    rest = [word for word in words if word.lower() != ALL]
-    thing, amount = one_name_and_number(rest, "The amount")
-    is_everything, is_all = thing.lower() == EVERYTHING, len(rest) < len(words)
-    if not thing:
-        raise Refusal("That does not say what is given.", f"Name a counter or an item, or write {EVERYTHING}.")
-    if amount is not None and (is_everything or is_all):
-        raise Refusal("That gives both all of it and a number.", "Give one.")
-    if amount is None and not (is_everything or is_all):
-        return _reply(context, items.give_one(writer, giver, taker, thing))
-    return _reply(context, items.give(writer, giver, taker, "" if is_everything else thing, amount))
+    gift = parse_gift(context.reader, giver, taker, words)
+    if gift.amount is None and not gift.is_all:
+        return _reply(context, items.give_one(context.writer, giver, gift.taker, gift.thing))
+    return _reply(context, items.give(context.writer, giver, gift.taker, gift.thing, gift.amount))
 
 
 def _reply(context: CommandContext, done: items.ItemsChanged) -> Reply:

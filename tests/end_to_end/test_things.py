@@ -132,3 +132,25 @@ def test_initiative_is_listed_highest_first(gm):
     gm("init --system plain", "new Ann Initiative=1", "new Bo Initiative=2")
     rolls = gm.json("roll party Initiative --dice 3/15")["rolls"]
     assert [one["character"] for one in rolls] == ["Bo", "Ann"]
+
+
+@pytest.mark.parametrize(
+    ("words", "given"),
+    [
+        ("Ann Sword +1", {"Sword +1": 1}),
+        ("Ann Sword +1 2", {"Sword +1": 2}),
+        ("2 Sword +1 to Ann", {"Sword +1": 2}),
+        ("Ann Sword 1", {"Sword": 1}),
+        ("Ann cure all", {"cure all": 1}),
+        ("Ann cure all all", {"cure all": 3}),
+    ],
+)
+def test_giving_takes_an_items_whole_name_before_an_amount(table, words, given):
+    table(*(f"item Ragnar '{name}' --count 3" for name in ("Sword", "Sword +1", "cure all")))
+    table(f"give Ragnar {words}")
+    assert counts(table, "Ann") == given
+
+
+def test_a_label_on_damage_may_have_a_colon(table):
+    assert table.json("damage Ann 2 '[trap: fire]'")["note"] == "trap: fire"
+    assert table.json("sheet Ann")["tracks"]["HP"] == 6
