@@ -9,6 +9,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO
 
 import typer
+from msgspec import Struct
 
 from cli.context import CommandContext
 from cli.environment import Environment
@@ -32,6 +33,22 @@ HELP = (*HELP_OPTIONS, "help", "?")
 FAILURES = (Refusal, RuleFailure, OSError, *CACHE_ERRORS)
 # Output longer than this many bytes waits in a temporary file.
 OUTPUT_IN_MEMORY = 1024 * 1024
+
+
+class _Typed(Struct):
+    """The words after a command's name, and the answers to what has been asked since."""
+
+    words: list[str]
+    answers: list[str] = []  # those that are arguments
+    faces: dict[str, str] = {}  # real dice, by option. They replace that option's value in the words
+
+    def add_answer(self, question: Unanswered, answer: str) -> None:
+        if question.answers is None:
+            self.answers.append(answer)
+        elif question.so_far is None:
+            self.words = [f"{spelled(question.answers)}={answer}", *self.words]
+        else:
+            self.faces[spelled(question.answers)] = question.so_far + answer
 
 
 def run(environment: Environment, words: list[str]) -> int:
@@ -71,29 +88,26 @@ def perform[T](environment: Environment, words: list[str], use: Callable[[Reply,
     command = command_named(name)
     if environment.in_script and not command.declaration.in_scripts:
         raise Refusal(f"`{name}` cannot be part of a script, which is written all at once.", "Run it on its own.")
-    # The real dice that were asked for, by option, and the latest question if it was for those.
-    faces: dict[str, str] = {}
-    for_dice: Unanswered | None = None
+    typed = _Typed(rest)
+    # The latest question, if it asked for real dice. A face that is then refused is asked for again.
+    dice_question: Unanswered | None = None
     while True:
-        line = _read(environment, command, rest)
+        line = _read(environment, command, typed)
         try:
-            return _invoke(environment, command, rest, line, faces, use)
+            return _invoke(environment, command, typed, line, use)
         except Unanswered as unanswered:
-            gap = unanswered
+            missing = unanswered
         except Refusal as refusal:
-            if for_dice is None:
+            if dice_question is None:
                 raise
             environment.tell(refusal.cause)
-            gap = for_dice
+            missing = dice_question
         may_ask = environment.interactive and not environment.in_script and not line.has("--json")
-        answer = environment.ask(gap.question) if may_ask else ""
+        answer = environment.ask(missing.question) if may_ask else ""
         if not answer:
-            raise gap
-        for_dice = None if gap.so_far is None else gap
-        if gap.answers and gap.so_far is not None:
-            faces[spelled(gap.answers)] = gap.so_far + answer
-        else:
-            rest = [f"{spelled(gap.answers)}={answer}", *rest] if gap.answers else [*rest, answer]
+            raise missing
+        dice_question = None if missing.so_far is None else missing
+        typed.add_answer(missing, answer)
 
 
 def explained(environment: Environment, error: Exception) -> Refusal:
@@ -116,18 +130,18 @@ def _require_text(word: str) -> None:
         raise Refusal("The command line holds bytes that are not text.", "Set your terminal to UTF-8.")
 
 
-def _read(environment: Environment, command: Command, words: list[str]) -> Line:
+def _read(environment: Environment, command: Command, typed: _Typed) -> Line:
     """Look for an unknown option in the campaign's game system, and then in the others, to say whose it is."""
-    line = read_line(command, words)
+    line = read_line(command, typed.words, typed.answers)
     environment.require_allowed(command.name or "", [spelling for spelling, _ in line.options])
     if line.has(*HELP_OPTIONS):
         _for_this_campaign(environment, command).show_help()
     if command.unknown_option(line):
         command.learn_options(_systems_in_play(environment, command))
-        line = read_line(command, words)
+        line = read_line(command, typed.words, typed.answers)
     if command.unknown_option(line):
         command.learn_options()
-        line = read_line(command, words)
+        line = read_line(command, typed.words, typed.answers)
     if unknown := command.unknown_option(line):
         raise slips.unknown_option(_for_this_campaign(environment, command), unknown)
     return line
@@ -148,12 +162,7 @@ def _systems_in_play(environment: Environment, command: Command) -> Sequence[str
 
 
 def _invoke[T](
-    environment: Environment,
-    command: Command,
-    words: list[str],
-    line: Line,
-    faces: dict[str, str],
-    use: Callable[[Reply, CommandContext], T],
+    environment: Environment, command: Command, typed: _Typed, line: Line, use: Callable[[Reply, CommandContext], T]
 ) -> T:
     """`line` has the words as they were read without the campaign, which may know names of several words."""
 
@@ -162,10 +171,10 @@ def _invoke[T](
         return campaign.run_locked(lambda: characters.rest_of_name(campaign.present, start, following))
 
     def work() -> T:
-        whole = read_line(command, words, finish_name) if line.may_have_long_name else line
+        whole = read_line(command, typed.words, typed.answers, finish_name) if line.may_have_long_name else line
         slips.require_no_slip(command, whole)
         try:
-            parsed = command.parse(command.with_options(whole, faces) if faces else whole)
+            parsed = command.parse(command.with_options(whole, typed.faces) if typed.faces else whole)
         except MissingArgument as missing:
             is_asked = environment.interactive
             raise (Unanswered(missing.cause, missing.cure, missing.question) if is_asked else missing) from None

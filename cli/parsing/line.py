@@ -39,9 +39,15 @@ class _Option(Struct, frozen=True):
     value: str | None = None  # if it is in the same word
 
 
-def read_line(command: Command, words: list[str], finish_name: NameFinisher | None = None) -> Line:
-    """With no `finish_name`, a character's name is one word."""
-    return _LineReader(command, words, finish_name).read()
+def read_line(
+    command: Command, words: list[str], answers: Sequence[str] = (), finish_name: NameFinisher | None = None
+) -> Line:
+    """`answers` are arguments that were asked for later. With no `finish_name`, a character's name is one word."""
+    reader = _LineReader(command, finish_name)
+    reader.read(words)
+    # They are read apart, so that they do not join a label or a note that the words end with.
+    reader.read(list(answers))
+    return reader.finish()
 
 
 def long_option(word: str) -> str | None:
@@ -55,10 +61,10 @@ def _option_name(dashed: re.Match[str]) -> str:
 
 
 class _LineReader:
-    def __init__(self, command: Command, words: list[str], finish_name: NameFinisher | None) -> None:
+    def __init__(self, command: Command, finish_name: NameFinisher | None) -> None:
         self.command = command
-        self.words = with_curly_joined(words)
         self.finish_name = finish_name
+        self.words: list[str] = []
         self.place = 0
         self.line = Line()
         self.prose: list[str] = []
@@ -66,7 +72,8 @@ class _LineReader:
         self.are_options_over = False
         self.is_in_label = False
 
-    def read(self) -> Line:
+    def read(self, words: list[str]) -> None:
+        self.words, self.place, self.is_in_label = with_curly_joined(words), 0, False
         while self.place < len(self.words):
             word = self._next_word()
             # In the middle of a sentence, `--` is a dash.
@@ -76,6 +83,8 @@ class _LineReader:
                 self._add_option(option)
             else:
                 self._add_argument(word)
+
+    def finish(self) -> Line:
         if self.prose:
             self._add_prose()
         return self.line

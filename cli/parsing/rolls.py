@@ -114,7 +114,9 @@ def _check(reader: Reader, who: str, words: list[str], options: RollOptions) -> 
         said = CheckWords(words)
     if not said.skill:
         reader.who(who)
-        raise Unanswered("That does not say which skill.", "Add it: rollbook roll NAME SKILL", "Skill")
+        cause, cure = "That does not say which skill.", "Add it: rollbook roll NAME SKILL"
+        # An answer goes at the end of the line, where it would be read as more of a target.
+        raise Refusal(cause, cure) if said.targets else Unanswered(cause, cure, "Skill")
     if len(said.skill) > 1 and not _has_skill(reader, reader.characters(who)[0], said.skill):
         require_plain_label(options.command, reader.view.rules, " ".join(said.skill[1:]))
     mods, versus = mods_and_versus(reader, options.command, said, options.mods, options.vs)

@@ -220,3 +220,17 @@ def test_a_secret_with_a_slip_in_it_stays_out_of_the_history(pair):
     assert exit_code(child) == 0
     (history,) = (path.read_text() for path in gm.home.glob("campaigns/*/history"))
     assert "Onward" in history and "butler" not in history
+
+
+@pytest.mark.parametrize("label", ["#", "-m"])
+def test_an_answer_is_no_part_of_the_label_before_it(ragnar, label):
+    child = spawn(ragnar, ROLLBOOK, "roll", "Ragnar", label, "cliff")
+    answer(child, ("Skill:", "Climbing\r"))
+    assert child.expect(["Ragnar Climbing", "Skill:", pexpect.EOF]) == 0
+    assert (exit_code(child), ragnar.json("show last")["note"]) == (0, "cliff")
+
+
+def test_a_skill_is_not_asked_for_where_the_answer_would_join_the_target(ragnar):
+    child = spawn(ragnar, ROLLBOOK, "roll", "Ragnar", "vs", "hard")
+    assert child.expect(["does not say which skill", "Skill:"]) == 0
+    assert exit_code(child) == 1
