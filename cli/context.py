@@ -14,8 +14,8 @@ from cli.parsing.command import Parsed
 from cli.parsing.labels import require_plain_label
 from cli.render.changes import effect_blocks
 from cli.render.events import event_json, event_lines, new_id, real_dice_mark
-from cli.render.reply import Block, Json, Reply, Span, Verbatim, hint, line
-from cli.render.terminal import Screen, as_json
+from cli.render.reply import Block, Json, Reply, Span, Verbatim, as_json, hint, line
+from cli.render.terminal import TextRenderer
 from ledger import names
 from ledger.facts import short_id
 from ledger.refusal import Input, Refusal, Unanswered
@@ -37,23 +37,23 @@ class CommandContext:
         self.force = parsed.shared.force
         self.dry_run = parsed.shared.dry_run
         if self.line.label and "writes" in self.declaration.kind:
-            self.check_and_label([" ".join(self.line.label)])
+            self.check_and_add_labels([" ".join(self.line.label)])
 
     @property
     def note(self) -> str:
         return "; ".join(self._notes) or self.environment.script_note
 
-    def label(self, labels: list[str]) -> None:
+    def add_labels(self, labels: list[str]) -> None:
         """Put some labels at the start of the event's note."""
         self._notes[:0] = [label for label in dict.fromkeys(labels) if label not in self._notes]
 
-    def check_and_label(self, labels: list[str]) -> None:
+    def check_and_add_labels(self, labels: list[str]) -> None:
         """The same for labels from brackets or a #, unless one looks meant to change what the command does."""
         campaign = self.campaign if labels and self.declaration.locked else None
         rules = campaign.run_locked(lambda: campaign.present.rules) if campaign else None
         for text in labels:
             require_plain_label(self.command, rules, text, is_marked=True)
-        self.label(labels)
+        self.add_labels(labels)
 
     @property
     def campaign(self) -> Campaign:
@@ -157,4 +157,4 @@ class CommandContext:
         return Reply({"file": str(path)}, [line(f"Wrote {path}")])
 
     def render(self, reply: Reply) -> Iterator[str]:
-        return as_json(reply.data) if self.json else Screen(sys.stdout).draw(reply.blocks)
+        return as_json(reply.data) if self.json else TextRenderer(sys.stdout).draw(reply.blocks)

@@ -14,11 +14,10 @@ from msgspec import Struct
 from cli.context import CommandContext
 from cli.environment import Environment
 from cli.parsing import slips
-from cli.parsing.command import HELP_OPTIONS, Command, Line, MissingArgument, command_named
+from cli.parsing.command import HELP_OPTIONS, Command, CommandLine, MissingArgument, command_named
 from cli.parsing.line import long_option, read_line
 from cli.parsing.registry import FAMILIES, MODULES, Misuse, split_command
-from cli.render.reply import Reply
-from cli.render.terminal import as_json
+from cli.render.reply import Reply, as_json
 from cli.render.wording import spelled, worded
 from ledger import limits
 from ledger.events.validation import RuleFailure
@@ -130,7 +129,7 @@ def _require_text(word: str) -> None:
         raise Refusal("The command line holds bytes that are not text.", "Set your terminal to UTF-8.")
 
 
-def _read(environment: Environment, command: Command, typed: _Typed) -> Line:
+def _read(environment: Environment, command: Command, typed: _Typed) -> CommandLine:
     """Look for an unknown option in the campaign's game system, and then in the others, to say whose it is."""
     line = read_line(command, typed.words, typed.answers)
     environment.require_allowed(command.name or "", [spelling for spelling, _ in line.options])
@@ -162,7 +161,11 @@ def _systems_in_play(environment: Environment, command: Command) -> Sequence[str
 
 
 def _invoke[T](
-    environment: Environment, command: Command, typed: _Typed, line: Line, use: Callable[[Reply, CommandContext], T]
+    environment: Environment,
+    command: Command,
+    typed: _Typed,
+    line: CommandLine,
+    use: Callable[[Reply, CommandContext], T],
 ) -> T:
     """`line` has the words as they were read without the campaign, which may know names of several words."""
 

@@ -14,7 +14,7 @@ from cli.app.discovery import find_campaign
 from cli.app.drafts import Draft
 from cli.render.progress_bar import ProgressBar
 from cli.render.reply import Block, Style, prose
-from cli.render.terminal import Screen
+from cli.render.terminal import TextRenderer
 from cli.render.wording import worded
 from ledger.refusal import Message, Refusal
 lazy from cli.app.git.roots import Roots
@@ -29,7 +29,7 @@ class Environment:
         self.progress = ProgressBar()
         self.interactive = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
         # Whether anyone sees standard error. A shell throws it away while it completes a word.
-        self.is_heard = True
+        self.shows_stderr = True
         self.in_prompt = False
         self.in_script = False
         # The note for each event of the script that has none of its own.
@@ -66,7 +66,7 @@ class Environment:
         if self._campaign is None:
             start = self.start_folder()
             folder = find_campaign(start)
-            if folder is None and self.is_heard:
+            if folder is None and self.shows_stderr:
                 folder = self._put_back_campaign(start)
             if folder is None:
                 raise Refusal(
@@ -77,7 +77,7 @@ class Environment:
         return self._campaign
 
     def campaign_at(self, folder: Path) -> Campaign:
-        return Campaign(folder, self.home, self.progress, self.clock, self.tell if self.is_heard else None)
+        return Campaign(folder, self.home, self.progress, self.clock, self.tell if self.shows_stderr else None)
 
     def _put_back_campaign(self, start: Path) -> Path | None:
         """`git clean` can erase the whole of a campaign that was never committed."""
@@ -96,7 +96,7 @@ class Environment:
         return self.campaign.run_locked(lambda: self.campaign.cache.head.system)
 
     def show(self, blocks: Iterable[Block]) -> None:
-        sys.stdout.writelines(Screen(sys.stdout).draw(blocks))
+        sys.stdout.writelines(TextRenderer(sys.stdout).draw(blocks))
         sys.stdout.flush()
 
     def ask(self, question: str, default: str = "") -> str:
@@ -116,5 +116,5 @@ class Environment:
         self.progress.close()
         first, *rest = message.split("\n")
         lines = [prose((first, style)), *(prose(text) for text in rest if text)]
-        sys.stderr.writelines(Screen(sys.stderr).draw(lines))
+        sys.stderr.writelines(TextRenderer(sys.stderr).draw(lines))
         sys.stderr.flush()

@@ -8,7 +8,7 @@ from cli.parsing import completers
 from cli.parsing.checks import mods_and_versus, sort_words
 from cli.parsing.declare import argument, command
 from cli.parsing.parameters import Mods, OwnDice
-from cli.parsing.roll_terms import parse_dice
+from cli.parsing.roll_terms import parse_real_dice
 from cli.render.reply import Line, Reply, prose
 from ledger import limits, names
 from ledger.packs.schema import Pack
@@ -29,7 +29,7 @@ def do(
     """Do an action that the rules define, such as a rest. By itself, it lists them."""
     rules = context.reader.view.rules
     if name is None:
-        return Reply({"actions": {action: rule.about for action, rule in rules.actions.items()}}, _listed(rules))
+        return Reply({"actions": {action: rule.about for action, rule in rules.actions.items()}}, _action_lines(rules))
     if not words:
         context.reader.who(name)
         choices = names.listed(rules.actions, "or") or "these rules have none"
@@ -43,7 +43,7 @@ def do(
     if number == 0:
         raise Refusal("An action's number is 1 or more.", "Leave it out for 1.")
     request = actions.ActionRequest(name, action, " ".join(rest), number, all_mods)
-    return context.reply_to_roll(actions.do(context.writer, request, parse_dice(dice)))
+    return context.reply_to_roll(actions.do(context.writer, request, parse_real_dice(dice)))
 
 
 def _split_off_action(rules: Pack, words: list[str]) -> tuple[str, list[str]]:
@@ -55,7 +55,7 @@ def _split_off_action(rules: Pack, words: list[str]) -> tuple[str, list[str]]:
     return " ".join(words), []
 
 
-def _listed(rules: Pack) -> list[Line]:
+def _action_lines(rules: Pack) -> list[Line]:
     width = max(map(len, rules.actions), default=0)
     lines = [Line([(name.ljust(width), "id"), "  ", rule.about], width + 2) for name, rule in rules.actions.items()]
     return lines or [prose("These rules define no actions. House rules can add them under [actions].")]

@@ -8,7 +8,7 @@ from cli.parsing import completers
 from cli.parsing.declare import argument, command, option
 from cli.parsing.notations import names_and_numbers
 from cli.parsing.parameters import Characters, OneCharacter, OwnDice
-from cli.parsing.roll_terms import parse_dice
+from cli.parsing.roll_terms import parse_real_dice
 from cli.render.advancement import progress_reply, suggestions_reply
 from cli.render.reply import Reply
 from ledger import limits
@@ -79,8 +79,8 @@ def improve(context: CommandContext, name: OneCharacter, skill: Skill, dice: Own
     """Roll an experience check, in FANGS or where the rules have an action for it."""
     if "improve" in context.reader.view.rules.actions:
         request = actions.ActionRequest(name, "improve", " ".join(skill))
-        return context.reply_to_roll(actions.do(context.writer, request, parse_dice(dice)))
-    return context.reply_to_roll(rolls.improve(context.writer, name, " ".join(skill), parse_dice(dice)))
+        return context.reply_to_roll(actions.do(context.writer, request, parse_real_dice(dice)))
+    return context.reply_to_roll(rolls.improve(context.writer, name, " ".join(skill), parse_real_dice(dice)))
 
 
 @command("progress", "reads", "progress", "progress Ragnar")

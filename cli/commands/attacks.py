@@ -9,7 +9,7 @@ from cli.parsing import completers
 from cli.parsing.attacks import Anyway, AttackOptions, AttackSkill, DamageDice, Defend, parse_attack
 from cli.parsing.declare import argument, command, option
 from cli.parsing.parameters import Characters, Mods, OwnDice, TheirDice
-from cli.parsing.roll_terms import parse_dice, parse_named_skill
+from cli.parsing.roll_terms import parse_named_skill, parse_real_dice
 from cli.render.fights import advice_lines, healed_lines
 from cli.render.reply import Reply
 from ledger import limits
@@ -43,7 +43,7 @@ def attack(
     """Attack: the check, the defence, damage, armour and the wound. `a` is short for it."""
     options = AttackOptions(context.command, mods, vs, skill, defend, anyway, context.options)
     request = parse_attack(context.reader, words, options)
-    done = attacks.attack(context.writer, request, parse_dice(dice, their_dice, damage_dice))
+    done = attacks.attack(context.writer, request, parse_real_dice(dice, their_dice, damage_dice))
     return context.reply_to_roll(done.rolled, more=advice_lines(done.fight))
 
 
@@ -63,7 +63,7 @@ def damage(
     # A colon in a label, as in `2d6 [trap: fire]`, does not make it NAME:SKILL.
     is_attack = ":" in text.partition("[")[0]
     blow = parse_named_skill(text) if is_attack else _amount(context, text, "armour goes in --armour")
-    return context.reply_to_roll(attacks.damage(context.writer, name, blow, context.options, parse_dice(dice)))
+    return context.reply_to_roll(attacks.damage(context.writer, name, blow, context.options, parse_real_dice(dice)))
 
 
 @command("heal", "writes", "heal Saul 4", "heal party 1d8+2", "heal Gru full")
@@ -76,7 +76,7 @@ def heal(
     """Give back hit points, as far as their maximum."""
     text = " ".join(amount)
     healing = None if text.lower() == "full" else _amount(context, text, "another counter takes `track NAME SP +N`")
-    done = table.heal(context.writer, name, healing, parse_dice(dice)).done
+    done = table.heal(context.writer, name, healing, parse_real_dice(dice)).done
     if isinstance(done, Rolled):
         return context.reply_to_roll(done, more=healed_lines(done.recorded) if done.recorded else ())
     return context.reply_to(done, more=healed_lines(done))
@@ -87,5 +87,5 @@ def _amount(context: CommandContext, text: str, elsewhere: str) -> str:
     if typed.has_target or typed.rest:
         cure = f"Give one amount. A label goes in square brackets or in --note, and {elsewhere}."
         raise Refusal(f"'{text[: limits.NAME]}' is more than an amount.", cure)
-    context.check_and_label(typed.labels)
+    context.check_and_add_labels(typed.labels)
     return typed.expression

@@ -17,7 +17,7 @@ from cli.parsing.notations import (
     with_equals_attached,
 )
 from cli.parsing.parameters import Characters, OneCharacter, OwnDice
-from cli.parsing.roll_terms import parse_dice
+from cli.parsing.roll_terms import parse_real_dice
 from cli.render.changes import points_left_line
 from cli.render.events import new_id, summary
 from cli.render.reply import Reply, line
@@ -61,7 +61,7 @@ def new(
         cure = f"For the option, write --{option_name}. For a value, write {option_name.capitalize()}."
         raise Refusal(f"'{option_name}' could be an option, or a value on the sheet.", cure)
     number = optional_number(count, "--count")
-    draft = characters.Draft(name or "", given, context.options, npc, number, dice=parse_dice(dice), hidden=hidden)
+    draft = characters.Draft(name or "", given, context.options, npc, number, dice=parse_real_dice(dice), hidden=hidden)
     if weapons:
         draft = replace(draft, items=parse_weapons(weapons))
     if source:

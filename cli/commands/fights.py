@@ -8,7 +8,7 @@ from cli.parsing import completers
 from cli.parsing.declare import argument, command, option
 from cli.parsing.notations import with_equals_attached
 from cli.parsing.parameters import OwnDice
-from cli.parsing.roll_terms import parse_dice
+from cli.parsing.roll_terms import parse_real_dice
 from cli.render.fight_recap import fight_recap_json, fight_recap_lines
 from cli.render.fights import advice_lines, fight_json, fight_lines, turn_lines
 from cli.render.reply import Json, Reply, hint, prose
@@ -48,7 +48,7 @@ def start(
     dice: OwnDice = None,
 ) -> Reply:
     """Start a fight, in the order that the rules give (GM)."""
-    return _entered(context, fights.start(context.writer, _entrants(words, order, dice)))
+    return _order_reply(context, fights.start(context.writer, _entrants(words, order, dice)))
 
 
 @command("fight add", "writes", "fight add Wolf1-3", "fight add Olga --after Ann")
@@ -61,7 +61,7 @@ def add(
     dice: OwnDice = None,
 ) -> Reply:
     """Bring latecomers into the fight (GM)."""
-    return _entered(context, fights.add(context.writer, _entrants(words, None, dice), after))
+    return _order_reply(context, fights.add(context.writer, _entrants(words, None, dice), after))
 
 
 @command("fight remove", "writes", "fight remove Gob4,Gob5")
@@ -104,10 +104,10 @@ def _entrants(words: list[str] | None, order: str | None, dice: str | None) -> f
             raise Refusal(f"'{name}' is not a character.", f"For an initiative, write {who[-1]}={name}.")
         if name.strip():
             who.append(name)
-    return fights.Entrants(who, called, order is not None, parse_dice(dice))
+    return fights.Entrants(who, called, order is not None, parse_real_dice(dice))
 
 
-def _entered(context: CommandContext, changed: fights.FightChanged) -> Reply:
+def _order_reply(context: CommandContext, changed: fights.FightChanged) -> Reply:
     if changed.recorded is None or changed.fight is None:
         assert isinstance(changed.facts, Entrance)
         return context.reply_without_dice(f"Initiative for {names.listed(changed.facts.who.values())}")

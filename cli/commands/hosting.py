@@ -8,8 +8,8 @@ from cli.app import seats
 from cli.context import CommandContext
 from cli.parsing import completers
 from cli.parsing.declare import argument, command, option
-from cli.render.reply import Json, Reply, hint, prose
-from cli.render.terminal import Screen, as_json
+from cli.render.reply import Json, Reply, as_json, hint, prose
+from cli.render.terminal import TextRenderer
 from ledger import limits
 from ledger.refusal import Refusal
 lazy from cli.render.seats import link_blocks, table_blocks
@@ -31,7 +31,7 @@ def invite(
     ids = [] if context.dry_run else [recorded.event.id for recorded in invited.recorded]
     data: Json = {"name": invited.name, "ids": ids, "link": invited.link or None}
     if invited.link:
-        return context.written(data, [*lines, *link_blocks({invited.name: invited.link}, Screen(sys.stdout))])
+        return context.written(data, [*lines, *link_blocks({invited.name: invited.link}, TextRenderer(sys.stdout))])
     return context.written(data, [*lines, hint("For the code to scan: rollbook serve --lan")])
 
 
@@ -58,7 +58,7 @@ def serve(
             sys.stdout.writelines(as_json({"url": address, "seats": links}))
         else:
             advice = _advice(is_reachable=lan or bool(url), has_guests=len(seated) > 1, shows_gm=gm)
-            context.environment.show(table_blocks(name, address, links, Screen(sys.stdout), advice))
+            context.environment.show(table_blocks(name, address, links, TextRenderer(sys.stdout), advice))
         sys.stdout.flush()
         context.environment.progress.close()
         with suppress(KeyboardInterrupt):

@@ -12,8 +12,7 @@ from cli.render.members import SHORT_KEY
 from cli.render.reply import Reply, Verbatim, prose
 from ledger.text import read_as_saved
 
-# The most bytes that a key's file may have.
-LONGEST = 1024
+MAX_KEY_BYTES = 1024
 
 
 @command("key export", "other", "key export -o ~/rollbook.key", locked=False, in_scripts=False)
@@ -40,11 +39,11 @@ def import_key(
     environment = context.environment
     if source != "-":
         with environment.path(source).open("rb") as file:
-            key = identity.parse_key(read_as_saved(file, source, LONGEST), source)
+            key = identity.parse_key(read_as_saved(file, source, MAX_KEY_BYTES), source)
     elif environment.interactive:
         key = identity.parse_key(environment.ask("Key"), "That")
     else:
-        key = identity.parse_key(read_as_saved(sys.stdin.buffer, "The key", LONGEST), "That")
+        key = identity.parse_key(read_as_saved(sys.stdin.buffer, "The key", MAX_KEY_BYTES), "That")
     return _now_signing(context, identity.import_key(environment.home, key, replace))
 
 

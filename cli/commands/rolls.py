@@ -17,7 +17,7 @@ from cli.parsing.parameters import (
     Versus,
     listeners,
 )
-from cli.parsing.roll_terms import parse_dice, parse_named_skill
+from cli.parsing.roll_terms import parse_named_skill, parse_real_dice
 from cli.parsing.rolls import RollOptions, parse_roll
 from cli.parsing.slips import require_no_redirected_comparison
 from cli.render.reply import Reply, hint
@@ -69,14 +69,14 @@ def roll(
 
     def make_roll() -> Reply:
         typed = parse_roll(context.reader, words, RollOptions(context.command, mods, vs, who, context.options, times))
-        context.label(typed.labels)
+        context.add_labels(typed.labels)
         writer, request = context.writer, typed.request
         if witness:
             next_step = hint(
                 "Its dice fall once you sync, the witness syncs, and you sync again. `play --live` does that."
             )
             return context.reply_to(rolls.roll_witnessed(writer, request, witness), {"pending": True}, [next_step])
-        faces = parse_dice(dice, their_dice)
+        faces = parse_real_dice(dice, their_dice)
         if hidden:
             return context.reply_to_roll(rolls.roll_hidden(writer, request, faces, listeners(to)))
         return context.reply_to_roll(rolls.roll(writer, request, faces))
@@ -102,7 +102,7 @@ def race(
     if [runner.lower() for runner in runners] == ["end"]:
         return context.reply_to(rolls.end_race(context.writer))
     entrants = [parse_named_skill(runner) for runner in runners if runner.lower() != "vs"]
-    return context.reply_to_roll(rolls.race(context.writer, entrants, context.options, parse_dice(dice)))
+    return context.reply_to_roll(rolls.race(context.writer, entrants, context.options, parse_real_dice(dice)))
 
 
 @command(
@@ -119,4 +119,4 @@ def background(
     dice: OwnDice = None,
 ) -> Reply:
     """ARG: make one of the two background rolls."""
-    return context.reply_to_roll(rolls.background(context.writer, name, kind, context.options, parse_dice(dice)))
+    return context.reply_to_roll(rolls.background(context.writer, name, kind, context.options, parse_real_dice(dice)))

@@ -10,8 +10,8 @@ from cli.parsing.attacks import DamageDice, Defend
 from cli.parsing.checks import mods_and_versus, sort_what_if, starts_terms
 from cli.parsing.declare import argument, command, option
 from cli.parsing.parameters import Cascade, EventRef, Mods, OwnDice, TheirDice, Versus
-from cli.parsing.roll_terms import parse_dice
-from cli.render.events import event_json, listed, roll_json
+from cli.parsing.roll_terms import parse_real_dice
+from cli.render.events import event_json, event_row, roll_json
 from cli.render.replay import amended_blocks, replay_blocks
 from cli.render.reply import Reply
 from cli.render.wording import typed_as
@@ -69,7 +69,7 @@ def replay(
     """Work an old roll out again as things then stood, with any what-if."""
     more_mods, versus = mods_and_versus(context.reader, context.command, sort_what_if(words or []), mods, vs)
     terms = more_mods, clear_mods, versus, skill, tuple(without or ()), who
-    what_if = WhatIf(*terms, parse_dice(dice, their_dice, damage_dice), context.options, target, weapon, defend)
+    what_if = WhatIf(*terms, parse_real_dice(dice, their_dice, damage_dice), context.options, target, weapon, defend)
     found = rulings.replay(context.reader, ref, what_if)
     data = {
         "recorded": roll_json(found.event.id, found.recorded),
@@ -89,7 +89,7 @@ def dispute(
 ) -> Reply:
     """Challenge an event, until a GM upholds, amends or undoes it."""
     disputed = rulings.dispute(context.writer, ref, " ".join(text))
-    return context.reply_to(disputed.recorded, more=[listed(disputed.subject, 2)])
+    return context.reply_to(disputed.recorded, more=[event_row(disputed.subject, 2)])
 
 
 @command("uphold", "writes", 'uphold 3fa9c1d --note "The rope was in the boat"')
@@ -124,7 +124,7 @@ def amend(
         words, ref = [ref, *(words or ())], None
     more_mods, versus = mods_and_versus(context.reader, context.command, sort_what_if(words or []), mods, vs)
     terms = more_mods, clear_mods, versus, skill, tuple(without or ()), who
-    what_if = WhatIf(*terms, parse_dice(dice, their_dice, damage_dice), context.options, target, weapon, defend)
+    what_if = WhatIf(*terms, parse_real_dice(dice, their_dice, damage_dice), context.options, target, weapon, defend)
     amended = rulings.amend(context.writer, ref, what_if, cascade)
     data = event_json(amended.recorded.event) | {
         "struck": amended.struck.ids,

@@ -4,7 +4,7 @@ from cli.app import secrets
 from cli.context import CommandContext
 from cli.parsing.declare import command
 from cli.parsing.parameters import EventRef
-from cli.render.events import listed
+from cli.render.events import event_row
 from cli.render.reply import Reply
 
 
@@ -12,4 +12,4 @@ from cli.render.reply import Reply
 def reveal(context: CommandContext, ref: EventRef) -> Reply:
     """Open your hidden roll or note for everyone, or bring a sealed NPC into play."""
     revealed = secrets.reveal(context.writer, ref)
-    return context.reply_to(revealed.recorded, more=[listed(revealed.secret, 2)])
+    return context.reply_to(revealed.recorded, more=[event_row(revealed.secret, 2)])

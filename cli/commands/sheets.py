@@ -14,7 +14,7 @@ from ledger import limits
 from ledger.refusal import Refusal
 lazy from ledger.packs.loading import to_toml
 
-STEPS = 20
+DEFAULT_LIMIT = 20
 
 
 @command("sheet", "reads", "sheet Ragnar", "sheet Ragnar --at session:2", "sheet Ragnar --toml -o ragnar.toml")
@@ -46,9 +46,9 @@ def why(
     context: CommandContext,
     name: OneCharacter,
     target: Annotated[list[str], argument("Any number on the sheet.", "TARGET", completers.figures)],
-    limit: Annotated[str, option(f"Show the last N steps, {STEPS} unless told. 0 is all.", "--limit", value="N")] = str(
-        STEPS
-    ),
+    limit: Annotated[
+        str, option(f"Show the last N steps, {DEFAULT_LIMIT} unless told. 0 is all.", "--limit", value="N")
+    ] = str(DEFAULT_LIMIT),
 ) -> Reply:
     """Explain a number on a sheet, event by event."""
     latest = limits.whole_number(limit, "--limit")

@@ -79,10 +79,10 @@ def demo(
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise Refusal(f"{folder} is not an empty folder.", "Name a new one, or leave it out.")
     path.mkdir(parents=True, exist_ok=True)
-    stage = Environment(path, context.environment.clock)
-    stage.interactive = False
+    demo_environment = Environment(path, context.environment.clock)
+    demo_environment.interactive = False
     tries = [f"cd {quoted(folder)}"] + [text.removeprefix(TRY) for text in script.split("\n") if text.startswith(TRY)]
-    blocks = [*_played(stage, script), heading("Now try:"), *(line(f"  {text}") for text in tries)]
+    blocks = [*_play_script(demo_environment, script), heading("Now try:"), *(line(f"  {text}") for text in tries)]
     return Reply({"folder": str(real_path(path)), "system": system, "next": tries}, blocks)
 
 
@@ -91,7 +91,7 @@ def _unused_folder(environment: Environment) -> str:
     return next(name for name in candidates if not os.path.lexists(environment.path(name)))
 
 
-def _played(environment: Environment, script: str) -> Iterator[Block]:
+def _play_script(environment: Environment, script: str) -> Iterator[Block]:
     """Run each line of a demo's script, and give those that are marked, with their replies."""
     lines = script.split("\n")
     for number, words in commands_in(script):

@@ -12,7 +12,7 @@ from cli.parsing.counters import ChangeParser
 from cli.parsing.declare import argument, command, option
 from cli.parsing.notations import optional_number
 from cli.parsing.parameters import Characters, Listeners, listeners
-from cli.parsing.roll_terms import parse_dice
+from cli.parsing.roll_terms import parse_real_dice
 from cli.render.reply import Json, Reply, hint, prose
 from ledger import names
 from ledger.events.tracking import CounterChange
@@ -45,8 +45,8 @@ def track(
         return context.reply_to(table.drop_counter(context.writer, name, " ".join(words)))
     parser = ChangeParser(context.reader, name, new)
     changes = parser.parse(words)
-    context.check_and_label(parser.labels)
-    tracked = table.track(context.writer, name, changes, parse_dice(dice))
+    context.check_and_add_labels(parser.labels)
+    tracked = table.track(context.writer, name, changes, parse_real_dice(dice))
     data: Json = {"new": any(change.new for change in tracked.changes)}
     more = [prose((warning, "warn"), indent=2) for warning in _warnings(changes, tracked.changes)]
     if isinstance(tracked.done, Rolled):

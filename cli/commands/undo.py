@@ -7,7 +7,7 @@ from cli.context import CommandContext
 from cli.parsing import completers
 from cli.parsing.declare import argument, command, option
 from cli.parsing.parameters import Cascade
-from cli.render.events import event_json, short
+from cli.render.events import event_json, id_span
 from cli.render.reply import Reply, hint, line
 from cli.render.undo import redone_lines, undone_lines
 from ledger.refusal import Refusal
@@ -34,7 +34,7 @@ def _erase(context: CommandContext, ref: str | None) -> Reply:
     # The reply does not repeat the note, which is presumably a secret.
     id = erase(context.writer, ref)
     advice = "Your shell's history and your screen may still have it."
-    return context.written({"id": None, "erased": id}, [line("Erased the note ", short(id)), hint(advice)])
+    return context.written({"id": None, "erased": id}, [line("Erased the note ", id_span(id)), hint(advice)])
 
 
 @command("redo", "writes", "redo", "redo 8c41e07")

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from cli.app.access import Reader
 from cli.app.query import open_tables
-from cli.render.reply import Json
-from cli.render.terminal import as_json
+from cli.render.reply import Json, as_json
 from projections.reports.tables import COLUMNS, VIEWS, named_in
 
 NAMES = [*COLUMNS, *VIEWS]

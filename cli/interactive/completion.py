@@ -63,9 +63,9 @@ def for_shell(environment: Environment, line: str) -> list[str]:
     directory = environment.directory
     if words[:1] == ["-C"] and len(words) > 1:
         directory, words = Path(os.path.expanduser(words[1])), words[2:]
-    unheard = Environment(directory)
-    unheard.is_heard = False
-    return candidates(unheard, words, unfinished.partial)
+    quiet = Environment(directory)
+    quiet.shows_stderr = False
+    return candidates(quiet, words, unfinished.partial)
 
 
 def candidates(environment: Environment, words: list[str], partial: str) -> list[str]:

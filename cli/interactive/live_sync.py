@@ -14,7 +14,7 @@ from cli.environment import Environment
 from cli.interactive.toolbar import status_rows
 from cli.render.reply import Line, prose
 from cli.render.sync import live_lines
-from cli.render.terminal import Screen
+from cli.render.terminal import TextRenderer
 from cli.render.wording import worded
 from ledger.refusal import Message, Refusal
 
@@ -29,7 +29,7 @@ class LiveSync:
         folder = environment.campaign.folder
         self.campaign = Campaign(folder, environment.home, lambda done, total: None, environment.clock, self._tell)
         self.output = StdoutProxy(raw=True)
-        self.screen = Screen(sys.stdout)
+        self.renderer = TextRenderer(sys.stdout)
         # It is given the foot of the screen whenever events arrive.
         self.show_status: Callable[[str], None] = lambda rows: None
         self.is_down = False
@@ -72,7 +72,7 @@ class LiveSync:
             self._show([prose((worded(news), "warn"))])
 
     def _show(self, lines: Iterable[Line]) -> None:
-        if text := "".join(self.screen.draw(lines)):
+        if text := "".join(self.renderer.draw(lines)):
             self.output.write(text)
 
 

@@ -24,7 +24,7 @@ HELP_OPTIONS = ("--help", "-h")
 _SKILL_PLACEHOLDERS = ("SKILL", "G", "CLASS")
 
 
-class Line(Struct):
+class CommandLine(Struct):
     """A command's words, sorted."""
 
     options: list[tuple[str, str | None]] = []  # each one's spelling, and its value if it was given one
@@ -53,7 +53,7 @@ class SharedOptions(Struct, frozen=True):
 
 class Parsed(Struct, frozen=True):
     command: Command
-    line: Line
+    line: CommandLine
     arguments: dict[str, object]  # for the command's function, by the names of its parameters
     shared: SharedOptions
     system_options: Options
@@ -100,26 +100,26 @@ class Command(TyperCommand):
             self.help = f"{self.help}\n\n\b\nFor example:\n" + "\n".join(f"  rollbook {one}" for one in examples)
         self.make_context(f"rollbook {self.name}", ["--help"])
 
-    def unknown_option(self, line: Line) -> str | None:
+    def unknown_option(self, line: CommandLine) -> str | None:
         return next((spelling for spelling, _ in line.options if spelling not in self.options), None)
 
     def placeholder_at(self, position: int) -> str:
         """That of the argument at some position. The last one stands for any that follow it."""
         return self.placeholders[min(position, len(self.placeholders) - 1)] if self.placeholders else ""
 
-    def needs_lock(self, line: Line) -> bool:
+    def needs_lock(self, line: CommandLine) -> bool:
         return self.declaration.locked and not line.has(self.declaration.unlocked_by)
 
     def takes_value(self, word: str) -> bool:
         return word in self.options and not self.options[word].is_flag
 
-    def with_options(self, line: Line, values: dict[str, str]) -> Line:
+    def with_options(self, line: CommandLine, values: dict[str, str]) -> CommandLine:
         """The line with these options, in place of any values that it has for them."""
         replaced = [self.options[spelling] for spelling in values]
         kept = [option for option in line.options if self.options[option[0]] not in replaced]
         return replace(line, options=[*kept, *values.items()])
 
-    def parse(self, line: Line) -> Parsed:
+    def parse(self, line: CommandLine) -> Parsed:
         """Every option in the line must be one of the command's."""
         words: list[str] = []
         for spelling, value in line.options:
@@ -143,7 +143,7 @@ class Command(TyperCommand):
         """Only those that were typed. Working through the others would be most of a script's time."""
         return ctx.obj if isinstance(ctx.obj, list) else super().get_params(ctx)
 
-    def _values(self, option_words: list[str], line: Line) -> dict[str, Any]:
+    def _values(self, option_words: list[str], line: CommandLine) -> dict[str, Any]:
         """The parser's values, as text. Typer would next load pydantic to convert them, and double a roll's time."""
         given = [self.options[spelling] for spelling, _ in line.options]
         typed = [one for one in self.params if not isinstance(one, TyperOption) or one in given]

@@ -18,14 +18,14 @@ from projections.reports import characters, groups
 _TARGET_IN_LABEL = rf"(?i)(?<!\S)(?:(?:vs\.?|versus|against) +|(?=(?:dc|ac|tn) *\d))({TARGET})(?!\S)"
 
 
-class SaidDice(Struct, frozen=True):
+class FreeDiceTerms(Struct, frozen=True):
     expression: str
     at_least: int | None
     at_most: int | None
     labels: list[str]
 
 
-def parse_free_dice(reader: Reader, command: Command, text: str, vs_option: str | None) -> SaidDice:
+def parse_free_dice(reader: Reader, command: Command, text: str, vs_option: str | None) -> FreeDiceTerms:
     typed, rules = read_dice(text), reader.view.rules
     if re.fullmatch(r"[-+]? *\d+", typed.expression):
         cure = "Write them like d20+5. To roll several times, add --times N."
@@ -49,7 +49,7 @@ def parse_free_dice(reader: Reader, command: Command, text: str, vs_option: str 
         require_plain_label(command, rules, " ".join(word for word in label.split() if not _is_anyone(reader, word)))
     for marked in typed.labels:
         require_plain_label(command, rules, marked, is_marked=True)
-    return SaidDice(typed.expression, at_least, typed.at_most, [*typed.labels, label] if label else typed.labels)
+    return FreeDiceTerms(typed.expression, at_least, typed.at_most, [*typed.labels, label] if label else typed.labels)
 
 
 def _number_to_reach(typed: str) -> int:

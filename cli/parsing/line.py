@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from cli.parsing import slips
-from cli.parsing.command import HELP_OPTIONS, Command, Line, is_prose
+from cli.parsing.command import HELP_OPTIONS, Command, CommandLine, is_prose
 from cli.parsing.registry import Misuse
 from cli.parsing.typography import (
     ANY_DASH,
@@ -41,7 +41,7 @@ class _Option(Struct, frozen=True):
 
 def read_line(
     command: Command, words: list[str], answers: Sequence[str] = (), finish_name: NameFinisher | None = None
-) -> Line:
+) -> CommandLine:
     """`answers` are arguments that were asked for later. With no `finish_name`, a character's name is one word."""
     reader = _LineReader(command, finish_name)
     reader.read(words)
@@ -66,7 +66,7 @@ class _LineReader:
         self.finish_name = finish_name
         self.words: list[str] = []
         self.place = 0
-        self.line = Line()
+        self.line = CommandLine()
         self.prose: list[str] = []
         # Whether a `--` has said that no more options follow, and whether a `#` has said that a label does.
         self.are_options_over = False
@@ -84,7 +84,7 @@ class _LineReader:
             else:
                 self._add_argument(word)
 
-    def finish(self) -> Line:
+    def finish(self) -> CommandLine:
         if self.prose:
             self._add_prose()
         return self.line

@@ -75,7 +75,7 @@ def parse_versus(reader: Reader, typed: str | None) -> str | NamedSkill:
     return text
 
 
-def parse_dice(own: str | None, theirs: str | None = None, damage: str | None = None) -> RealDice:
+def parse_real_dice(own: str | None, theirs: str | None = None, damage: str | None = None) -> RealDice:
     """A / goes between hands, and a comma or a space between faces."""
     hands = None if own is None else [_faces(hand) for hand in own.split("/")]
     others = (None if typed is None else _faces(typed.replace("/", " ")) for typed in (theirs, damage))

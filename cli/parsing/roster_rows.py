@@ -14,7 +14,7 @@ from ledger.refusal import Refusal
 _YES, _NO = ("yes", "y", "true", "x", "1"), ("no", "n", "false", "0")
 # What a cell holds where a character has no such value.
 _BLANK = ("", "-", "--", "n/a")
-_IN_SHORT = {"armor class": "AC", "armour class": "AC", "hit points": "HP"}
+_ABBREVIATIONS = {"armor class": "AC", "armour class": "AC", "hit points": "HP"}
 # The columns that go into the note: always, and where they hold words. Some games have a number for Size.
 _NOTES = ("note", "notes", "description", "cr", "challenge", "challenge rating", "page", "source", "player")
 _DESCRIBING = ("size", "type", "alignment", "race", "species", "class", "speed", "languages", "senses", "environment")
@@ -23,7 +23,7 @@ _DESCRIBING = ("size", "type", "alignment", "race", "species", "class", "speed",
 def with_row(draft: Draft, system: str, row: dict[str, str]) -> Draft:
     """The draft with a row's cells, by heading. What it has already comes first."""
     row = {heading: cell for heading, cell in row.items() if names.loose(cell) not in _BLANK}
-    weapons = parse_weapons(_take_weapons(row))
+    weapons = parse_weapons(_pop_weapons(row))
     values, options, notes = {}, dict(draft.options), []
     for heading, cell in row.items():
         key = names.loose(heading)
@@ -38,14 +38,14 @@ def with_row(draft: Draft, system: str, row: dict[str, str]) -> Draft:
             options.setdefault(key, _is_yes(heading, cell) if option.kind is bool else text)
         elif key in _NOTES or (key in _DESCRIBING and re.search(r"[^\W\d]{2}", cell)):
             notes.append(cell if key in _NOTES[:3] else f"{heading}: {cell}")
-        elif not names.same(name := _IN_SHORT.get(key, heading), draft.values):
+        elif not names.same(name := _ABBREVIATIONS.get(key, heading), draft.values):
             # A stat block has 7 (2d6) or 15 (chain shirt), and a spreadsheet may write 15.0.
             values[name] = re.sub(r"^(\d+)(?:\.0+| +\(.*\))$", r"\1", cell)
     values |= draft.values
     return replace(draft, values=values, options=options, items=weapons | draft.items, note="; ".join(notes))
 
 
-def _take_weapons(row: dict[str, str]) -> Iterator[str]:
+def _pop_weapons(row: dict[str, str]) -> Iterator[str]:
     """Take out the weapons' cells, and give each as --weapon takes it. Weapon 2 may go with Damage 2."""
     for heading in list(row):
         if found := re.fullmatch(r"weapons?([ _]?\d*)", names.loose(heading)):

@@ -20,8 +20,8 @@ from ledger.systems.protocol import system_named
 _NAME_HEADINGS = ("name", "character", "monster", "creature")
 
 
-def drafts_in(path: Path, system: str, asked: Draft) -> list[Draft]:
-    """The one that `asked` names, or else all. What `asked` has is added to each."""
+def drafts_in(path: Path, system: str, typed: Draft) -> list[Draft]:
+    """The one that `typed` names, or else all. What `typed` has is added to each."""
     shape = system_named(system).paper
     if path.suffix.lower() in (".csv", ".tsv"):
         entries = _by_name(path, _rows(path))
@@ -29,15 +29,15 @@ def drafts_in(path: Path, system: str, asked: Draft) -> list[Draft]:
         document = read_toml(path)
         if _is_one_sheet(document, shape):
             paper: Paper = paper_from(document, shape, str(path))
-            if not (asked.name or paper.name):
+            if not (typed.name or paper.name):
                 raise Refusal(f"{path} gives no name.", "Put one before --from.")
-            return [replace(asked, name=asked.name or paper.name, paper=paper, origin=str(path))]
+            return [replace(typed, name=typed.name or paper.name, paper=paper, origin=str(path))]
         entries = _by_name(path, _tables(document))
     drafts = []
     for name in (
-        [names.match_loosely(asked.name, entries, f"character in {path.name} called")] if asked.name else entries
+        [names.match_loosely(typed.name, entries, f"character in {path.name} called")] if typed.name else entries
     ):
-        draft, entry = replace(asked, name=name, origin=f"{path}, {name}"), entries[name]
+        draft, entry = replace(typed, name=name, origin=f"{path}, {name}"), entries[name]
         if _is_sheet(entry, shape):
             drafts.append(replace(draft, paper=paper_from(entry, shape, draft.origin)))
             continue

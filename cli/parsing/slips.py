@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from cli.parsing.command import Command, Line
+from cli.parsing.command import Command, CommandLine
 from cli.parsing.registry import Misuse
 from cli.parsing.typography import ANY_DASH
 from ledger import limits, names
@@ -64,7 +64,7 @@ def require_no_redirected_comparison() -> None:
                 raise Misuse(cause, f"Put the dice in quotes, and delete the file '{path.name}'.")
 
 
-def require_no_slip(command: Command, line: Line) -> None:
+def require_no_slip(command: Command, line: CommandLine) -> None:
     """Refuse a line whose names or notes hold what was probably meant as an option."""
     may_hide = "hidden" in command.switch_names and not line.has("--hidden")
     if line.note is not None:
@@ -82,7 +82,7 @@ def require_no_slip(command: Command, line: Line) -> None:
         raise Misuse(f"'{last}' could be an option, or part of a name.", cure)
 
 
-def _require_plain_note(command: Command, line: Line, note: str, may_hide: bool) -> None:
+def _require_plain_note(command: Command, line: CommandLine, note: str, may_hide: bool) -> None:
     as_note = "To keep it as a note, write --note=TEXT."
     may_be_mod = line.has("-m") and "--mod" in command.options
     if may_be_mod and re.fullmatch(rf"(\+|{ANY_DASH})?\d*(d\d+|\d)(:.*)?", note):
@@ -111,7 +111,7 @@ def _require_no_bare_option(command: Command, words: list[str], may_hide: bool) 
         raise Misuse("|| hides text in a chat, and not here.", "To hide it, leave the bars out and add --hidden.")
 
 
-def _require_no_dashed_option(command: Command, line: Line, text: str, may_hide: bool, escape: str) -> None:
+def _require_no_dashed_option(command: Command, line: CommandLine, text: str, may_hide: bool, escape: str) -> None:
     """A dash between two words, or with a space on each side, is only punctuation, except before a final switch."""
     if text.isalnum():
         return

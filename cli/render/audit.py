@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cli.app.audit import EventInFull
-from cli.render.events import event_json, event_lines, listed, mark_spans, roll_lines, short, when
+from cli.render.events import event_json, event_lines, event_row, id_span, mark_spans, roll_lines, when
 from cli.render.reply import BLANK, Block, Reply, heading, hint, line, prose
 from cli.render.wording import worded
 
@@ -22,7 +22,7 @@ def event_in_full(found: EventInFull) -> Reply:
 def _blocks(found: EventInFull) -> Iterator[Block]:
     event = found.event
     origin = f"  {event.record.type} by {event.author}, {when(event)}"
-    yield line(short(event.id), (origin, "dim"), *mark_spans(event, "  "))
+    yield line(id_span(event.id), (origin, "dim"), *mark_spans(event, "  "))
     yield from event_lines(event)
     if event.note:
         yield prose(f"Note: {event.note}", indent=2)
@@ -32,5 +32,5 @@ def _blocks(found: EventInFull) -> Iterator[Block]:
         yield from (BLANK, heading("As first rolled"), *roll_lines(event.original_roll))
     if found.follow_ups:
         yield from (BLANK, heading("Afterwards"))
-        yield from (listed(later, 2, with_author=True) for later in found.follow_ups)
+        yield from (event_row(later, 2, with_author=True) for later in found.follow_ups)
     yield from (BLANK, hint(f"{found.file}, line {found.line}", indent=0))

@@ -15,13 +15,13 @@ _OF_IMPORTED = {name: name for name in ("source", "speaker", "label", "formula",
 _OF_IMPORTED["rolled_at"] = "at"
 
 
-def short(id: str) -> Span:
+def id_span(id: str) -> Span:
     return short_id(id), "id"
 
 
 def new_id(recorded: Recorded) -> list[Span]:
     """The id of an event that was just written, to end a line with. A dry run's event has none."""
-    return [] if recorded.is_dry_run else ["  ", short(recorded.event.id)]
+    return [] if recorded.is_dry_run else ["  ", id_span(recorded.event.id)]
 
 
 def mark_spans(event: EventView, gap: str) -> list[Span]:
@@ -83,9 +83,9 @@ def summary(event: EventView) -> list[Span]:
     return spans + mark_spans(event, " ")
 
 
-def listed(event: EventView, indent: int = 0, with_author: bool = False) -> Line:
+def event_row(event: EventView, indent: int = 0, with_author: bool = False) -> Line:
     author: list[Span] = [(f"{event.author}  ", "dim")] if with_author else []
-    return Line([" " * indent, short(event.id), "  ", *author, *summary(event)], indent + SHORT_ID + 2)
+    return Line([" " * indent, id_span(event.id), "  ", *author, *summary(event)], indent + SHORT_ID + 2)
 
 
 def log_lines(events: Iterable[EventView], with_author: bool) -> Iterator[Line]:
@@ -96,7 +96,7 @@ def log_lines(events: Iterable[EventView], with_author: bool) -> Iterator[Line]:
         if (session, day) != last:
             yield line((f"Session {session} · {day}" if session else str(day), "dim"))
         last = session, day
-        yield listed(event, with_author=with_author)
+        yield event_row(event, with_author=with_author)
     if last is None:
         yield prose("No event matches.")
 

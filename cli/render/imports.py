@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from cli.app.importing.importer import Imported
-from cli.render.events import short
+from cli.render.events import id_span
 from cli.render.reply import Block, Grid, Json, Span, hint, line, prose
 from ledger.facts import short_id
 from ledger.refusal import counted
@@ -34,7 +34,7 @@ def _count(result: Imported) -> int:
 
 def import_blocks(result: Imported, is_dry_run: bool) -> Iterator[Block]:
     most = None if is_dry_run else LISTED
-    id: list[Span] = ["  ", short(result.id)] if result.id else []
+    id: list[Span] = ["  ", id_span(result.id)] if result.id else []
     yield line((f"Imported {counted(_count(result), 'roll')}", "strong"), f" from {result.source}", *id)
     if result.speakers:
         rows = [[one.name or UNNAMED, one.character or "", f"{one.rolls:,}"] for one in result.speakers[:most]]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cli.app.members import Members, Ruling
 from cli.render.reply import Line, Span, heading, hint, prose
-from cli.render.undo import some_lines
+from cli.render.undo import event_rows
 from ledger import names
 from ledger.events.members import Remove
 from ledger.refusal import counted
@@ -47,6 +47,6 @@ def question_about(ruling: Ruling) -> str:
 def taken_out_lines(ruling: Ruling) -> Iterator[Line]:
     if count := len(ruling.taken_out.ids):
         yield heading(f"This takes {counted(count, 'event')} out of effect")
-        yield from some_lines(ruling.taken_out)
+        yield from event_rows(ruling.taken_out)
     if getattr(ruling.facts, "stolen", False):
         yield prose(("Whatever the old key wrote that this clone has not seen yet will be void.", "warn"))

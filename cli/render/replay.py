@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from cli.app.rulings import Amended, Reasons, Replayed
-from cli.render.events import hand_spans, mark_spans, new_id, short, summary, when
+from cli.render.events import hand_spans, id_span, mark_spans, new_id, summary, when
 from cli.render.reply import BLANK, Block, Grid, GridCell, Line, Span, heading, hint, line, prose
-from cli.render.undo import restored_lines, some_lines
+from cli.render.undo import event_rows, restored_lines
 from ledger.events.attacks import ATTACK, DAMAGE, Attack
 from ledger.events.checks import Check
 from ledger.events.rolls import OWN_DICE, Roll
@@ -18,7 +18,7 @@ def replay_blocks(found: Replayed, is_what_if: bool, amend_command: str) -> Iter
     origin = f"  rolled by {event.author}, {when(event)}"
     if not found.recorded.entered and event.record.type != "call":
         origin += ", with generated dice"
-    yield Line([short(event.id), origin, *mark_spans(event, "  ")], SHORT_ID + 2)
+    yield Line([id_span(event.id), origin, *mark_spans(event, "  ")], SHORT_ID + 2)
     rules = f"under the {found.rules_name} rules ({short_id(found.rules_id)})"
     yield hint(f"{rules}, which have since changed" if found.have_rules_changed else rules, indent=SHORT_ID + 2)
     yield from (BLANK, _side_by_side(found.recorded, found.replayed, is_what_if))
@@ -39,9 +39,9 @@ def amended_blocks(amended: Amended) -> Iterator[Block]:
         yield prose(("now ", "dim"), *spans, indent=2)
     yield from restored_lines(amended.recorded)
     if amended.struck.ids:
-        yield from (heading("Undone, because it rested on the old result"), *some_lines(amended.struck))
+        yield from (heading("Undone, because it rested on the old result"), *event_rows(amended.struck))
     if amended.untouched.ids:
-        yield from (heading("Later changes, left as they are"), *some_lines(amended.untouched))
+        yield from (heading("Later changes, left as they are"), *event_rows(amended.untouched))
 
 
 def _side_by_side(recorded: Roll, replayed: Roll, is_what_if: bool) -> Grid:
@@ -100,7 +100,7 @@ def _reason_lines(reasons: Reasons) -> Iterator[Line]:
         total = sum(source.change for source in reasons.earlier)
         yield line((f"  {'':{SHORT_ID}} {total:>+3}  from {len(reasons.earlier):,} earlier events", "dim"))
     for source, event in reasons.in_full:
-        spans: list[Span] = ["  ", short(event.id), f" {source.change:>+3}  ", *summary(event)]
+        spans: list[Span] = ["  ", id_span(event.id), f" {source.change:>+3}  ", *summary(event)]
         if source.since_undone:
             spans.append(("  [since undone]", "bad"))
         yield Line(spans, SHORT_ID + 8)

@@ -1,8 +1,10 @@
 """What a command answers: one value, from which come both its JSON and its text."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
 type Style = Literal["", "strong", "dim", "good", "bad", "warn", "id", "struck"]
@@ -13,6 +15,8 @@ type Json = dict[str, object]
 
 # Stands in a grid's cell for a space that a line must not break at. Rich breaks at a no-break space.
 JOINER = "\u2800"
+# JSON lets these characters through, and a terminal would act on them.
+_UNSAFE_IN_JSON = "[\x80-\x9f\u202a-\u202e]"
 
 
 class Line(Struct, frozen=True):
@@ -74,3 +78,23 @@ def separated(items: Iterable[Iterable[Span]], separator: str) -> list[Span]:
 def spans_of(cell: GridCell) -> list[tuple[str, Style]]:
     spans = cell if isinstance(cell, list) else [cell]
     return [(span, "") if isinstance(span, str) else span for span in spans]
+
+
+def as_json(data: Json) -> Iterator[str]:
+    """One object, written piece by piece so that a long list is never all in memory."""
+    yield "{"
+    for index, (key, value) in enumerate(data.items()):
+        yield f",{_encoded(key)}:" if index else f"{_encoded(key)}:"
+        if isinstance(value, Iterator):
+            yield "["
+            for count, item in enumerate(value):
+                yield f",{_encoded(item)}" if count else _encoded(item)
+            yield "]"
+        else:
+            yield _encoded(value)
+    yield "}\n"
+
+
+def _encoded(value: object) -> str:
+    text = msgspec.json.encode(value).decode()
+    return text if text.isascii() else re.sub(_UNSAFE_IN_JSON, lambda found: f"\\u{ord(found[0]):04x}", text)

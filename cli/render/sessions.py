@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cli.app.sessions import SessionEnded
-from cli.render.events import listed
+from cli.render.events import event_row
 from cli.render.fight_recap import downed_json, downed_text
 from cli.render.reply import BLANK, Json, Line, Span, heading, hint, prose
 from ledger.refusal import counted
@@ -49,14 +49,14 @@ def recap_lines(ended: SessionEnded) -> Iterator[Line]:
         yield Line(["  ", (name.ljust(width), "strong"), "  ", how_they_fared(recap, who)], width + 4)
     for title, extreme in (("Best roll", recap.best), ("Worst roll", recap.worst)):
         if extreme:
-            yield from (BLANK, heading(title), listed(extreme.event, 2))
+            yield from (BLANK, heading(title), event_row(extreme.event, 2))
     if ended.downed:
         yield from (BLANK, heading("Went down"), prose(downed_text(ended.downed), indent=2))
     if ended.loot:
-        yield from (BLANK, heading("Loot"), *(listed(event, 2) for event in ended.loot[-NOTABLE:]))
+        yield from (BLANK, heading("Loot"), *(event_row(event, 2) for event in ended.loot[-NOTABLE:]))
     if recap.notable:
         yield from (BLANK, heading("Also"))
-        yield from (listed(event, 2) for event in recap.notable[-NOTABLE:])
+        yield from (event_row(event, 2) for event in recap.notable[-NOTABLE:])
     if max(len(recap.notable), len(ended.loot)) > NOTABLE:
         yield hint(f"and more before that: rollbook log --session {recap.number}")
 

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from cli.app.sheets import Explanation, Party, SheetChanges
-from cli.render.events import short, summary
+from cli.render.events import id_span, summary
 from cli.render.reply import (
     JOINER,
     Block,
@@ -142,7 +142,7 @@ def _explanation_lines(found: Explanation) -> Iterator[Line]:
     for step, event in zip(shown, found.latest, strict=True):
         change: Span = f"  {step.change:>+{width}} ", "good" if step.change >= 0 else "bad"
         origin = f"  {event.author}, session {event.record.session}" if event.record.session else f"  {event.author}"
-        spans: list[Span] = ["  ", short(event.id), change, f"= {step.value:<{width}} ", *summary(event)]
+        spans: list[Span] = ["  ", id_span(event.id), change, f"= {step.value:<{width}} ", *summary(event)]
         yield Line([*spans, (origin, "dim")], SHORT_ID + 2 * width + 8)
 
 

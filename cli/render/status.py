@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cli.app.status import CampaignStatus, Waiting
-from cli.render.events import event_json, listed
+from cli.render.events import event_json, event_row
 from cli.render.fights import fight_json, turn_text
 from cli.render.reply import BLANK, Json, Line, Reply, heading, hint, prose
 from cli.render.wording import any_one_of, worded
@@ -24,7 +24,7 @@ def status_reply(status: CampaignStatus) -> Reply:
 
 def waiting_lines(items: list[Waiting]) -> Iterator[Line]:
     for item in items:
-        yield listed(item.event, 2, with_author=True)
+        yield event_row(item.event, 2, with_author=True)
         yield prose(worded(item.reason), indent=SHORT_ID + 4)
         yield from (hint(worded((cure,)), indent=SHORT_ID + 4) for cure in item.cures)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cli.app.sync import BetweenSyncs, Synced, SyncReport
-from cli.render.events import listed
+from cli.render.events import event_row
 from cli.render.reply import Line, Reply, heading, hint, prose
 from cli.render.status import waiting_lines
 from cli.render.wording import quoted, worded
@@ -31,8 +31,8 @@ def live_lines(report: SyncReport) -> Iterator[Line]:
     if earlier := len(report.synced.arrived) - len(report.last_arrived):
         yield hint(f"{counted(earlier, 'earlier event')} arrived too.", indent=0)
     worth_saying = (event for event in report.last_arrived if event.record.type not in _BOOKKEEPING)
-    yield from (listed(event, with_author=True) for event in worth_saying)
-    yield from (listed(event, with_author=True) for event in report.witnessed if event.roll)
+    yield from (event_row(event, with_author=True) for event in worth_saying)
+    yield from (event_row(event, with_author=True) for event in report.witnessed if event.roll)
     if report.first_displaced:
         yield from (heading("Not in effect"), *waiting_lines(report.first_displaced))
 
@@ -41,13 +41,13 @@ def _news_lines(report: SyncReport) -> Iterator[Line]:
     if arrived := len(report.synced.arrived):
         title, shown = f"{counted(arrived, 'event')} arrived", len(report.last_arrived)
         yield heading(f"{title}, ending with these {shown}" if shown < arrived else title)
-        yield from (listed(event, 2, with_author=True) for event in report.last_arrived)
+        yield from (event_row(event, 2, with_author=True) for event in report.last_arrived)
     if report.first_displaced:
         yield heading("Not in effect")
         yield from waiting_lines(report.first_displaced)
     if report.witnessed:
         yield heading("Witnessed rolls")
-        yield from (listed(event, 2) for event in report.witnessed)
+        yield from (event_row(event, 2) for event in report.witnessed)
 
 
 def _outcome_line(synced: Synced) -> Line:

@@ -9,19 +9,16 @@ from shutil import get_terminal_size
 from typing import NamedTuple, TextIO
 lazy from io import StringIO
 
-import msgspec
 lazy from rich.console import Console, detect_legacy_windows
 lazy from rich.table import Table
 lazy from rich.text import Text
 
-from cli.render.reply import JOINER, Block, Grid, GridCell, Json, Line, Style, spans_of
+from cli.render.reply import JOINER, Block, Grid, GridCell, Line, Style, spans_of
 from ledger.text import plain
 
 NARROWEST = 40
 # A word with the spaces before it. A modifier such as "(+2)" stays with the word that it follows.
 _WORD = r" *[^ ]+(?: \([-+]\d+\),?)?| +"
-# JSON lets these characters through, and a terminal would act on them.
-_UNSAFE_IN_JSON = "[\x80-\x9f\u202a-\u202e]"
 
 
 class _Look(NamedTuple):
@@ -48,7 +45,7 @@ def _understands_escapes() -> bool:
     return os.environ.get("TERM") != "dumb"
 
 
-class Screen:
+class TextRenderer:
     def __init__(self, stream: TextIO) -> None:
         self.is_terminal = stream.isatty()
         self.wraps = self.is_terminal or bool(os.environ.get("FORCE_COLOR"))
@@ -113,23 +110,3 @@ def _painted(text: str, style: Style) -> str:
 
 def _plain_lines(text: str) -> str:
     return "\n".join(map(plain, text.replace("\r\n", "\n").split("\n")))
-
-
-def as_json(data: Json) -> Iterator[str]:
-    """One object, written piece by piece so that a long list is never all in memory."""
-    yield "{"
-    for index, (key, value) in enumerate(data.items()):
-        yield f",{_encoded(key)}:" if index else f"{_encoded(key)}:"
-        if isinstance(value, Iterator):
-            yield "["
-            for count, item in enumerate(value):
-                yield f",{_encoded(item)}" if count else _encoded(item)
-            yield "]"
-        else:
-            yield _encoded(value)
-    yield "}\n"
-
-
-def _encoded(value: object) -> str:
-    text = msgspec.json.encode(value).decode()
-    return text if text.isascii() else re.sub(_UNSAFE_IN_JSON, lambda found: f"\\u{ord(found[0]):04x}", text)
