@@ -32,11 +32,12 @@ class CommandContext:
         self.options = parsed.system_options
         self.json = parsed.shared.json
         self.at = parsed.shared.at
+        # Only what --note gave. `note` adds the labels, and falls back on a script's own note.
         self.typed_note = parsed.shared.note
         self._notes = [parsed.shared.note] if parsed.shared.note else []
         self.force = parsed.shared.force
         self.dry_run = parsed.shared.dry_run
-        if self.line.label and "writes" in self.declaration.kind:
+        if self.line.label and self.declaration.writes:
             self.check_and_add_labels([" ".join(self.line.label)])
 
     @property
@@ -48,9 +49,10 @@ class CommandContext:
         self._notes[:0] = [label for label in dict.fromkeys(labels) if label not in self._notes]
 
     def check_and_add_labels(self, labels: list[str]) -> None:
-        """The same for labels from brackets or a #, unless one looks meant to change what the command does."""
-        campaign = self.campaign if labels and self.declaration.locked else None
-        rules = campaign.run_locked(lambda: campaign.present.rules) if campaign else None
+        """Add labels that came from brackets or after a #. Refuse one that looks meant to change what is done."""
+        rules = None
+        if labels and self.declaration.locked:
+            rules = self.campaign.run_locked(lambda: self.campaign.present.rules)
         for text in labels:
             require_plain_label(self.command, rules, text, is_marked=True)
         self.add_labels(labels)
@@ -101,7 +103,7 @@ class CommandContext:
 
     def ids_written(self, reply: Reply) -> list[str]:
         """The ids of the events that this command wrote. Its reply has `ids` for several, and `id` for one."""
-        if "writes" not in self.declaration.kind:
+        if not self.declaration.writes:
             return []
         several, one = reply.data.get("ids"), reply.data.get("id")
         if isinstance(several, list):
@@ -119,7 +121,7 @@ class CommandContext:
         return self.written({"text": intent}, [line(intent)])
 
     def written(self, data: Json, blocks: Iterable[Block]) -> Reply:
-        """The reply of any command that writes. On a dry run it says that nothing was."""
+        """The reply of any command that writes. On a dry run it says that nothing was written."""
         if not self.dry_run:
             return Reply(data, blocks)
         warning = line(("Dry run, so nothing is written. It would be:", "warn"))

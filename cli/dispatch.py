@@ -110,7 +110,7 @@ def perform[T](environment: Environment, words: list[str], use: Callable[[Reply,
 
 
 def explained(environment: Environment, error: Exception) -> Refusal:
-    """One of `FAILURES`, with a cause and a cure."""
+    """Turn one of `FAILURES` into a refusal, with a cause and a cure."""
     if isinstance(error, Refusal):
         return error
     if isinstance(error, RuleFailure):
@@ -130,7 +130,11 @@ def _require_text(word: str) -> None:
 
 
 def _read(environment: Environment, command: Command, typed: _Typed) -> CommandLine:
-    """Look for an unknown option in the campaign's game system, and then in the others, to say whose it is."""
+    """Sort the words into options and arguments, and answer --help.
+
+    An unknown option is looked for in the campaign's game system, and then in the others, so that the use case can
+    say which game it belongs to.
+    """
     line = read_line(command, typed.words, typed.answers)
     environment.require_allowed(command.name or "", [spelling for spelling, _ in line.options])
     if line.has(*HELP_OPTIONS):
@@ -167,7 +171,7 @@ def _invoke[T](
     line: CommandLine,
     use: Callable[[Reply, CommandContext], T],
 ) -> T:
-    """`line` has the words as they were read without the campaign, which may know names of several words."""
+    """Call the command. `line` was read without the campaign, so it is read again if a name may have several words."""
 
     def finish_name(start: str, following: Sequence[str]) -> int:
         campaign = environment.campaign
@@ -179,8 +183,9 @@ def _invoke[T](
         try:
             parsed = command.parse(command.with_options(whole, typed.faces) if typed.faces else whole)
         except MissingArgument as missing:
-            is_asked = environment.interactive
-            raise (Unanswered(missing.cause, missing.cure, missing.question) if is_asked else missing) from None
+            if not environment.interactive:
+                raise
+            raise Unanswered(missing.cause, missing.cure, missing.question) from None
         context = CommandContext(environment, parsed)
         return use(command.declaration.function(context, **parsed.arguments), context)
 

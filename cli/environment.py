@@ -36,7 +36,7 @@ class Environment:
         self.script_note = ""
         # The files and folders that the script has made. Each is put in its place only if the script is written.
         self.drafts: list[Draft] = []
-        # The news that this command has given, which is not repeated.
+        # What `tell` has said during this command, so that it says nothing twice.
         self.told: set[Message] = set()
         self._campaign: Campaign | None = None
 
@@ -47,7 +47,7 @@ class Environment:
         return (self.directory or Path()) / os.path.expanduser(typed)
 
     def require_allowed(self, command: str, options: Iterable[str]) -> None:
-        """At a terminal, every command and option is."""
+        """Allow every command and option. The live table's `Console` overrides this to refuse some."""
 
     def source(self, typed: str) -> Path:
         """A file to read. Where the script has just written it, that is its draft."""
@@ -80,7 +80,7 @@ class Environment:
         return Campaign(folder, self.home, self.progress, self.clock, self.tell if self.shows_stderr else None)
 
     def _put_back_campaign(self, start: Path) -> Path | None:
-        """`git clean` can erase the whole of a campaign that was never committed."""
+        """Restore a campaign from the journal, since `git clean` can erase all of one that was never committed."""
         for folder in (start, *start.parents):
             if Roots(self.home, folder).remembered():
                 campaign = self.campaign_at(folder)
@@ -104,7 +104,7 @@ class Environment:
         return str(typer.prompt(question, default=default, show_default=bool(default), value_proc=str)).strip()
 
     def tell(self, news: Message) -> None:
-        """Say something that is no part of the command's result."""
+        """Say something on standard error, because it is no part of the command's result."""
         if news not in self.told:
             self.told.add(news)
             self._show_on_stderr(worded(news), "warn")

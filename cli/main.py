@@ -24,14 +24,16 @@ INTERRUPTED, BROKEN_PIPE = 130, 141
 
 def run(words: list[str]) -> int:
     """Take the options that come before the command, then run it. Returns the exit code."""
-
     leading, rest = split_leading(words)
     directory, options = None, list[str]()
     for option in leading:
-        if option[0].startswith("-C") and option != ["-C"]:
-            directory = (directory or Path()) / (option[0].removeprefix("-C") or option[1])
-        else:
-            options += option
+        match option:
+            case ["-C", folder]:
+                directory = (directory or Path()) / folder
+            case [word] if word.startswith("-C") and word != "-C":
+                directory = (directory or Path()) / word.removeprefix("-C")
+            case _:
+                options += option
     words = [*options, *rest]
     if ["--version"] in leading:
         print(f"rollbook {version('rollbook')}")
@@ -61,7 +63,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
-    # Until the program is loaded there is nothing to put in order, and Ctrl-C can simply end it.
+    # Until the program is loaded there is nothing to clean up, so Ctrl-C can simply end it.
     on_ctrl_c = signal.signal(signal.SIGINT, signal.SIG_DFL)
     import_module("cli.dispatch")
     try:

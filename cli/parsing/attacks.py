@@ -9,7 +9,7 @@ from cli.app.attacks import AttackRequest
 from cli.app.requests import Options
 from cli.app.rolls import NamedSkill
 from cli.parsing import completers
-from cli.parsing.checks import mods_and_versus, sort_words
+from cli.parsing.checks import CheckWords, mods_and_versus, sort_terms
 from cli.parsing.command import Command
 from cli.parsing.declare import option
 from cli.parsing.labels import require_plain_label
@@ -47,28 +47,42 @@ class AttackOptions(Struct, frozen=True):
 
 def parse_attack(reader: Reader, words: list[str], options: AttackOptions) -> AttackRequest:
     attacker, target, rest = _sides(reader, words)
-    said = sort_words(["weapon", *rest])
-    weapon = said.skill[2:] if said.skill[1:2] and said.skill[1].lower() in _WITH else said.skill[1:]
+    said = sort_terms(rest)
+    weapon = said.skill
+    if weapon and weapon[0].lower() in _WITH:
+        weapon = weapon[1:]
     armed = reader.character(attacker)
     if rest and names.same(" ".join(rest), armed.items):
-        # A weapon's name may look like more than that, as Sword +1 does.
-        weapon, said = rest, sort_words([])
+        # A weapon's name may look as if it had a modifier in it, as Sword +1 does.
+        weapon, said = rest, CheckWords()
     elif weapon and not _may_be_weapon(armed, weapon):
         require_plain_label(options.command, reader.view.rules, " ".join(weapon))
-    for _, *reason in said.mods if not weapon else ():
-        _require_no_weapon_in(armed, reason)
+    if not weapon:
+        for _, *reason in said.mods:
+            _require_no_weapon_in(armed, reason)
     mods, versus = mods_and_versus(reader, options.command, said, options.mods, options.vs)
     if isinstance(versus, NamedSkill):
         raise Refusal("An attack's opponent is its target.", f"To choose the defence: --defend {versus.skill}")
-    terms = options.skill or "", options.defend or "", options.anyway, options.of_system
-    return AttackRequest(attacker, target, " ".join(weapon), mods, versus, *terms)
+    return AttackRequest(
+        who=attacker,
+        target=target,
+        weapon=" ".join(weapon),
+        mods=mods,
+        versus=versus,
+        skill=options.skill or "",
+        defend=options.defend or "",
+        anyway=options.anyway,
+        options=options.of_system,
+    )
 
 
 def names_two_characters(reader: Reader, words: list[str]) -> bool:
     """Whether some words start with two characters' whole names, as an attack does and a check does not."""
     first, rest = _take_name(reader, words)
-    pair = (first, _take_name(reader, rest)[0]) if rest else ()
-    return bool(pair) and all(characters.fitting(reader.view, name, by_prefix=False) for name in pair)
+    if not rest:
+        return False
+    second, _ = _take_name(reader, rest)
+    return all(characters.fitting(reader.view, name, by_prefix=False) for name in (first, second))
 
 
 def _sides(reader: Reader, words: list[str]) -> tuple[str, str, list[str]]:
@@ -96,7 +110,8 @@ def _take_name(reader: Reader, words: list[str]) -> tuple[str, list[str]]:
 def _is_target(reader: Reader, words: list[str], implied: AnyCharacter | None) -> bool:
     """Whether the words after the first name start with a second, and not with the `implied` attacker's weapon."""
     view, word = reader.view, words[0]
-    if characters.fitting(view, _take_name(reader, words)[0], by_prefix=False):
+    name, _ = _take_name(reader, words)
+    if characters.fitting(view, name, by_prefix=False):
         return True
     if not word[:1].isalnum() or word.lower() in (*_WITH, *_AT):
         return False

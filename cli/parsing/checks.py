@@ -26,6 +26,7 @@ class CheckWords(Struct):
 
 
 def sort_words(words: list[str]) -> CheckWords:
+    """Split words like `climb +2 rope vs hard` into the skill, the modifiers and the targets."""
     found = CheckWords()
     current, words = found.skill, _with_mods_split_off(words)
     for word, following in zip(words, [*words[1:], ""], strict=False):
@@ -48,6 +49,14 @@ def sort_words(words: list[str]) -> CheckWords:
     return found
 
 
+def sort_terms(words: list[str]) -> CheckWords:
+    """Sort words that do not start with a skill. `skill` then holds any that come before the modifiers and targets."""
+    # Given no skill, `sort_words` would take the reason in `+2 rope` for one.
+    found = sort_words(["skill", *words])
+    del found.skill[0]
+    return found
+
+
 def _with_mods_split_off(words: list[str]) -> list[str]:
     """`climb+2` becomes `climb +2`. Opponents such as Gob1-3 stay as they are."""
     split: list[str] = []
@@ -61,7 +70,7 @@ def _with_mods_split_off(words: list[str]) -> list[str]:
 def mods_and_versus(
     reader: Reader, command: Command, words: CheckWords, mod_options: list[str] | None, vs_option: str | None
 ) -> tuple[tuple[AnyMod, ...], str | NamedSkill]:
-    """Those in the words, together with those in the options."""
+    """The modifiers and the target of a roll, from its words and from --mod and --vs."""
     mods = []
     for amount, *reason in words.mods:
         if reason:
@@ -81,8 +90,8 @@ def starts_terms(word: str) -> bool:
 
 def sort_what_if(words: list[str]) -> CheckWords:
     """An old roll has its skill already, so all the words after a modifier are its reason."""
-    found = sort_words(["skill", *words])
-    if found.skill[1:]:
+    found = sort_terms(words)
+    if found.skill:
         cure = "Give a modifier as +2, a target after `vs`, or another skill with --skill."
-        raise Refusal(f"'{' '.join(found.skill[1:])}' is not a modifier or a target.", cure)
+        raise Refusal(f"'{' '.join(found.skill)}' is not a modifier or a target.", cure)
     return found

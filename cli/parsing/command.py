@@ -25,15 +25,15 @@ _SKILL_PLACEHOLDERS = ("SKILL", "G", "CLASS")
 
 
 class CommandLine(Struct):
-    """A command's words, sorted."""
+    """A command's words, sorted into options, arguments and a label."""
 
     options: list[tuple[str, str | None]] = []  # each one's spelling, and its value if it was given one
     arguments: list[str] = []
     label: list[str] = []  # the words after a #
-    # The same values by their kind, less any that were marked as only text. No option should be hiding in these.
-    sentence: list[str] = []
+    # The values that `slips` searches for a mistyped option. Text that `--` or --note= marked as literal is left out.
+    sentence: list[str] = []  # the words of a TEXT argument
     note: str | None = None
-    plain_values: list[str] = []
+    plain_values: list[str] = []  # the other values, apart from paths and SQL
     may_have_long_name: bool = False  # whether a character's name has a word after it that could be part of it
 
     def has(self, *spellings: str) -> bool:
@@ -104,7 +104,7 @@ class Command(TyperCommand):
         return next((spelling for spelling, _ in line.options if spelling not in self.options), None)
 
     def placeholder_at(self, position: int) -> str:
-        """That of the argument at some position. The last one stands for any that follow it."""
+        """The placeholder of the argument at a position. The last one also stands for any that follow it."""
         return self.placeholders[min(position, len(self.placeholders) - 1)] if self.placeholders else ""
 
     def needs_lock(self, line: CommandLine) -> bool:
@@ -140,7 +140,7 @@ class Command(TyperCommand):
         return Parsed(self, line, arguments, SharedOptions(**shared), options)
 
     def get_params(self, ctx: Any) -> Any:
-        """Only those that were typed. Working through the others would be most of a script's time."""
+        """Show typer's parser only the parameters that `_values` chose. The others would be most of a script's time."""
         return ctx.obj if isinstance(ctx.obj, list) else super().get_params(ctx)
 
     def _values(self, option_words: list[str], line: CommandLine) -> dict[str, Any]:
@@ -201,10 +201,10 @@ def command_named(name: str) -> Command:
 
 def _shared_options(declaration: Declaration, has_output: bool) -> list[TyperOption]:
     options = []
-    if "reads" in declaration.kind:
+    if declaration.reads:
         help = "The campaign as it stood just after this point."
         options.append(_valued("at", "REF", help, "--at", complete=completers.refs))
-    if "writes" in declaration.kind:
+    if declaration.writes:
         options.append(_valued("note", "TEXT", "A note to keep with the event.", "--note", "-m"))
         options.append(_switch("dry_run", "Check it, but write nothing and roll no dice.", "--dry-run"))
     if has_output and declaration.kind == "reads":

@@ -34,7 +34,7 @@ class Typing(Struct, frozen=True):
         return named or characters.party(self.view)
 
 
-# It may give values that do not start with the partial word, which are then left out.
+# A completer may give values that do not start with the partial word, which are then left out.
 type Completer = Callable[[Typing], Iterable[str]]
 
 
@@ -99,7 +99,7 @@ def attack_words(typing: Typing) -> list[str]:
 
 
 def defences(typing: Typing) -> list[str]:
-    """Those of the last character that the line names."""
+    """The items and skills of the last character that the line names."""
     named = (groups.possible(typing.view, word) for word in reversed(typing.arguments[:2]))
     targets = next(filter(None, named), [])
     return ["none", *(name for one in targets for name in (*one.items, *_skills_of(typing, one)))]

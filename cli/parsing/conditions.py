@@ -19,7 +19,8 @@ _AS_NAME = "To keep it in the name, add --mod 0."
 
 def split_off_rounds(reader: Reader, words: list[str], option: str | None) -> tuple[list[str], int | None]:
     """In a fight, `Stunned for 2 rounds` is as good as --rounds. Returns the other words, and the rounds."""
-    for place, (number, unit) in enumerate(pairwise(words) if reader.view.fight else ()):
+    pairs = pairwise(words) if reader.view.fight else ()
+    for place, (number, unit) in enumerate(pairs):
         if place and number.isdigit() and re.fullmatch(r"(?i)(round|rd)s?,?", unit):
             if option is not None:
                 raise Refusal("The rounds are given twice.", "Give them once.")
@@ -33,7 +34,7 @@ def split_off_rounds(reader: Reader, words: list[str], option: str | None) -> tu
 
 
 def parse_condition(reader: Reader, who: str, words: list[str], mod_option: str | None) -> tuple[str, int]:
-    """With --mod, any numbers in a quoted name are only part of it."""
+    """The condition's name and its modifier. With --mod, any numbers in a quoted name are only part of the name."""
     text, mod = " ".join(words).strip(), optional_number(mod_option, "--mod")
     if len(text) > 2 * limits.NAME:
         raise Refusal(f"A condition's name takes at most {limits.NAME} characters.", "Shorten it.")

@@ -30,7 +30,7 @@ class ChangeParser:
         self.known = [thing for one in reader.characters(who) for thing in counter_names(reader.view.rules, one)]
         self.is_new = is_new
         self.changes: list[CounterChange] = []
-        # From the dice, for the note.
+        # The labels in any dice, as in -1d6[fire], which go into the note.
         self.labels: list[str] = []
 
     def parse(self, words: list[str]) -> list[CounterChange]:
@@ -84,12 +84,13 @@ class ChangeParser:
         return Refusal(f"'{number}' could be a change or a new value.", cure)
 
     def _add(self, name: list[str], text: str) -> None:
-        """The same change to each of some counters, which have commas between them."""
+        """Add the change in `text` for each counter in `name`, which may list several with commas between them."""
         if text.startswith("=+"):
             raise self._change_or_value(name, text[2:])
         change = replace(_change(text.rstrip(","), self.labels), new=self.is_new)
         is_one = names.same(" ".join(name), self.known) or any(" " in word for word in name)
-        for thing in [" ".join(name)] if is_one else " ".join(name).split(","):
+        things = [" ".join(name)] if is_one else " ".join(name).split(",")
+        for thing in things:
             if not is_one and not self.is_new and " " in thing.strip():
                 self._require_no_stray_words(thing.split())
             self.changes.append(replace(change, thing=thing.strip()))
@@ -111,6 +112,7 @@ def _is_change(word: str) -> bool:
 
 
 def _change(text: str, labels: list[str]) -> CounterChange:
+    """A change that names no counter yet. Any labels in its dice are added to `labels`."""
     sign, amount = text[0], text[1:].strip()
     if text.lower() in ("full", "=full"):
         return CounterChange("", full=True)

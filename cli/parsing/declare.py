@@ -25,6 +25,14 @@ class Declaration(Struct, frozen=True):
     in_scripts: bool
     takes_characters: bool
 
+    @property
+    def reads(self) -> bool:
+        return self.kind in ("reads", "reads or writes")
+
+    @property
+    def writes(self) -> bool:
+        return self.kind in ("writes", "reads or writes")
+
 
 _declarations: dict[str, Declaration] = {}
 
@@ -72,5 +80,5 @@ def option(help: str, *spellings: str, value: str | None = None, complete: Compl
 
 
 def completion_hook(complete: Completer | None) -> Callable[..., list[str]] | None:
-    """A completer as typer calls one. The object of typer's context is the line that is being typed."""
+    """Wrap a completer for typer. `interactive/completion.py` puts the unfinished line in the context's `obj`."""
     return (lambda ctx: list(complete(ctx.obj))) if complete else None

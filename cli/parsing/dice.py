@@ -35,7 +35,8 @@ def read_dice(typed: str) -> TypedDice:
     comparison = comparison_of_total(text)
     at_least = at_most = None
     if comparison:
-        expression, (at_least, at_most, end) = text[: comparison.start()].strip(), _target(text, comparison)
+        expression = text[: comparison.start()].strip()
+        at_least, at_most, end = _target(text, comparison)
     else:
         end = parse_start(text).end
         expression = text[:end].strip()

@@ -66,8 +66,9 @@ def _not_a_number(target: str) -> Refusal:
 
 def _require_nobody_named(reader: Reader, label: str) -> None:
     """Refuse `d20 party`, `d20 for Ann` and `d20 vs hard`. `d20 attack Gob1` and `d20 save vs poison` are labels."""
-    after_for = re.search(r"(?i)\bfor ((\S+).*)", label)
-    if any(_is_anyone(reader, text) for text in (label, *(after_for.groups() if after_for else ()))):
+    after_for = re.search(r"(?i)\bfor (?P<rest>(?P<word>\S+).*)", label)
+    suspects = [label, after_for["rest"], after_for["word"]] if after_for else [label]
+    if any(_is_anyone(reader, text) for text in suspects):
         cure = "To roll for them, add --for NAME. To keep it as text, use --note."
         raise Refusal(f"'{label}' could say who rolls, or be only a label.", cure)
     if after_vs := re.search(r"(?i)\bvs\b\.? *(.*)", label):

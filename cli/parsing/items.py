@@ -30,10 +30,11 @@ def parse_item(reader: Reader, who: str, words: list[str], count: str | None, dr
     """The name and the count. The name of an item that is carried may be followed by +N or -N."""
     held = _items_of(reader, who)
     if not names.same(" ".join(words), held):
-        *start, last = words = with_lone_signs_attached(words)
-        is_carried = start and names.find_loosely(" ".join(start), held, "item")
-        if is_carried and count is None and re.fullmatch(r"[+-]\d+", last):
-            words, count = [is_carried], last
+        words = with_lone_signs_attached(words)
+        *start, last = words
+        carried = names.find_loosely(" ".join(start), held, "item") if start else None
+        if carried and count is None and re.fullmatch(r"[+-]\d+", last):
+            words, count = [carried], last
         else:
             _require_only_a_name(reader, words)
     text = " ".join(words)
@@ -116,7 +117,7 @@ def parse_damage(typed: str) -> str:
 
 
 def parse_weapons(typed: Iterable[str]) -> dict[str, Item]:
-    """Each is like Spear=1d6, or Greataxe:Two-handed Arms=1d12."""
+    """Each weapon is like Spear=1d6, or Greataxe:Two-handed Arms=1d12."""
     weapons: dict[str, Item] = {}
     for word in typed:
         start, _, damage = word.partition("=")

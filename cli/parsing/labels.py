@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec import Struct
+
 from cli.parsing.command import Command
 from cli.parsing.slips import asks_for_secrecy, bare
 from ledger import names
@@ -16,46 +18,52 @@ _NUMERIC = r"(?!\d+(st|nd|rd|th)\b)[-+*/<>=(]*(\d|[a-z]{1,2}[<>=]*\d)|[-+*/<>=]+
 _FOR_THE_DICE = r"([kdp][hl]|k|d|r[or]?|!!?)\d*( |$)|(drop|keep) (the )?(low|high|best|worst)|reroll|explod"
 
 
+class _Doubt(Struct, frozen=True):
+    """Part of a label that may have been meant as more than text."""
+
+    words: str
+    meaning: str  # it completes "'WORDS' could"
+    cure: str  # how to ask for that meaning
+
+
 def require_plain_label(command: Command, rules: Pack | None, label: str, is_marked: bool = False) -> None:
     """A label that `is_marked` as one, by brackets or a #, may have numbers in it."""
     if doubt := _doubt_about(command, rules, label, is_marked):
-        word, meaning, cure = doubt
         as_note = " To keep it as text, use --note." if "--note" in command.options else ""
-        raise Refusal(f"'{word}' could {meaning}, or be only a label.", cure + as_note)
+        raise Refusal(f"'{doubt.words}' could {doubt.meaning}, or be only a label.", doubt.cure + as_note)
 
 
-def _doubt_about(command: Command, rules: Pack | None, label: str, is_marked: bool) -> tuple[str, str, str] | None:
-    """The words that are in doubt, what else they could do, and how to ask for that."""
+def _doubt_about(command: Command, rules: Pack | None, label: str, is_marked: bool) -> _Doubt | None:
     words, modes = label.split(), rules.modes() if rules else ()
     for position, word in enumerate(words):
         name = bare(word.removeprefix("w/"))
         if name in command.switch_names or name == "witness" or (position == 0 and _is_valued_option(command, name)):
-            return word, "be an option", f"For the option, write --{name}."
+            return _Doubt(word, "be an option", f"For the option, write --{name}.")
         if name == "to" and "--to" in command.options and re.fullmatch(r"(?i:to) (?!GM$|DM$)[A-Z]\S*", label):
-            return label, "ask to whisper it", "To whisper it, write --to."
+            return _Doubt(label, "ask to whisper it", "To whisper it, write --to.")
         if "--hidden" in command.options and _is_for_secrecy(word, label):
-            return word, "ask to hide the roll", "To hide it, add --hidden."
+            return _Doubt(word, "ask to hide the roll", "To hide it, add --hidden.")
         if name in _MODES or names.same(name, modes):
-            return word, "ask for other dice", _cure_for_mode(name, rules)
+            return _Doubt(word, "ask for other dice", _cure_for_mode(name, rules))
     if level := _difficulty_in(rules, label, is_marked):
-        return level, "be the target", f"For a target, write it before any label: vs {level}."
+        return _Doubt(level, "be the target", f"For a target, write it before any label: vs {level}.")
     if is_marked:
-        return (label, "be a modifier", "Add it to the dice.") if re.fullmatch(r"[+-]\d+", label) else None
+        return _Doubt(label, "be a modifier", "Add it to the dice.") if re.fullmatch(r"[+-]\d+", label) else None
     if re.match(_FOR_THE_DICE, label, re.IGNORECASE):
-        return label, "be meant for the dice", "Write that straight after them, with no space, as in 4d6kh3."
+        return _Doubt(label, "be meant for the dice", "Write that straight after them, with no space, as in 4d6kh3.")
     for before, word in zip(["", *words], words, strict=False):
         if re.match(_NUMERIC, word, re.IGNORECASE):
-            return word, "be a modifier or a target", _cure_for_number(command, rules, before.lower(), word)
+            return _Doubt(word, "be a modifier or a target", _cure_for_number(command, rules, before.lower(), word))
     return None
 
 
 def _is_valued_option(command: Command, word: str) -> bool:
-    """Labels often start with "for", "vs" and "to", so what follows those decides."""
+    """Labels often start with "for", "vs" or "to", so those three are not taken for options here."""
     return word in command.option_names and word not in ("for", "vs", "to")
 
 
 def _is_for_secrecy(word: str, label: str) -> bool:
-    """To hide is also something that characters roll for."""
+    """Characters also roll to hide, so "hide" asks for secrecy only when it is the whole label."""
     return asks_for_secrecy(word) and (bare(word) != "hide" or word == label)
 
 

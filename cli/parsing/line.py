@@ -1,7 +1,7 @@
-"""The door through which every command's words come, from the shell, from `play` and from a script.
+"""Reading a command's words, whether they come from the shell, from `play` or from a script.
 
-It sorts them into options and arguments, whatever their dashes, quotes and letter case. How it treats a value depends
-on its placeholder in the help, so a new command has all this by using the same placeholders.
+This sorts them into options and arguments, whatever their dashes, quotes and letter case. A value's treatment
+depends on its placeholder in the help, so a new command has all this by using the same placeholders.
 """
 
 import re
@@ -30,7 +30,7 @@ _CHARACTERS = re.compile(r"NAME|CHARACTER|^FROM$|^TO$")
 _VERBATIM = re.compile(r"FILE|DIR|PATH|SQL")
 _FACES = "20,7"
 
-_DASHED = re.compile(rf"({ANY_DASH}+)([^\W\d_][^\s=]*)(=.*)?", re.DOTALL)
+_DASHED = re.compile(rf"(?P<dashes>{ANY_DASH}+)(?P<name>[^\W\d_][^\s=]*)(?:=(?P<value>.*))?", re.DOTALL)
 _NEGATIVE_DICE = re.compile(r"-d[\d%]", re.IGNORECASE)
 
 
@@ -53,11 +53,11 @@ def read_line(
 def long_option(word: str) -> str | None:
     """The option that a word is, if it starts with two dashes or a long one."""
     found = _DASHED.fullmatch(word)
-    return f"--{_option_name(found)}" if found and found[1] != "-" else None
+    return f"--{_option_name(found)}" if found and found["dashes"] != "-" else None
 
 
 def _option_name(dashed: re.Match[str]) -> str:
-    return re.sub(ANY_DASH, "-", dashed[2]).lower()
+    return re.sub(ANY_DASH, "-", dashed["name"]).lower()
 
 
 class _LineReader:
@@ -90,8 +90,9 @@ class _LineReader:
         return self.line
 
     def _next_word(self) -> str:
+        word = self.words[self.place]
         self.place += 1
-        return self.words[self.place - 1]
+        return word
 
     def _as_option(self, word: str) -> _Option | None:
         """A negative number, negative dice and most text with a space in it are not options."""
@@ -99,15 +100,16 @@ class _LineReader:
             return None
         options, signed = self.command.options, with_plain_signs(word)
         if _NEGATIVE_DICE.match(signed):
+            # -d7 is short for --dice 7, but only where the command has -d and the rest could be faces.
             if "-d" not in options or not signed[2:].replace(",", "").replace("/", "").isdigit():
                 return None
             slips.require_faces_not_dice(signed)
         if dashed := _DASHED.fullmatch(word):
             name = _option_name(dashed)
-            value = None if dashed[3] is None else _rest_of(word, dashed.start(3) + 1)
+            value = None if dashed["value"] is None else _rest_of(word, dashed.start("value"))
             if len(name) == 1:
                 return _Option("-C" if name == "c" else f"-{name}", value)
-            if dashed[1] != "-" or f"--{name}" in options or f"--{name}" in HELP_OPTIONS:
+            if dashed["dashes"] != "-" or f"--{name}" in options or f"--{name}" in HELP_OPTIONS:
                 return _Option(f"--{name}", value)
         if self.command.takes_value(word[:2]):
             return _Option(word[:2], _rest_of(word, 2))
@@ -122,7 +124,7 @@ class _LineReader:
         value = self._as_value(self._value_for(spelling, placeholder) if value is None else value, placeholder)
         self.line.options.append((spelling, value))
         is_note = self.command.options[spelling].name == "note"
-        # --note=TEXT says that it is only text.
+        # Writing --note=TEXT marks the note as literal, so it is not searched for a mistyped option.
         if is_note and (option.value is None or spelling == "-m"):
             self.line.note = value
         elif not is_prose(placeholder) and not _VERBATIM.search(placeholder):
@@ -169,7 +171,7 @@ class _LineReader:
     def _add_prose(self) -> None:
         words = self.prose if len(self.prose) > 1 else [self._as_value(self.prose[0], "TEXT")]
         self.line.arguments.append(" ".join(words))
-        # One quoted text after `--` is only text.
+        # One quoted text after `--` is literal, so it is not searched for a mistyped option.
         if len(words) > 1 or not self.are_options_over:
             self.line.sentence = words
 
@@ -193,6 +195,7 @@ class _LineReader:
         return word
 
     def _as_value(self, word: str, placeholder: str) -> str:
+        """A word without its curly quotes and, unless it is a sentence or a path, with plain signs and numbers."""
         if is_prose(placeholder):
             # Quotes around a single word were not needed to keep it together, so they are part of the text.
             is_quoted = isinstance(word, Curly) and word.is_one_quotation() and " " in word

@@ -77,10 +77,10 @@ def names_and_numbers(words: Iterable[str], what: str) -> dict[str, int | None]:
 
 
 def one_name_and_number(words: Iterable[str], what: str) -> tuple[str, int | None]:
-    first, *more = names_and_numbers(words, what).items() or [("", None)]
-    if more:
+    found = names_and_numbers(words, what)
+    if len(found) > 1:
         raise Refusal("That has more than one number.", "Give one at a time. A name with a number goes in quotes.")
-    return first
+    return found.popitem() if found else ("", None)
 
 
 def _require_new(name: str, seen: Iterable[str]) -> None:

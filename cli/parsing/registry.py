@@ -100,7 +100,7 @@ GROUPS = {
 }
 MODULES = {name: module for group in GROUPS.values() for name, module in group.items()}
 ALIASES = {"r": "roll", "a": "attack", "n": "next"}
-# What to do in place of some commands that other tools have. Their private rolls differ in who sees them.
+# What to do in place of some commands that other tools have. None is an alias, as it would not do quite the same.
 _IN_PLACE_OF = {
     "gmroll gmr gr blindroll broll br selfroll sr": "For a roll that only you can see: rollbook roll DICE --hidden",
     "w whisper": "For a whisper: rollbook note TEXT --to MEMBER",

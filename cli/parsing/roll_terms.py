@@ -22,7 +22,7 @@ def parse_mods(typed: Iterable[str] | None) -> tuple[AnyMod, ...]:
 
 
 def parse_mod(typed: str) -> AnyMod:
-    """It is like -2, +2:rope, +2 rope or +1d4:bless."""
+    """A modifier is like -2, +2:rope, +2 rope or +1d4:bless."""
     # Where modifiers add dice to a pool, people write +1d.
     amount, _, reason = re.sub(r"^([+-]\d+)d(?=$|:| +[^\W\d])", r"\1", typed).partition(":")
     if re.search(rf",\s*{MODIFIER}", reason):
@@ -34,10 +34,12 @@ def parse_mod(typed: str) -> AnyMod:
         sign = "" if dice.expression[0] in "+-" else "+"
         return RolledMod(sign + dice.expression, " ".join(" ".join((*dice.labels, dice.rest, reason)).split()))
     # The words after a number are its reason, unless they go on with the sum.
-    found = re.fullmatch(r"\s*([+-]?\d+(?:[+-]\d+)*)(?:\s+([^\W\d].*)|\s*\[(.*)\])?\s*", amount)
-    terms = re.findall(r"[+-]?\d+", found[1]) if found else [amount]
+    found = re.fullmatch(
+        r"\s*(?P<sum>[+-]?\d+(?:[+-]\d+)*)(?:\s+(?P<words>[^\W\d].*)|\s*\[(?P<label>.*)\])?\s*", amount
+    )
+    terms = re.findall(r"[+-]?\d+", found["sum"]) if found else [amount]
     total = sum(limits.whole_number(term, "A modifier") for term in terms)
-    words = (found[2] or found[3] or "") if found else ""
+    words = (found["words"] or found["label"] or "") if found else ""
     return Mod(total, " ".join(f"{words} {reason}".split()))
 
 
@@ -68,11 +70,18 @@ def parse_versus(reader: Reader, typed: str | None) -> str | NamedSkill:
     words = text.split()
     for length in range(len(words), 0, -1):
         name, skill = " ".join(words[:length]), " ".join(words[length:])
-        if groups.possible(reader.view, name) if length == 1 else characters.lookup(reader.view, name, by_prefix=False):
+        if _is_opponent(reader, name):
             if not skill:
                 raise Refusal(f"That does not say what {name} opposes with.", f"Add the skill: {name}:SKILL")
             return NamedSkill(name, skill)
     return text
+
+
+def _is_opponent(reader: Reader, name: str) -> bool:
+    """One word may be a group or the start of a name. Several must be a whole name."""
+    if " " in name:
+        return bool(characters.lookup(reader.view, name, by_prefix=False))
+    return bool(groups.possible(reader.view, name))
 
 
 def parse_real_dice(own: str | None, theirs: str | None = None, damage: str | None = None) -> RealDice:

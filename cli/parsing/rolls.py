@@ -52,7 +52,7 @@ def parse_roll(reader: Reader, words: list[str], options: RollOptions) -> TypedR
 
 
 def _are_dice(reader: Reader, words: list[str]) -> bool:
-    """A character may be called D20, and a skill 1H Axe."""
+    """Whether the words are free dice. Their look does not settle it: a character may be D20, and a skill 1H Axe."""
     first = words[0]
     if not looks_like_dice(first):
         # A word with signs in it that is nobody's name or skill is best explained as bad dice.
@@ -126,7 +126,8 @@ def _check(reader: Reader, who: str, words: list[str], options: RollOptions) -> 
 def _free_dice(reader: Reader, words: list[str], options: RollOptions) -> TypedRoll:
     if options.of_system:
         raise Refusal(f"--{next(iter(options.of_system))} goes with a check, not with free dice.", "Leave it out.")
-    said, mods = parse_free_dice(reader, options.command, " ".join(words), options.vs), parse_mods(options.mods)
+    said = parse_free_dice(reader, options.command, " ".join(words), options.vs)
+    mods = parse_mods(options.mods)
     request = DiceRequest(said.expression, options.who, mods, _times(options), said.at_least, said.at_most)
     return TypedRoll(request, [*said.labels, *(mod.reason for mod in mods if mod.reason)])
 

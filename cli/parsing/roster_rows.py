@@ -15,13 +15,15 @@ _YES, _NO = ("yes", "y", "true", "x", "1"), ("no", "n", "false", "0")
 # What a cell holds where a character has no such value.
 _BLANK = ("", "-", "--", "n/a")
 _ABBREVIATIONS = {"armor class": "AC", "armour class": "AC", "hit points": "HP"}
-# The columns that go into the note: always, and where they hold words. Some games have a number for Size.
-_NOTES = ("note", "notes", "description", "cr", "challenge", "challenge rating", "page", "source", "player")
+# The columns that go into the note as they are, and those that go there after their heading.
+_NOTES = ("note", "notes", "description")
+_HEADED_NOTES = ("cr", "challenge", "challenge rating", "page", "source", "player")
+# These go into the note only if they hold words, because some games have a number for Size.
 _DESCRIBING = ("size", "type", "alignment", "race", "species", "class", "speed", "languages", "senses", "environment")
 
 
 def with_row(draft: Draft, system: str, row: dict[str, str]) -> Draft:
-    """The draft with a row's cells, by heading. What it has already comes first."""
+    """Add a row's cells to a draft. Where both give a value, the draft's wins, as it came from the command line."""
     row = {heading: cell for heading, cell in row.items() if names.loose(cell) not in _BLANK}
     weapons = parse_weapons(_pop_weapons(row))
     values, options, notes = {}, dict(draft.options), []
@@ -36,8 +38,10 @@ def with_row(draft: Draft, system: str, row: dict[str, str]) -> Draft:
         elif option := system_options(system, "new").get(key):
             text = tuple(part.strip() for part in cell.split(";")) if option.repeats else cell
             options.setdefault(key, _is_yes(heading, cell) if option.kind is bool else text)
-        elif key in _NOTES or (key in _DESCRIBING and re.search(r"[^\W\d]{2}", cell)):
-            notes.append(cell if key in _NOTES[:3] else f"{heading}: {cell}")
+        elif key in _NOTES:
+            notes.append(cell)
+        elif key in _HEADED_NOTES or (key in _DESCRIBING and re.search(r"[^\W\d]{2}", cell)):
+            notes.append(f"{heading}: {cell}")
         elif not names.same(name := _ABBREVIATIONS.get(key, heading), draft.values):
             # A stat block has 7 (2d6) or 15 (chain shirt), and a spreadsheet may write 15.0.
             values[name] = re.sub(r"^(\d+)(?:\.0+| +\(.*\))$", r"\1", cell)
@@ -56,7 +60,7 @@ def _pop_weapons(row: dict[str, str]) -> Iterator[str]:
 
 
 def _weapon(typed: str) -> str:
-    """People also write Spear 1d6, Spear (1d6), or Spear 1d6 piercing."""
+    """Turn Spear 1d6, Spear (1d6) or Spear 1d6 piercing into Spear=1d6."""
     if "=" not in typed:
         typed = re.sub(r":? +\(?(\d*d\d.*?|\d+)\)?$", r"=\1", typed, count=1)
     return re.sub(r"(=.*\d) +[a-zA-Z]{4,}$", r"\1", typed)

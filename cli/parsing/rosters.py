@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -21,22 +20,21 @@ _NAME_HEADINGS = ("name", "character", "monster", "creature")
 
 
 def drafts_in(path: Path, system: str, typed: Draft) -> list[Draft]:
-    """The one that `typed` names, or else all. What `typed` has is added to each."""
-    shape = system_named(system).paper
+    """The character in a file that `typed` names, or else all. Each also gets the values and options in `typed`."""
+    shape: type[Paper] = system_named(system).paper
     if path.suffix.lower() in (".csv", ".tsv"):
         entries = _by_name(path, _rows(path))
     else:
         document = read_toml(path)
         if _is_one_sheet(document, shape):
-            paper: Paper = paper_from(document, shape, str(path))
+            paper = paper_from(document, shape, str(path))
             if not (typed.name or paper.name):
                 raise Refusal(f"{path} gives no name.", "Put one before --from.")
             return [replace(typed, name=typed.name or paper.name, paper=paper, origin=str(path))]
         entries = _by_name(path, _tables(document))
+    wanted = [names.match_loosely(typed.name, entries, f"character in {path.name} called")] if typed.name else entries
     drafts = []
-    for name in (
-        [names.match_loosely(typed.name, entries, f"character in {path.name} called")] if typed.name else entries
-    ):
+    for name in wanted:
         draft, entry = replace(typed, name=name, origin=f"{path}, {name}"), entries[name]
         if _is_sheet(entry, shape):
             drafts.append(replace(draft, paper=paper_from(entry, shape, draft.origin)))
@@ -48,23 +46,23 @@ def drafts_in(path: Path, system: str, typed: Draft) -> list[Draft]:
     return drafts
 
 
-def _sheet_keys(table: Toml, shape: Any) -> list[str]:
+def _sheet_keys(table: Toml, shape: type[Paper]) -> list[str]:
     return [key for key in table if key.lower() in shape.__struct_fields__]
 
 
-def _is_one_sheet(document: Toml, shape: Any) -> bool:
+def _is_one_sheet(document: Toml, shape: type[Paper]) -> bool:
     has_only_tables = bool(document) and all(isinstance(value, dict | list) for value in document.values())
     return not has_only_tables or bool(_sheet_keys(document, shape))
 
 
-def _is_sheet(entry: Toml, shape: Any) -> bool:
-    """Whether it is laid out as `sheet --toml` writes one, and not as a plain list of values."""
+def _is_sheet(entry: Toml, shape: type[Paper]) -> bool:
+    """Whether an entry is laid out as `sheet --toml` writes one, and not as a plain list of values."""
     return len(_sheet_keys(entry, shape)) == len(entry) and any(isinstance(value, dict) for value in entry.values())
 
 
 def _rows(path: Path) -> Iterator[tuple[str, Toml]]:
     def count_known(cells: list[str]) -> int:
-        return any(names.loose(cell) in _NAME_HEADINGS for cell in cells)
+        return int(any(names.loose(cell) in _NAME_HEADINGS for cell in cells))
 
     headings, rows = read_sheet(path, count_known)
     name_heading = next(filter(None, (names.same(usual, headings) for usual in _NAME_HEADINGS)), None)
@@ -79,13 +77,13 @@ def _rows(path: Path) -> Iterator[tuple[str, Toml]]:
             raise Refusal(f"{path}, line {number}, has a cell with no heading.", "Give its column one, or empty it.")
         if name_heading not in row:
             raise Refusal(f"{path}, line {number}, has no name.", "Give it one, or delete the row.")
-        if len(row) == 1 < len(seen):
+        if len(row) == 1 and len(seen) > 1:
             raise Refusal(f"{path}, line {number}, has only a name.", "Give it a value, or delete the row.")
         yield row.pop(name_heading), row
 
 
 def _tables(document: Toml) -> Iterator[tuple[str, Toml]]:
-    """They are like [Orc], or [monsters.Orc], or [[monsters]] with a name in each."""
+    """Each character's name and table. A table is like [Orc], or [monsters.Orc], or [[monsters]] with a name in each."""
     for key, value in document.items():
         if isinstance(value, list):
             for entry in value:
@@ -131,7 +129,7 @@ def _as_row(entry: Toml, row: dict[str, str]) -> dict[str, str]:
 
 
 def _weapons_text(weapons: object) -> str:
-    """They are damage by name, or a list of text, or tables with a name, damage and perhaps a skill."""
+    """Weapons as one cell. TOML may give damage by name, a list of text, or tables of a name, damage and a skill."""
     if isinstance(weapons, dict):
         weapons = [
             {"name": name} | (one if isinstance(one, dict) else {"damage": one}) for name, one in weapons.items()

@@ -16,6 +16,7 @@ from ledger.refusal import Refusal
 
 # A line with none of these marks is split at its spaces.
 _MARKS = re.compile(rf"""['"\\;#{OPENERS}]""")
+# A word is made of pieces, each of which is one of these.
 _APOSTROPHE = r"(?<=\w)'"
 _SINGLE = r"'(?P<single>(?:[^']|(?<=\w)'(?=\w))*)'"
 _DOUBLE = r'"(?P<double>(?:[^"\\]|\\.)*)"'
@@ -29,6 +30,7 @@ _PIECE_OF_PROSE = f"""(?<!\\d)"[^"]*"|[';]|(?<=\\w)"|{_PIECE}"""
 _WHOLE_TEXT_QUOTED = rf"(?:{_SINGLE}|{_DOUBLE}|{CURLY})(?=\s*(?:$|[;#]|{ANY_DASH}+[^\W\d])|['\"\\])"
 _COMMENT = r"#(?!\d)"
 _OPTION = rf"{ANY_DASH}+[^\W\d]"
+# A command's name is looked for among this many of a line's first words.
 _WORDS_TO_A_NAME = 8
 _SPACE = re.compile(r"\s*")
 
@@ -59,7 +61,7 @@ class _CommandSoFar:
         return self.command.placeholder_at(self.arguments) == "TEXT"
 
     def _look_for_command(self) -> None:
-        """Its name may come after `rollbook`, and after a few options."""
+        """The command's name may come after `rollbook`, and after a few options."""
         words = _without_program(self.words) if len(self.words) <= _WORDS_TO_A_NAME else []
         with suppress(Refusal):
             self.command = command_named(split_command(words)[0]) if words else None
@@ -122,12 +124,9 @@ def _unquoted(piece: re.Match[str]) -> str:
 
 def _require_no_secrecy_in(comment: str, so_far: _CommandSoFar) -> None:
     """At the prompt, `roll d20 # trap --hidden` is hidden. In a script it must not be published instead."""
-    can_hide = so_far.command and "--hidden" in so_far.command.options
-    if (
-        can_hide
-        and "--hidden" in map(long_option, comment.split())
-        and "--hidden" not in map(long_option, so_far.words)
-    ):
+    if so_far.command is None or "--hidden" not in so_far.command.options:
+        return
+    if "--hidden" in map(long_option, comment.split()) and "--hidden" not in map(long_option, so_far.words):
         raise Refusal("--hidden comes after a #, which starts a comment in a script.", "Put it before the #.")
 
 

@@ -34,7 +34,7 @@ def asks_for_secrecy(word: str) -> bool:
 
 
 def unknown_option(command: Command, spelling: str) -> Misuse:
-    """`command` has the options of this campaign."""
+    """The refusal of an unknown option. `command` must know only this campaign's options, as those are suggested."""
     typed, cause = spelling.lstrip("-"), f"No such option: {spelling[: limits.NAME]}"
     if spelling == "-C":
         return Misuse(cause, "In a shell, it goes before the command: rollbook -C DIR COMMAND")
@@ -55,10 +55,12 @@ def require_faces_not_dice(word: str) -> None:
 
 
 def require_no_redirected_comparison() -> None:
-    """A shell takes the > of `roll 2d6>=7` for its own: it sends the output to a file called =7, and passes on 2d6."""
+    """Refuse `roll 2d6>=7` without quotes, where a shell passes on 2d6 and sends the output to a file called =7."""
     with suppress(OSError, ValueError):
         output = os.fstat(sys.stdout.fileno())
-        for path in Path().glob("[=0-9]*") if stat.S_ISREG(output.st_mode) else ():
+        if not stat.S_ISREG(output.st_mode):
+            return
+        for path in Path().glob("[=0-9]*"):
             if re.fullmatch(r"=?\d+([-+]\d+)*", path.name) and os.path.samestat(path.stat(), output):
                 cause = f"The shell took >{path.name} to mean that the output goes to a file, so nothing was rolled."
                 raise Misuse(cause, f"Put the dice in quotes, and delete the file '{path.name}'.")

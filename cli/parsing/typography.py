@@ -17,7 +17,7 @@ _DOUBLE_QUOTES = "[\u201c\u201d\u201e]"
 _SIGN = rf"[{DASHES}](?=\s*(?:[\d(]|[dD][\d%]))|^[{DASHES}]$"
 _NUMBER = r"\d+|\d{1,3}(?:,\d{3})+"
 # A word that is only a number, with perhaps a name before it, and a maximum or a reason after it.
-_NUMBER_WORD = rf"([^=]*=)?([+-]?(?:{_NUMBER})(?:/(?:{_NUMBER}))?)(:.*|,?|\.)"
+_NUMBER_WORD = rf"(?P<name>[^=]*=|)(?P<number>[+-]?(?:{_NUMBER})(?:/(?:{_NUMBER}))?)(?P<end>:.*|,?|\.)"
 
 
 class Curly(str):
@@ -46,7 +46,7 @@ def with_curly_joined(words: list[str]) -> list[str]:
 
 
 def _quotation_length(words: list[str], start: int) -> int:
-    """How many words it takes to close the quotes that one opens. It is 0 if it opens none, or they stay open."""
+    """How many words the quotation that starts in `words[start]` spans. It is 0 if none starts, or it never ends."""
     first = words[start]
     if len(first.split()) != 1 or not re.search(f"[{OPENERS}]", first):
         return 0
@@ -73,5 +73,6 @@ def with_plain_number(word: str) -> str:
     """The word with a plain minus sign and, if it is a number such as +1,000, without its commas or a full stop."""
     word = with_plain_signs(word)
     if ("," in word or word.endswith(".")) and (found := re.fullmatch(_NUMBER_WORD, word)):
-        return (found[1] or "") + found[2].replace(",", "") + ("" if found[3] == "." else found[3])
+        end = "" if found["end"] == "." else found["end"]
+        return found["name"] + found["number"].replace(",", "") + end
     return word
