@@ -47,7 +47,7 @@ def do(
 
 
 def _split_off_action(rules: Pack, words: list[str]) -> tuple[str, list[str]]:
-    """The most words that start an action's name, and the others."""
+    """The longest run of first words that starts an action's name, and the words after it."""
     for length in range(len(words), 0, -1):
         start = names.loose(" ".join(words[:length]))
         if any(names.loose(action).startswith(start) for action in rules.actions):

@@ -83,6 +83,7 @@ def heal(
 
 
 def _amount(context: CommandContext, text: str, elsewhere: str) -> str:
+    """The number or dice in some text. Its labels go into the note, and `elsewhere` ends the cure for extra words."""
     typed = read_dice(text)
     if typed.has_target or typed.rest:
         cure = f"Give one amount. A label goes in square brackets or in --note, and {elsewhere}."

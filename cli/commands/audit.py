@@ -13,7 +13,7 @@ from cli.render.events import event_json, log_lines
 from cli.render.reply import Reply
 from ledger import limits
 
-DEFAULT_LIMIT = 50
+DEFAULT_LIMIT = "50"
 
 
 @command("log", "reads", "log", "log Ragnar --skill Climbing --session 3", "log --grep rope --limit 0")
@@ -33,9 +33,9 @@ def log(
         str, option("Only checks with this result.", "--result", value="R", complete=completers.results)
     ] = "",
     grep: Annotated[str, option("Only events with this in a name, note or reason.", "--grep", value="TEXT")] = "",
-    limit: Annotated[str, option(f"The last N, {DEFAULT_LIMIT} unless told. 0 is all.", "--limit", value="N")] = str(
-        DEFAULT_LIMIT
-    ),
+    limit: Annotated[
+        str, option(f"The last N, {DEFAULT_LIMIT} unless told. 0 is all.", "--limit", value="N")
+    ] = DEFAULT_LIMIT,
 ) -> Reply:
     """List events, oldest first."""
     wanted = audit.Search(

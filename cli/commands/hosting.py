@@ -48,9 +48,8 @@ def serve(
         raise Refusal("`serve` needs a terminal of its own.", "Run it in another, and go on playing in this one.")
     campaign, public_url = context.campaign, listening.as_origin(url) if url else ""
     name, seated = campaign.run_locked(lambda: (campaign.present.table.name, seats.seats(campaign)))
-    with listening.listen(
-        listening.USUAL_PORT if port is None else limits.whole_number(port, "--port"), lan
-    ) as listener:
+    port_number = listening.USUAL_PORT if port is None else limits.whole_number(port, "--port")
+    with listening.listen(port_number, lan) as listener:
         address = public_url or f"http://{listening.lan_address() if lan else '127.0.0.1'}:{listener.getsockname()[1]}"
         links = {seat.name: seats.link_to(address, seat.secret) for seat in seated if gm or not seat.is_gm}
         campaign.run_locked(lambda: seats.remember_address(campaign, address))
@@ -63,14 +62,17 @@ def serve(
         context.environment.progress.close()
         with suppress(KeyboardInterrupt):
             run_table(campaign, listener, public_url)
+    # The one JSON object was printed before the server started.
     context.json = False
     return Reply({})
 
 
 def _advice(is_reachable: bool, has_guests: bool, shows_gm: bool) -> list[str]:
-    advice = {
-        "Nobody has a seat yet. In another terminal: rollbook invite NAME CHARACTER": not has_guests,
-        "Only this machine can reach it. For phones, add --lan.": not is_reachable,
-        "For your own page, add --gm.": not shows_gm,
-    }
-    return [text for text, is_due in advice.items() if is_due]
+    advice = []
+    if not has_guests:
+        advice.append("Nobody has a seat yet. In another terminal: rollbook invite NAME CHARACTER")
+    if not is_reachable:
+        advice.append("Only this machine can reach it. For phones, add --lan.")
+    if not shows_gm:
+        advice.append("For your own page, add --gm.")
+    return advice

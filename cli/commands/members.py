@@ -90,7 +90,7 @@ def remove(context: CommandContext, name: Person, agreed: Agreed = None) -> Repl
 
 
 def _carry_out(context: CommandContext, ruling: members.Ruling, agreed: str | None) -> Reply:
-    """What a ruling would take out of effect is listed first. A terminal asks about that, and about any removal."""
+    """List the events that a ruling takes out of effect, and record it. A terminal may ask for agreement first."""
     listing, facts = list(taken_out_lines(ruling)), ruling.facts
     question = question_about(ruling)
     if question:

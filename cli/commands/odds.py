@@ -45,7 +45,10 @@ def odds(
 
 
 def _words_of_attack(reader: Reader, words: list[str]) -> list[str]:
-    """Those after `attack`, or all of them if they name two characters. A skill may be called Attack too."""
+    """The words that describe an attack, or none if this is a roll.
+
+    A skill may be called Attack too, so `attack` counts only before a character. Two whole names need no `attack`.
+    """
     first, *rest = words
     if first.lower() in ("attack", "a") and rest and groups.possible(reader.view, rest[0]):
         return rest

@@ -31,7 +31,6 @@ Without = Annotated[
 For = Annotated[
     str | None, option("What if it had been this character's.", "--for", value="NAME", complete=completers.people)
 ]
-
 Target = Annotated[
     str | None, option("What if the attack had been on them.", "--target", value="NAME", complete=completers.person)
 ]
@@ -68,8 +67,19 @@ def replay(
 ) -> Reply:
     """Work an old roll out again as things then stood, with any what-if."""
     more_mods, versus = mods_and_versus(context.reader, context.command, sort_what_if(words or []), mods, vs)
-    terms = more_mods, clear_mods, versus, skill, tuple(without or ()), who
-    what_if = WhatIf(*terms, parse_real_dice(dice, their_dice, damage_dice), context.options, target, weapon, defend)
+    what_if = WhatIf(
+        mods=more_mods,
+        clear_mods=clear_mods,
+        versus=versus,
+        skill=skill,
+        without=tuple(without or ()),
+        who=who,
+        dice=parse_real_dice(dice, their_dice, damage_dice),
+        options=context.options,
+        target=target,
+        weapon=weapon,
+        defend=defend,
+    )
     found = rulings.replay(context.reader, ref, what_if)
     data = {
         "recorded": roll_json(found.event.id, found.recorded),
@@ -123,8 +133,19 @@ def amend(
     if ref and starts_terms(ref):
         words, ref = [ref, *(words or ())], None
     more_mods, versus = mods_and_versus(context.reader, context.command, sort_what_if(words or []), mods, vs)
-    terms = more_mods, clear_mods, versus, skill, tuple(without or ()), who
-    what_if = WhatIf(*terms, parse_real_dice(dice, their_dice, damage_dice), context.options, target, weapon, defend)
+    what_if = WhatIf(
+        mods=more_mods,
+        clear_mods=clear_mods,
+        versus=versus,
+        skill=skill,
+        without=tuple(without or ()),
+        who=who,
+        dice=parse_real_dice(dice, their_dice, damage_dice),
+        options=context.options,
+        target=target,
+        weapon=weapon,
+        defend=defend,
+    )
     amended = rulings.amend(context.writer, ref, what_if, cascade)
     data = event_json(amended.recorded.event) | {
         "struck": amended.struck.ids,

@@ -63,6 +63,7 @@ def report(
     """Build a static site of sheets, sessions, dice and disputes."""
     path, kept = context.destination(folder), set[str]()
     with context.drafting(draft_of_site(path, kept)) as draft:
-        pages, index = build_site(context.reader, draft, path, npcs, kept), path / "index.html"
+        pages = build_site(context.reader, draft, path, npcs, kept)
+    index = path / "index.html"
     data = {"folder": str(path), "index": str(index), "pages": pages}
     return Reply(data, [prose(f"Wrote {counted(pages, 'page')}. Open {index}")])

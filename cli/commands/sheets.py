@@ -1,6 +1,5 @@
 """Sheets, and the reasons for their numbers."""
 
-from itertools import islice
 from typing import Annotated
 
 from cli.app import sheets
@@ -8,13 +7,13 @@ from cli.context import CommandContext
 from cli.parsing import completers
 from cli.parsing.declare import argument, command, option
 from cli.parsing.parameters import Characters, OneCharacter, Output
-from cli.render.reply import BLANK, Json, Reply
-from cli.render.sheets import changes_reply, explanation_reply, party_reply, sheet_blocks, sheet_json
+from cli.render.reply import Json, Reply
+from cli.render.sheets import changes_reply, explanation_reply, party_reply, sheet_json, sheets_blocks
 from ledger import limits
 from ledger.refusal import Refusal
 lazy from ledger.packs.loading import to_toml
 
-DEFAULT_LIMIT = 20
+DEFAULT_LIMIT = "20"
 
 
 @command("sheet", "reads", "sheet Ragnar", "sheet Ragnar --at session:2", "sheet Ragnar --toml -o ragnar.toml")
@@ -32,7 +31,7 @@ def sheet(
     if output:
         raise Refusal("-o saves the paper form of a sheet.", "Add --toml, or see: rollbook export md")
     data: Json = sheet_json(found[0]) if len(found) == 1 else {"characters": map(sheet_json, found)}
-    return Reply(data, islice((block for one in found for block in (BLANK, *sheet_blocks(one))), 1, None))
+    return Reply(data, sheets_blocks(found))
 
 
 @command("party", "reads", "party")
@@ -48,7 +47,7 @@ def why(
     target: Annotated[list[str], argument("Any number on the sheet.", "TARGET", completers.figures)],
     limit: Annotated[
         str, option(f"Show the last N steps, {DEFAULT_LIMIT} unless told. 0 is all.", "--limit", value="N")
-    ] = str(DEFAULT_LIMIT),
+    ] = DEFAULT_LIMIT,
 ) -> Reply:
     """Explain a number on a sheet, event by event."""
     latest = limits.whole_number(limit, "--limit")

@@ -19,7 +19,7 @@ from ledger import names
 from ledger.packs.loading import built_in, load_pack
 from ledger.refusal import Input, Refusal, Unanswered
 
-# In a demo's script, these end a line whose reply is shown, and start a line that is suggested at the end.
+# In a demo's script, SHOW ends a line whose reply is printed, and TRY starts a command to suggest afterwards.
 SHOW, TRY = "# show", "# try: "
 
 
@@ -59,7 +59,7 @@ def init(
 
 
 def _repository_lines(started: Started) -> Iterator[Line]:
-    """Nobody should learn from a push that their campaign is part of a larger repository."""
+    """Warn if the campaign is inside a larger repository, since `sync` would push that repository's whole branch."""
     if started.repository:
         pushed = f"`sync` will push its whole branch to {started.remote}" if started.remote else "it has no remote yet"
         yield prose((f"It is kept in the git repository at {started.repository}, and {pushed}.", "warn"))

@@ -83,7 +83,7 @@ def _rows(path: Path) -> Iterator[tuple[str, Toml]]:
 
 
 def _tables(document: Toml) -> Iterator[tuple[str, Toml]]:
-    """Each character's name and table. A table is like [Orc], or [monsters.Orc], or [[monsters]] with a name in each."""
+    """Each name and its table, which is like [Orc], or [monsters.Orc], or [[monsters]] with a name in each."""
     for key, value in document.items():
         if isinstance(value, list):
             for entry in value:
