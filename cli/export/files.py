@@ -12,7 +12,7 @@ from ledger.refusal import Refusal
 
 
 def outside_own_files(campaign: Campaign, path: Path, typed: str) -> Path:
-    """The path in full, unless it leads into the log or to the person's key."""
+    """The path in full. Refuse one that leads into the log or to the person's key."""
     path = home.real_path(path)
     if path.is_relative_to(campaign.log_folder) or path.is_relative_to(identity.key_path(campaign.home).parent):
         raise Refusal(f"{typed} is among Rollbook's own files.", "Choose another place.")
@@ -32,7 +32,7 @@ def draft_for(campaign: Campaign, path: Path, force: bool) -> Draft:
     draft = log_files.draft_of(path)
 
     def put_in_place() -> None:
-        # Both are listed until the file is replaced, which fails on Windows while another program has it open.
+        # The old hash stays in the receipt, as the replacement fails on Windows while a program has the file open.
         receipt.write_text(" ".join([*(hash for hash in present if hash in ours), _hash(draft)]))
         draft.replace(path)
 

@@ -15,8 +15,8 @@ from projections.reports.tables import COLUMNS, VIEWS, named_in
 
 NAMES = [*COLUMNS, *VIEWS]
 ROWS_AT_ONCE = 1000
-# Where a spreadsheet may start a cell, followed by what it takes for the start of a formula, in either width. Where
-# its separator is a semicolon or a tab, it does not see our quotes, and so starts one after those or after a line end.
+# A place where a spreadsheet may start a cell, followed by a sign that starts a formula, or its full-width form.
+# A spreadsheet that splits at semicolons or tabs ignores our quotes, so a cell may also start after those or a newline.
 _FORMULA_START = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@\uff1d\uff0b\uff0d\uff20])|^(?=[\t\r\n])')
 # Text that a spreadsheet would turn into a number or a date, such as 007, 1,000, 3/4 or 1e5.
 _NUMBER_LIKE = re.compile(r"[\s$(.]*\d[\d\s,.:/%)-]*(?:[eE][-+]?\d+)?")
@@ -49,16 +49,15 @@ def _select_in_order(table: str) -> str:
     """Rows in the order of the log, whatever order they were stored in."""
     if table in ("rolls", "awards", "imports", "throws"):
         return f"select t.* from events e join {table} t on t.event = e.id order by e.clock, e.id, t.rowid"
-    if table == "dice":
-        return "select * from dice"
-    if table == "roll_log":
-        return "select * from roll_log"
+    if table in ("dice", "roll_log"):
+        return f"select * from {table}"
     orders = {"events": "clock, id", "sheet_skills": "1, 2", "experience": "1, 2"}
     return f"select * from {table} order by {orders.get(table, '1, rowid')}"
 
 
 def _batches(reader: Reader, cursor: sqlite3.Cursor) -> Iterator[list[Sequence[object]]]:
     while rows := cursor.fetchmany(ROWS_AT_ONCE):
+        # The number of rows is not known, so this only lets the progress bar appear.
         reader.campaign.progress(0, 0)
         yield rows
 

@@ -18,7 +18,7 @@ from ledger import names
 from ledger.refusal import Refusal
 from ledger.text import plain
 
-# It stands for the cursor while a line is split, so that the word at the cursor is never empty.
+# This stands for the cursor while a line is split, so that the word at the cursor is never empty.
 _CURSOR = "\0"
 
 

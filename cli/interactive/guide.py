@@ -48,13 +48,13 @@ class Guide:
         return not all(question.default or question.repeats for question in self.unanswered)
 
     def ask_questions(self) -> Draft:
-        """Each answer is checked at once, with a stand-in for those to come."""
+        """Ask for what the draft lacks. Samples stand in for later answers, so each can be checked at once."""
         for question in self.unanswered:
             if not question.repeats:
                 self.draft = _answered(self.draft, question, question.default or question.sample)
         self._preview(self.draft)
         self.environment.show([hint("At any question, ? helps and undo steps back.", 0)])
-        # Before each answer so far, the number of its question and the draft.
+        # For stepping back: the number of each question that was answered, and the draft before that answer.
         steps: list[tuple[int, Draft]] = []
         number = 0
         while number < len(self.unanswered):
@@ -63,13 +63,15 @@ class Guide:
             if answer.lower() in HELP:
                 self.environment.show([hint(self._help_for(question), 0)])
             elif answer.lower() in BACK:
-                number, self.draft = steps.pop() if steps else (number, before)
+                if steps:
+                    number, self.draft = steps.pop()
             elif not answer and question.repeats:
                 number += 1
             elif answer and self._accept(_answered(before, question, answer)):
                 steps.append((number, before))
                 # A question that repeats is asked until it gets no answer.
-                number += not question.repeats
+                if not question.repeats:
+                    number += 1
         return self.draft
 
     def spend(self) -> Reply:
@@ -105,7 +107,7 @@ class Guide:
         return True
 
     def _take_command(self, who: str) -> bool:
-        """Returns False if the player stops."""
+        """Ask for a line and run its commands. Returns False if the player stops."""
         try:
             commands = commands_on(self.environment.ask("Spend (Enter to stop)"))
             for first, *rest in commands:

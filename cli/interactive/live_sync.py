@@ -30,9 +30,9 @@ class LiveSync:
         self.campaign = Campaign(folder, environment.home, lambda done, total: None, environment.clock, self._tell)
         self.output = StdoutProxy(raw=True)
         self.renderer = TextRenderer(sys.stdout)
-        # It is given the foot of the screen whenever events arrive.
+        # Called with the toolbar's new text whenever events arrive. The prompt sets it.
         self.show_status: Callable[[str], None] = lambda rows: None
-        self.is_down = False
+        self.is_down = False  # whether the last sync failed
         self.is_stopping = False
         self._due = threading.Event()
         self._told: set[Message] = set()
@@ -51,7 +51,7 @@ class LiveSync:
             pause = min(2 * pause, LONGEST_PAUSE) if self.is_down else PAUSE
 
     def sync_once(self, may_ask: bool) -> None:
-        """Only while the prompt is not open may git ask for a password."""
+        """`may_ask` lets git ask for a password, which it must not do while the prompt has the terminal."""
         try:
             report = sync(self.campaign, may_ask=may_ask)
             if report.synced.arrived:
@@ -78,7 +78,7 @@ class LiveSync:
 
 @contextmanager
 def live_sync(environment: Environment) -> Iterator[LiveSync]:
-    """It syncs before the prompt opens and after it closes, too."""
+    """Sync in the background during the block, and once before it and after it."""
     if plan_sync(environment.campaign).remote is None:
         raise Refusal("There is no remote to play live with.", "Add one: git remote add origin URL")
     live = LiveSync(environment)
@@ -92,5 +92,6 @@ def live_sync(environment: Environment) -> Iterator[LiveSync]:
             live.is_stopping = True
             live.hurry()
             thread.join()
+            # A failure of the last sync is reported, even if the one before it failed too.
             live.is_down = False
             live.sync_once(may_ask=True)

@@ -25,6 +25,8 @@ from ledger.text import plain
 lazy from cli.interactive.live_sync import LiveSync
 
 LEAVING = ("quit", "exit", "q")
+# A line that may hide or whisper something, however that is spelled, or that searches for what may be a secret.
+_MAY_BE_SECRET = r"(?i)hid+e?n|\W(hide|secret|private|whisper|gm|grep)|[^\w\s]to\b|\|\|"
 
 
 class _Completer(Completer):
@@ -39,18 +41,17 @@ class _Completer(Completer):
 
 
 class _History(FileHistory):
-    """What a hidden event says is kept in no file, so its line is remembered for this evening only.
+    """The prompt's history, which keeps secrets out of its file.
 
-    So is any line that was refused, since that may have been a secret with a slip in it.
+    A line that may be secret is remembered only until the prompt closes. So is any line that was refused, since that
+    may have been a secret with a slip in it.
     """
 
     def store_string(self, string: str) -> None:
         """A line is stored by `keep`, once it has run."""
 
     def keep(self, line: str) -> None:
-        if line.strip() and not re.search(
-            r"(?i)hid+e?n|\W(hide|secret|private|whisper|gm|grep)|[^\w\s]to\b|\|\|", line
-        ):
+        if line.strip() and not re.search(_MAY_BE_SECRET, line):
             super().store_string(line)
 
 

@@ -10,7 +10,7 @@ from projections.reports import characters
 from projections.reports.fights import fight_view, gauges_of
 from projections.reports.sheet import reading_text
 
-# The most rows that it takes: for the party, and for a fight.
+# The most rows that the toolbar takes: for the party, and for a fight.
 PARTY_ROWS, FIGHT_ROWS = 4, 7
 DIVIDER = " │ "
 
@@ -30,7 +30,7 @@ def status_rows(view: View) -> str:
 
 
 def _in_rows(texts: list[str], most: int, command: str) -> str:
-    """On as few rows as they fit. `command` shows any that do not."""
+    """Pack texts into rows. After `most` rows, one more names the `command` that shows the rest."""
     rows: list[str] = []
     for text in map(plain, texts):
         if rows and len(rows[-1] + DIVIDER + text) < get_terminal_size().columns:

@@ -9,10 +9,10 @@ from ledger.events.checks import Check
 from ledger.events.rolls import Roll
 from ledger.facts import SHORT_ID, short_id
 from projections.reports.event_view import REAL_DICE, EventView
+lazy from ledger.events.imports import ImportedRoll
 
-# The JSON keys of an imported roll, and the field that each is from.
-_OF_IMPORTED = {name: name for name in ("source", "speaker", "label", "formula", "dice", "sides", "dropped", "total")}
-_OF_IMPORTED["rolled_at"] = "at"
+# The fields of an imported roll that go into its JSON under their own names.
+_IMPORTED_FIELDS = ("source", "speaker", "label", "formula", "dice", "sides", "dropped", "total")
 
 
 def id_span(id: str) -> Span:
@@ -70,7 +70,7 @@ def event_lines(event: EventView, tail: Iterable[Span] = ()) -> Iterator[Line]:
 
 
 def summary(event: EventView) -> list[Span]:
-    """An event in a list, with its note and whatever has befallen it."""
+    """An event on one line, with its note and its marks, such as [undone]."""
     spans: list[Span]
     if not event.counts:
         spans = [(event.text, "struck")]
@@ -139,6 +139,8 @@ def event_json(event: EventView) -> Json:
         data |= roll_json(record.id, roll)
         if event.original_roll:
             data["original"] = roll_json(record.id, event.original_roll)
-    elif record.type == "imported" and event.facts:
-        data |= {"imported": True} | {name: getattr(event.facts, field) for name, field in _OF_IMPORTED.items()}
+    elif record.type == "imported" and isinstance(event.facts, ImportedRoll):
+        data["imported"] = True
+        data |= {name: getattr(event.facts, name) for name in _IMPORTED_FIELDS}
+        data["rolled_at"] = event.facts.at
     return data

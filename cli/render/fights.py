@@ -76,7 +76,7 @@ def advice_lines(fight: FightView | None) -> Iterator[Line]:
 
 
 def healed_lines(recorded: Recorded) -> Iterator[Line]:
-    """What healing did not do."""
+    """Say who gained nothing from healing, and which other counters that damage lowers are still not full."""
     rules = recorded.rules
     healed = health_counter(rules)
     for old, new in recorded.changed:

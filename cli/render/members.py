@@ -6,6 +6,7 @@ from cli.app.members import Members, Ruling
 from cli.render.reply import Line, Span, heading, hint, prose
 from cli.render.undo import event_rows
 from ledger import names
+from ledger.events.joining import Admit
 from ledger.events.members import Remove
 from ledger.refusal import counted
 
@@ -48,5 +49,5 @@ def taken_out_lines(ruling: Ruling) -> Iterator[Line]:
     if count := len(ruling.taken_out.ids):
         yield heading(f"This takes {counted(count, 'event')} out of effect")
         yield from event_rows(ruling.taken_out)
-    if getattr(ruling.facts, "stolen", False):
+    if isinstance(ruling.facts, Admit) and ruling.facts.stolen:
         yield prose(("Whatever the old key wrote that this clone has not seen yet will be void.", "warn"))

@@ -6,7 +6,7 @@ import time
 lazy from rich.console import Console
 lazy from rich.progress import Progress
 
-# In seconds.
+# A job that takes fewer seconds than this shows no bar.
 QUIET_TIME = 1
 
 
@@ -32,7 +32,6 @@ class ProgressBar:
 
 
 def _new_bar() -> Progress:
-
     bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False)
     bar.add_task("Working", total=None)
     bar.start()

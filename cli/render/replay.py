@@ -13,7 +13,7 @@ from ledger.facts import SHORT_ID, short_id
 
 
 def replay_blocks(found: Replayed, is_what_if: bool, amend_command: str) -> Iterator[Block]:
-    """`amend_command` would make a what-if so, and is empty if none could."""
+    """`amend_command` is the command that would make the what-if real. It is empty if no command could."""
     event = found.event
     origin = f"  rolled by {event.author}, {when(event)}"
     if not found.recorded.entered and event.record.type != "call":

@@ -20,7 +20,7 @@ _UNSAFE_IN_JSON = "[\x80-\x9f\u202a-\u202e]"
 
 
 class Line(Struct, frozen=True):
-    """On a terminal, a line that `hangs` wraps under that column. Any other is left whole."""
+    """`hangs` is the indent of the rows that a long line wraps to on a terminal. With None, it is never wrapped."""
 
     spans: Sequence[Span] = ()
     hangs: int | None = None
@@ -34,7 +34,10 @@ class Grid(Struct, frozen=True):
 
 
 class Verbatim(Struct, frozen=True):
-    """A document for another program, such as TOML or CSV, or text that was `drawn` earlier."""
+    """Text that is printed as it is, such as TOML or CSV.
+
+    On a terminal its control characters are escaped, unless it was `drawn` by Rollbook and so has its own colours.
+    """
 
     chunks: Iterable[str]
     drawn: bool = False

@@ -30,9 +30,11 @@ from projections.reports.event_view import EventView, event_with_id
 
 # The types of event that say nothing of an NPC but its name.
 _HARMLESS = ("fight-remove", "answer", "opening")
-# Those that are shown if the event that they are about is, and how long a chain of them is followed.
-_FOLLOWING, _LONGEST_CHAIN = ("undo", "redo", "dispute", "uphold"), 5
-# Those whose notes are meant for the table.
+# The types that are about another event, and are shown only if that event is.
+_FOLLOWING = ("undo", "redo", "dispute", "uphold")
+# A longer chain of those, such as a redo of an undo of a redo, is not followed, and stays hidden.
+_LONGEST_CHAIN = 5
+# The types whose notes are meant for the table.
 _RULINGS = ("dispute", "uphold", "amend")
 
 
@@ -45,7 +47,7 @@ class Shown(Struct, frozen=True):
 
 class GmScreen:
     def __init__(self, view: View, is_up: bool = True, member: str = "") -> None:
-        """The `member` with this id also sees any NPCs that were assigned to them."""
+        """A screen that is not up hides nothing. The `member` with this id also sees the NPCs assigned to them."""
         self.view, self.is_up, self.member = view, is_up, member
 
     def hides(self, who: str) -> bool:
@@ -85,7 +87,10 @@ class GmScreen:
     def _involved(self, event: EventView, facts: Facts) -> set[str]:
         if event.is_own_secret:
             # A whisper about an NPC is meant for those who can open it.
-            return set() if facts.type == "note" else set(facts.mentions(self.view, event.id)[0])
+            if facts.type == "note":
+                return set()
+            mentioned, _ = facts.mentions(self.view, event.id)
+            return set(mentioned)
         source = event.record if event.latest_source == event.id else self.view.event(event.latest_source)
         return {*source.metadata.who, *filter(is_character_cell, source.cells), *getattr(facts, "who", ())}
 

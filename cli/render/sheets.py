@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 from cli.app.sheets import Explanation, Party, SheetChanges
 from cli.render.events import id_span, summary
 from cli.render.reply import (
+    BLANK,
     JOINER,
     Block,
     Grid,
@@ -58,7 +59,14 @@ def sheet_json(sheet: Sheet) -> Json:
     return data
 
 
-def sheet_blocks(sheet: Sheet) -> Iterator[Block]:
+def sheets_blocks(sheets: list[Sheet]) -> Iterator[Block]:
+    for index, sheet in enumerate(sheets):
+        if index:
+            yield BLANK
+        yield from _sheet_blocks(sheet)
+
+
+def _sheet_blocks(sheet: Sheet) -> Iterator[Block]:
     about = list(sheet.headline)
     if sheet.owner and not sheet.character.npc:
         about.append(f"played by {sheet.owner}")
@@ -76,7 +84,8 @@ def sheet_blocks(sheet: Sheet) -> Iterator[Block]:
 
 def _section_rows(section: str, figures: list[tuple[Figure, str]]) -> Iterator[list[GridCell]]:
     """A section is one row, but each item has its own."""
-    if figures[0][0].path[0] != ITEMS:
+    first_figure, _ = figures[0]
+    if first_figure.path[0] != ITEMS:
         yield [(section, "id"), separated((_figure_spans(figure, value) for figure, value in figures), GAP)]
         return
     for place, (figure, count) in enumerate(figures):

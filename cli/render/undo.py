@@ -18,7 +18,8 @@ def event_rows(events: SomeEvents) -> Iterator[Line]:
 
 def restored_lines(recorded: Recorded) -> Iterator[Line]:
     """How the characters and the fight stand, now that some events count differently."""
-    yield from effect_blocks(recorded)[1][:LISTED]
+    _, effects = effect_blocks(recorded)
+    yield from effects[:LISTED]
     if turn := recorded.new_turn:
         yield prose((f"It is {turn.name}'s turn, in round {turn.round}.", "warn"), indent=2)
 

@@ -20,7 +20,7 @@ def _worded_part(part: Part) -> str:
 
 
 def in_plain_words(message: Message) -> str:
-    """For a page, which has no commands or options."""
+    """A message for a web page, where an action or an input is only named, as there is no command line."""
     return "".join(part if isinstance(part, str) else part.name for part in message).replace("`", "")
 
 
@@ -40,7 +40,7 @@ def command_line(action: Action) -> str:
 
 
 def typed_as(name: str, *arguments: str) -> str:
-    """A command to offer."""
+    """A whole command line, quoted so that it can be pasted into a shell."""
     return worded((Action(name, arguments),))
 
 
