@@ -13,7 +13,7 @@ from cli.parsing.notations import optional_number
 from cli.render.reply import Reply, prose
 from cli.render.wording import worded
 from ledger.events.items import NONE
-from ledger.refusal import Refusal
+from ledger.refusal import Refusal, Unanswered
 
 
 @command(
@@ -87,9 +87,15 @@ def give(
 ) -> Reply:
     """Move counters and items between characters, or loot the fallen."""
     gift = parse_gift(context.reader, giver, taker, words)
-    if gift.amount is None and not gift.is_all:
+    if gift.amount is not None or gift.is_all:
+        return _reply(context, items.give(context.writer, giver, gift.taker, gift.thing, gift.amount))
+    try:
         return _reply(context, items.give_one(context.writer, giver, gift.taker, gift.thing))
-    return _reply(context, items.give(context.writer, giver, gift.taker, gift.thing, gift.amount))
+    except Unanswered as missing:
+        if not gift.is_taker_last:
+            raise
+        # An answer goes at the end of the line, where it would be read as more of the taker's name.
+        raise Refusal(missing.cause, missing.cure) from None
 
 
 def _reply(context: CommandContext, done: items.ItemsChanged) -> Reply:

@@ -24,6 +24,7 @@ class Gift(Struct, frozen=True):
     thing: str  # empty for everything
     amount: int | None
     is_all: bool
+    is_taker_last: bool  # as in `5 gold to Bo`
 
 
 def parse_item(reader: Reader, who: str, words: list[str], count: str | None, drop: bool) -> ItemChange:
@@ -68,7 +69,7 @@ def _require_only_a_name(reader: Reader, words: list[str]) -> None:
 
 def parse_gift(reader: Reader, giver: str, second: str, words: list[str]) -> Gift:
     """`second`, the word after the giver, starts something like `Bo gold 5`, `to Bo gold 5` or `5 gold to Bo`."""
-    taker, words = _split_off_taker(reader, second, words)
+    taker, words, is_taker_last = _split_off_taker(reader, second, words)
     words = _with_item_name_joined(words, _items_of(reader, giver))
     rest = [word for word in words if word.lower() != ALL]
     thing, amount = one_name_and_number(rest, "The amount")
@@ -78,18 +79,19 @@ def parse_gift(reader: Reader, giver: str, second: str, words: list[str]) -> Gif
     is_all = is_everything or len(rest) < len(words)
     if amount is not None and is_all:
         raise Refusal("That gives both all of it and a number.", "Give one.")
-    return Gift(taker, "" if is_everything else thing, amount, is_all)
+    return Gift(taker, "" if is_everything else thing, amount, is_all, is_taker_last)
 
 
-def _split_off_taker(reader: Reader, second: str, words: list[str]) -> tuple[str, list[str]]:
+def _split_off_taker(reader: Reader, second: str, words: list[str]) -> tuple[str, list[str], bool]:
+    """The taker, the other words, and whether the taker came after them."""
     if second.lower() == "to":
-        return words[0], words[1:]
+        return words[0], words[1:], False
     if "to" in words[:-1] and (second.lower() == ALL or not groups.possible(reader.view, second)):
         place = words.index("to")
-        return " ".join(words[place + 1 :]), [second, *words[:place]]
+        return " ".join(words[place + 1 :]), [second, *words[:place]], True
     if second[:1].isdigit() and not groups.possible(reader.view, second):
         raise Refusal("That names only one character.", "Name who gives, then who takes: rollbook give FROM TO THING N")
-    return second, words
+    return second, words, False
 
 
 def _with_item_name_joined(words: list[str], held: list[str]) -> list[str]:

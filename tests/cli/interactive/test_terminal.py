@@ -234,3 +234,10 @@ def test_a_skill_is_not_asked_for_where_the_answer_would_join_the_target(ragnar)
     child = spawn(ragnar, ROLLBOOK, "roll", "Ragnar", "vs", "hard")
     assert child.expect(["does not say which skill", "Skill:"]) == 0
     assert exit_code(child) == 1
+
+
+def test_an_amount_is_not_asked_for_where_the_answer_would_join_the_takers_name(ragnar):
+    ragnar("track Ragnar gold +5")
+    child = spawn(ragnar, ROLLBOOK, "give", "Ragnar", "gold", "to", "purse")
+    assert child.expect(["does not say how many", "How many:"]) == 0
+    assert exit_code(child) == 1
