@@ -26,6 +26,14 @@ lazy from ledger.events.imports import Import
 LISTED = 12
 
 
+class NeedsCascade(Refusal):
+    """Striking an event would break the later changes with these `ids`. The cause describes the first few in full."""
+
+    def __init__(self, cause: str, cure: Message, ids: list[str]) -> None:
+        super().__init__(cause, cure)
+        self.ids = ids
+
+
 class SomeEvents(Struct, frozen=True):
     """The ids of any number of events, and the first few in full."""
 
@@ -102,7 +110,8 @@ def strike[T](
                 raise Refusal((f"{short_id(id)} cannot come back. ", *reasons[id]), "Redo the earlier undo first.")
         if not cascade:
             cure = ("To undo that as well: ", *again, " ", Input("cascade"))
-            raise Refusal(_what_would_break(writer.view, list(reasons)), cure)
+            broken = list(reasons)
+            raise NeedsCascade(_what_would_break(writer.view, broken), cure, broken)
         request = replace(request, strikes=(*request.strikes, *reasons))
 
 

@@ -86,6 +86,11 @@ class Site:
         remarks = list(_remarks(event)) if shown.is_whole else []
         return Row(event.id, spans, remarks, by, when(event), self.link_to(record), is_disputed, record.metadata.who)
 
+    def shows_whole(self, event: EventView) -> bool:
+        """Whether the GM's screen hides no part of an event."""
+        shown = self.screen.shown(event)
+        return shown is not None and shown.is_whole
+
     def link_to(self, record: Record) -> str:
         pager = Pager(f"session-{record.session}", self._page_number_of(record), 0)
         return f"{pager.file()}#e{record.id[:12]}"

@@ -8,6 +8,7 @@ from cli.app import actions, attacks, fights, items, rolls, rulings, table, undo
 from cli.app.access import Writer
 from cli.app.members import by_label
 from cli.parsing.dice import read_dice
+from cli.render.wording import in_plain_words
 from cli.web.live.pages import LiveSite
 from cli.web.live.regions import playable
 from ledger.dice.notation import rolls_dice
@@ -71,10 +72,7 @@ def carry_out(site: LiveSite, tap: Tap) -> tuple[str, ...]:
         case "uphold":
             rulings.uphold(writer, _visible_event(site, tap))
         case "undo":
-            event = event_with_id(site.view, _visible_event(site, tap))
-            if not site.may_undo(event):
-                raise Refusal("Only the GM can take that back.", "You can dispute it.")
-            undo.undo(writer, event.id, cascade=False)
+            _undo(site, writer, tap)
     return ()
 
 
@@ -123,15 +121,36 @@ def _roll(site: LiveSite, writer: Writer, tap: Tap) -> rolls.Rolled:
 
 
 def _attack(site: LiveSite, writer: Writer, tap: Tap) -> tuple[str, ...]:
-    """The rules' advice on a wound would tell a player how an NPC stands, so only a GM gets remarks."""
+    """A refusal about an NPC, or the rules' advice on its wound, would tell a player what is on its sheet."""
     fight, who = site.view.fight, _actor(site, tap)
     if fight is None or not fight.has(tap.target):
         raise Refusal("They are not in the fight.")
-    target = characters.name_with_id(site.view.character(tap.target))
-    done = attacks.attack(writer, attacks.AttackRequest(who, target, tap.thing, _mods(tap), options=_options(tap)))
+    target = site.view.character(tap.target)
+    is_target_hidden = site.screen.hides(target.id)
+    request = attacks.AttackRequest(who, characters.name_with_id(target), tap.thing, _mods(tap), options=_options(tap))
+    try:
+        done = attacks.attack(writer, request)
+    except Refusal as refusal:
+        if is_target_hidden and target.name in in_plain_words(refusal.cause):
+            writer.campaign.tell((f"{site.seat.name}'s attack was refused. ", *refusal.cause, " ", *refusal.cure))
+            raise Refusal("That attack cannot be made just now.", "The GM's terminal says why.") from None
+        raise
     if site.seat.is_gm:
         return done.rolled.remarks
     return () if present_turn(site.view, fight).who == tap.character else ("That was out of turn.",)
+
+
+def _undo(site: LiveSite, writer: Writer, tap: Tap) -> None:
+    event = event_with_id(site.view, _visible_event(site, tap))
+    if not site.may_undo(event):
+        raise Refusal("Only the GM can take that back.", "You can dispute it.")
+    try:
+        undo.undo(writer, event.id, cascade=False)
+    except undo.NeedsCascade as refusal:
+        # The refusal quotes the later changes, and an attack among them would give away an NPC's numbers.
+        if all(site.shows_whole(event_with_id(site.view, id)) for id in refusal.ids):
+            raise
+        raise Refusal("Later changes depend on that, so only the GM can take it back.", "You can dispute it.") from None
 
 
 def _require_carried(site: LiveSite, tap: Tap) -> None:

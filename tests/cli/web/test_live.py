@@ -8,8 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.live import Seat, serving
-from tests.support.table import EVIL
+from tests.support.live import Seat, Served, serving
+from tests.support.table import EVIL, RAGNAR
 
 
 @pytest.fixture
@@ -207,3 +207,37 @@ def test_a_latecomer_needs_no_restart_and_long_preparation_leaves_the_feed(gm, t
     link = gm.json("invite Cy Ilsa")["link"]
     gm.attempt("run -", b"track Ogre HP -1\n" * 100)
     assert "Cy joined" in Seat(table.port, link.removeprefix(table.url)).get("/").text
+
+
+@pytest.mark.parametrize(
+    ("system", "values", "secret"),
+    [("arg", "Shield=3", "Wisp has no maximum HP"), ("plain", "HP=5", "Wisp has no defence")],
+)
+def test_a_refused_attack_tells_only_the_gm_what_an_npc_lacks(gm, system, values, secret):
+    hero = RAGNAR if system == "arg" else "new Ragnar Spear=2 HP=9"
+    gm(f"init --system {system} --me GM", hero, "invite Al Ragnar")
+    gm(f"new Wisp --npc {values}", "item Ragnar Spear --damage 1d6", "fight start Ragnar Wisp")
+    ids = {"character": gm.json("sheet Ragnar")["id"], "target": gm.json("sheet Wisp")["id"]}
+    served = Served(gm)
+    try:
+        to_player, to_gm = (served.seat(name).tap("attack", thing="Spear", **ids) for name in ("Al", "GM"))
+        own_slip = served.seat("Al").tap("attack", thing="Axe", **ids)
+    finally:
+        terminal = served.kill()
+    assert not to_player["ok"] and "Wisp" not in to_player["html"]
+    assert secret in to_gm["html"] and secret in terminal
+    assert "no weapon of Ragnar" in own_slip["html"]
+
+
+def test_a_refused_undo_quotes_only_what_the_player_may_see(gm, table):
+    al, brann = table.seat("Al"), table.ids["Brann"]
+    gm("fight start Brann Ogre", "item Brann Dart --skill Melee --damage 1d4 --uses darts")
+    al.tap("track", character=brann, thing="darts", amount=1)
+    found_dart = gm.id("show last")
+    al.tap("track", character=brann, thing="darts", amount=-1)
+    assert "darts" in al.tap("undo", event=found_dart)["html"]
+    al.tap("undo", event=gm.id("show last"))
+    al.tap("attack", character=brann, target=table.ids["Ogre"], thing="Dart")
+    answer = al.tap("undo", event=found_dart)
+    assert not answer["ok"] and "Ogre" not in answer["html"]
+    assert "AC 1" in table.seat("GM").tap("undo", event=found_dart)["html"]
