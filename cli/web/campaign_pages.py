@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from cli.web import charts
 from cli.web.session_pages import session_rows
 from cli.web.site import Page, Pager, Row, Site, paged
@@ -97,7 +95,6 @@ def _disputes_html(site: Site, pager: Pager, ids: Sequence[str], unsettled: set[
     for id in ids:
         event = event_with_id(site.view, id)
         ruling = "undone" if event.undone else "amended" if len(event.versions) > 1 else "upheld"
-        as_first_written = replace(event, versions=event.versions[:1])
-        if rows := list(filter(None, map(site.row, (as_first_written, *follow_ups(site.view, event.record))))):
+        if rows := site.rows([site.as_first_written(event), *follow_ups(site.view, event.record)]):
             cases.append(_Case(event.record.session, "open" if id in unsettled else ruling, rows))
     return site.render("disputes.html", pager=pager, cases=cases)

@@ -55,7 +55,7 @@ def _session_html(site: Site, number: int, records: list[Record], pager: Pager, 
     if pager.number == 1:
         for event in chain(events, (event_view(view, record) for record in records[len(events) :])):
             recap.add(event)
-    rows = list(filter(None, map(site.row, events)))
+    rows = site.rows(events)
     mentioned = filter(None, map(view.find_character, dict.fromkeys(who for row in rows for who in row.who)))
     extremes = {"Best roll": recap.best, "Worst roll": recap.worst}
     return site.render(

@@ -1,11 +1,12 @@
 """What every page is made with. No page grows with the campaign: a long list is split over several."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from math import ceil
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cli.app.access import Reader
 from cli.render.events import when
@@ -14,6 +15,7 @@ from cli.render.screen import GmScreen
 from cli.render.wording import in_plain_words
 from cli.web.templating import anchor, render
 from ledger.events.rulings import open_disputes
+from ledger.events.versions import version_history
 from ledger.systems.protocol import Figure
 from projections.cache import queries
 from projections.replay.records import Record
@@ -83,13 +85,24 @@ class Site:
         spans = [span for span in shown.spans if span != (f" [{HOSTED}]", "warn")]
         by = f"{event.author} ({HOSTED})" if event.is_hosted else event.author
         is_disputed = record.is_linked and bool(open_disputes(self.view, event.id))
-        remarks = list(_remarks(event)) if shown.is_whole else []
+        remarks = list(self._remarks(event)) if shown.is_whole else []
         return Row(event.id, spans, remarks, by, when(event), self.link_to(record), is_disputed, record.metadata.who)
+
+    def rows(self, events: Iterable[EventView]) -> list[Row]:
+        """It leaves out the events that are behind the GM's screen."""
+        return [row for row in map(self.row, events) if row]
 
     def shows_whole(self, event: EventView) -> bool:
         """Whether the GM's screen hides no part of an event."""
         shown = self.screen.shown(event)
         return shown is not None and shown.is_whole
+
+    def as_first_written(self, event: EventView) -> EventView:
+        """An event without its amendments. The screen learns who is involved from `latest_source`."""
+        if len(event.versions) <= 1:
+            return event
+        first = version_history(self.view, event.id)[0]
+        return replace(event, versions=(first.facts,), latest_source=first.source_id)
 
     def link_to(self, record: Record) -> str:
         pager = Pager(f"session-{record.session}", self._page_number_of(record), 0)
@@ -123,11 +136,11 @@ class Site:
             self._places_in_session[record.session] = {one.id: place for place, one in enumerate(records)}
         return self._places_in_session[record.session][record.id] // ROWS_PER_PAGE + 1
 
-
-def _remarks(event: EventView) -> Iterator[str]:
-    if event.roll:
-        yield from dict.fromkeys(event.roll.explanations())
-    if event.problem:
-        yield in_plain_words(event.problem)
-    if event.original_roll:
-        yield f"As first rolled: {event.original_roll.describe()}"
+    def _remarks(self, event: EventView) -> Iterator[str]:
+        if event.roll:
+            yield from dict.fromkeys(event.roll.explanations())
+        if event.problem:
+            yield in_plain_words(event.problem)
+        # An amendment may have taken an NPC out of the roll, whose first version still has that NPC's numbers.
+        if event.original_roll and self.shows_whole(self.as_first_written(event)):
+            yield f"As first rolled: {event.original_roll.describe()}"

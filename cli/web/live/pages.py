@@ -69,7 +69,7 @@ def _event_html(site: LiveSite, id: str) -> str | None:
     for record in queries.with_ids(site.view, [id]):
         event = event_view(site.view, site.view.event(record.id))
         if row := site.row(event):
-            later = list(filter(None, map(site.row, follow_ups(site.view, event.record))))
+            later = site.rows(follow_ups(site.view, event.record))
             return site.render(
                 "event.html", row=row, later=later, can_be_disputed=not event.undone, can_be_undone=site.may_undo(event)
             )

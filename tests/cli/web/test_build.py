@@ -1,5 +1,6 @@
 """The site, in a real browser."""
 
+import re
 import shutil
 from urllib.parse import urldefrag
 
@@ -55,3 +56,20 @@ def test_a_report_never_overwrites_what_it_did_not_make(played):
 def test_a_site_can_be_built_from_every_kind_of_event(gm, system):
     shutil.copytree(FROZEN / "0.2.0" / f"rules-{system}" / "log", gm.folder / "log")
     assert gm.json("report site")["pages"] > 10
+
+
+@pytest.mark.parametrize("is_sealed", [False, True])
+def test_an_npc_that_is_amended_out_of_a_roll_keeps_its_numbers_hidden(gm, is_sealed):
+    gm("demo . --system 5e", "new Ogre --npc Stealth=7351")
+    roll = gm.id("roll Brann Athletics vs Ogre:Stealth" + (" --hidden" if is_sealed else ""))
+    if is_sealed:
+        gm(f"reveal {roll}")
+    gm(f"amend {roll} --vs 12", "roll Ilsa Arcana", "amend +1", "report site", "report gm-site --npcs")
+
+    def pages_with(text, folder):
+        pages = (gm.folder / folder).glob("*.html")
+        return {path.name for path in pages if re.search(rf"\b{text}\b", path.read_text("utf-8"))}
+
+    assert pages_with("7351", "site") == set()
+    assert pages_with("7351", "gm-site") >= {"session-1.html", "disputes.html"}
+    assert pages_with("As first rolled: Ilsa Arcana", "site") == {"session-1.html"}
