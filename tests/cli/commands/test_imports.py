@@ -320,6 +320,18 @@ def test_both_forms_of_a_roll20_archive_agree(gm, monkeypatch, block, is_data_fi
     assert not any(word in b"".join(gm.log().values()) for word in (b"Assassin", b"plan"))
 
 
+@pytest.mark.parametrize("padding", range(0, 61, 12))
+def test_roll20s_data_is_found_at_either_end_of_a_page(tmp_path, monkeypatch, padding):
+    monkeypatch.setattr(roll20, "BLOCK", 61)
+    drawn_part, start, rest = page(*[DRAWN[0]] * 9, data=as_data()).partition("<script")
+    script = " " * padding + start + rest
+    template = '<script type="text/html"><div class="message" data-messageid="<$!this.id$>"></div></script>' * 9
+    for text in (template + script + drawn_part, drawn_part + script + template):
+        (tmp_path / "log.html").write_text(text)
+        found = roll20.read(tmp_path / "log.html", lambda done, total: None)
+        assert [one.roll.total for one in found] == [5, 7, 1, -1, 7]
+
+
 def test_a_roll20_id_is_its_time(gm):
     counts(gm, page(DRAWN[0]), name="log.html")
     assert select(gm, "select at from imports")[0][0].startswith("2024-02-24T18:13")
