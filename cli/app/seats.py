@@ -45,15 +45,18 @@ def invite(writer: Writer, name: str, characters: Sequence[str]) -> Invited:
     """Seat a guest with some characters. Someone who has a seat, even the host, gets a new link for it."""
     campaign = writer.campaign
     require_gm(writer.view.table, writer.author, "invite a guest")
-    wanted = [character for typed in characters for character in writer.characters(typed)]
+    wanted = {character.id: character for typed in characters for character in writer.characters(typed)}
     known = _seated_member(writer, name)
     # A dry run is a batch that is dropped, since an assignment can be tried only once the guest is there.
-    staging, recorded = Writer(campaign, writer.note), list[Recorded]()
+    batch_writer = Writer(campaign, writer.note)
+    recorded: list[Recorded] = []
     with campaign.batch(writer.dry_run):
         if known is None:
-            recorded.append(staging.record(invitation(campaign.key, name)))
+            recorded.append(batch_writer.record(invitation(campaign.key, name)))
         id = known.id if known else recorded[0].event.id
-        recorded += (staging.record(Assign(character=one.id, member=id)) for one in wanted if one.owner != id)
+        for character in wanted.values():
+            if character.owner != id:
+                recorded.append(batch_writer.record(Assign(character=character.id, member=id)))
     link = ""
     if not writer.dry_run:
         saved = _saved_secrets(campaign) | {id: secrets.token_urlsafe(SECRET_BYTES)}

@@ -77,6 +77,10 @@ def test_an_invitation_is_written_whole_or_not_at_all(arg, line):
     assert arg.log() == log
 
 
+def test_a_character_who_is_named_twice_in_an_invitation_is_assigned_once(arg):
+    assert arg("invite Cy Ragnar party").count("Ragnar was assigned to Cy") == 1
+
+
 def test_joining_from_a_remote_leaves_nothing_behind_if_it_fails(arg):
     remote, al = shlex.quote(str(publish(arg))), Person(arg.root, "al")
     assert "already a member" in al.refused(f"join Morgan --from {remote}")
