@@ -24,11 +24,12 @@ _USE_A_TERMINAL = "Use a terminal for that."
 
 
 class Console(Environment):
-    """It has no files, and runs nothing that touches keys or members."""
+    """Where the GM's page runs a command. It has no files, and runs nothing that touches keys or members."""
 
     def __init__(self, campaign: Campaign) -> None:
         super().__init__(campaign.folder, campaign.clock)
-        self._campaign, self.interactive = campaign, False
+        self._campaign = campaign
+        self.interactive = False
 
     @override
     def path(self, typed: str) -> Path:
@@ -51,6 +52,7 @@ class Console(Environment):
             return [prose(", ".join(sorted(_COMMANDS)))]
         self.told.clear()
         blocks: list[Block] = dispatch.perform(self, words, lambda reply, _: list(islice(reply.blocks, LINES + 1)))
-        blocks[LINES:] = [hint("and more, which a terminal shows")] if blocks[LINES:] else []
+        if len(blocks) > LINES:
+            blocks[LINES:] = [hint("and more, which a terminal shows")]
         blocks += (prose((worded(news), "warn")) for news in self.told)
         return [block for block in blocks if isinstance(block, Line | Grid)]

@@ -15,7 +15,7 @@ from cli.render.wording import in_plain_words, is_plain_advice, worded
 from cli.web.live.console import Console
 from cli.web.live.pages import LiveSite, page_named
 from cli.web.live.receipts import Receipts
-from cli.web.live.regions import Moment, Regions, Viewer, as_markup
+from cli.web.live.regions import Regions, Snapshot, Viewer, as_markup
 from cli.web.live.taps import Tap, carry_out
 from cli.web.templating import render
 from ledger.log import files as log_files
@@ -52,12 +52,15 @@ class Host:
 
         return self.campaign.run_locked(locked)
 
+    def require_seat(self, secret: str) -> None:
+        self.as_seat(secret, lambda site: None)
+
     def page(self, secret: str, file: str) -> str | None:
         return self.as_seat(secret, lambda site: page_named(site, file))
 
     def seat_page(self, secret: str, chosen: str) -> str:
         def html(site: LiveSite) -> str:
-            regions = Viewer(chosen).regions(site, Moment(site.reader))
+            regions = Viewer(chosen).regions(site, Snapshot(site.reader))
             return site.render("live/seat.html", regions=as_markup(regions))
 
         return self.as_seat(secret, html)
@@ -67,11 +70,12 @@ class Host:
 
         def locked() -> list[Regions | None]:
             reader, seated = Reader(self.campaign), seats(self.campaign)
-            moment, found = Moment(reader), list[Regions | None]()
+            snapshot = Snapshot(reader)
+            found: list[Regions | None] = []
             for secret, viewer in viewers:
                 if seat := _seat_with(seated, secret):
                     with self.campaign.signing_with(seat.key):
-                        found.append(viewer.regions(LiveSite(reader, seat), moment))
+                        found.append(viewer.regions(LiveSite(reader, seat), snapshot))
                 else:
                     found.append(None)
             return found
@@ -79,21 +83,21 @@ class Host:
         return self.campaign.run_locked(locked)
 
     def answer(self, secret: str, tap: Tap) -> Answer:
-        return self.as_seat(
-            secret, lambda site: self._line(site, tap) if tap.action == "line" else self._tap(site, tap)
-        )
+        respond = self._answer_command if tap.action == "line" else self._answer_button
+        return self.as_seat(secret, lambda site: respond(site, tap))
 
-    def _once[T](self, name: str, work: Callable[[], T]) -> T | None:
-        """None if the work has already been written under this name."""
-        if self.receipts.is_written(self.campaign.present, name):
+    def _once[T](self, tap_id: str, work: Callable[[], T]) -> T | None:
+        """Do a tap's work, or return None if it was sent before and its event is in the log."""
+        if self.receipts.is_written(self.campaign.present, tap_id):
             return None
-        usual, self.campaign.before_writing = self.campaign.before_writing, partial(self.receipts.save, name)
+        usual = self.campaign.before_writing
+        self.campaign.before_writing = partial(self.receipts.save, tap_id)
         try:
             return work()
         finally:
             self.campaign.before_writing = usual
 
-    def _tap(self, site: LiveSite, tap: Tap) -> Answer:
+    def _answer_button(self, site: LiveSite, tap: Tap) -> Answer:
         try:
             remarks = self._once(f"{site.seat.id}:{tap.id}", lambda: carry_out(site, tap))
         except Refusal as refusal:
@@ -101,7 +105,7 @@ class Host:
             return Answer(False, render("live/said.html", said=[in_plain_words(refusal.cause), *cure]))
         return Answer(True, render("live/said.html", said=remarks) if remarks else "")
 
-    def _line(self, site: LiveSite, tap: Tap) -> Answer:
+    def _answer_command(self, site: LiveSite, tap: Tap) -> Answer:
         if not site.seat.is_gm:
             return Answer(False, render("live/said.html", said=["Only a GM may type commands."]))
         blocks, refusal = [], ""
@@ -112,13 +116,12 @@ class Host:
             refusal = f"{worded(error.cause)}\n{worded(error.cure)}"
         return Answer(not refusal, render("live/reply.html", blocks=blocks, refusal=refusal.splitlines()))
 
-    def report(self, error: Exception) -> None:
+    def tell_gm(self, error: Exception) -> None:
         """The cause of a failure may name files or events, so it goes to the GM's terminal and not to a page."""
         refusal = dispatch.explained(self.console, error)
         self.campaign.tell((*refusal.cause, " ", *refusal.cure))
 
 
 def _seat_with(seated: list[Seat], secret: str) -> Seat | None:
-    return next(
-        (seat for seat in seated if compare_digest(seat.secret.encode(), secret.encode(errors="replace"))), None
-    )
+    given = secret.encode(errors="replace")
+    return next((seat for seat in seated if compare_digest(seat.secret.encode(), given)), None)

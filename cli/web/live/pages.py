@@ -16,12 +16,12 @@ from ledger.state import is_character_cell
 from ledger.systems.protocol import Figure
 from projections.cache import queries
 from projections.replay.records import Record
-from projections.reports.event_view import EventView, event_view, follow_ups
+from projections.reports.event_view import EventView, event_with_id, follow_ups
 from projections.reports.sheet import sheets_to_show
 
 
 class LiveSite(Site):
-    """It must be used while the campaign is signing with the seat's key."""
+    """The site as one seat sees it. Use it inside `Campaign.signing_with`, as the seat's key opens its secrets."""
 
     is_live = True
 
@@ -31,6 +31,13 @@ class LiveSite(Site):
 
     def row(self, event: EventView) -> Row | None:
         return super().row(opened_if_own(self.reader, event))
+
+    def visible_event(self, id: str) -> EventView | None:
+        """None if there is no event with this whole id, or if it is behind the GM's screen."""
+        if not queries.with_ids(self.view, [id]):
+            return None
+        event = event_with_id(self.view, id)
+        return event if self.row(event) else None
 
     def may_undo(self, event: EventView) -> bool:
         """A guest can take back a slip of their own, but never dice, which would let them try again."""
@@ -53,30 +60,33 @@ def page_named(site: LiveSite, file: str) -> str | None:
     if found := re.fullmatch(r"(sheet|reason|why)-(\w+)(?:-(n\w+))?(?:-\d+)?\.html", file):
         return _character_html(site, file, *found.groups())
     if found := re.fullmatch(r"session-([0-9]{1,9})(-\d+)?\.html", file):
-        return _among(session_pages(site, int(found[1])), file) if int(found[1]) in site.extents else None
+        number = int(found[1])
+        return _html_of(session_pages(site, number), file) if number in site.extents else None
     if file.startswith("sessions"):
-        return _among(session_list_pages(site), file)
+        return _html_of(session_list_pages(site), file)
     if file.startswith("disputes"):
-        return _among(dispute_pages(site), file)
-    return _among((index_page(site), dice_page(site)), file)
+        return _html_of(dispute_pages(site), file)
+    return _html_of((index_page(site), dice_page(site)), file)
 
 
-def _among(pages: Iterable[Page], file: str) -> str | None:
+def _html_of(pages: Iterable[Page], file: str) -> str | None:
     return next((page.html() for page in pages if page.file == file), None)
 
 
 def _event_html(site: LiveSite, id: str) -> str | None:
-    for record in queries.with_ids(site.view, [id]):
-        event = event_view(site.view, site.view.event(record.id))
-        if row := site.row(event):
-            later = site.rows(follow_ups(site.view, event.record))
-            return site.render(
-                "event.html", row=row, later=later, can_be_disputed=not event.undone, can_be_undone=site.may_undo(event)
-            )
-    return None
+    event = site.visible_event(id)
+    if event is None:
+        return None
+    return site.render(
+        "event.html",
+        row=site.row(event),
+        later=site.rows(follow_ups(site.view, event.record)),
+        can_be_disputed=not event.undone,
+        can_be_undone=site.may_undo(event),
+    )
 
 
-def _character_html(site: LiveSite, file: str, kind: str, who: str, wanted: str | None) -> str | None:
+def _character_html(site: LiveSite, file: str, kind: str, who: str, figure_anchor: str | None) -> str | None:
     """A sheet has no chart of advancement here, since that takes the history of every number."""
     character = site.view.find_character(who) if is_character_cell(who) else None
     if character is None or site.screen.hides(who):
@@ -85,9 +95,9 @@ def _character_html(site: LiveSite, file: str, kind: str, who: str, wanted: str 
     if kind == "sheet":
         return sheet_html(site, sheet, {})
     for figure in sheet.numbers:
-        if anchor(figure) == wanted:
+        if anchor(figure) == figure_anchor:
             steps = steps_behind(site, sheet, [figure])
             if kind == "reason":
                 return reasons_html(site, sheet, steps)
-            return _among(step_pages(site, sheet, figure, steps[figure]), file)
+            return _html_of(step_pages(site, sheet, figure, steps[figure]), file)
     return None

@@ -7,7 +7,7 @@ from ledger.log.envelope import stated_id
 from projections.cache import queries
 from projections.replay.view import View
 
-# How many are remembered.
+# How many of the latest receipts are kept.
 KEPT = 2000
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -23,16 +24,26 @@ from projections.reports.event_view import event_view
 from projections.reports.fights import FightView, fight_view, gauges_of
 from projections.reports.sheet import sheets_to_show
 
-# How many events a feed shows, and how many it looks through for those: at first, and if that was too few.
-FEED, LOOKED_THROUGH = 30, (90, 1000)
+# How many events a feed shows.
+FEED = 30
+# How many of the latest events are searched for those: at first, and then if the GM's screen hid too many.
+LOOKED_THROUGH = (90, 1000)
+# The types of event that a feed leaves out.
 _BOOKKEEPING = ("voters", "defer", "format", "answer", "opening", "imported")
 
 # The HTML of each region, by the id of its element.
 type Regions = dict[str, str]
 
 
-class Moment:
-    """What all the seats' pages are made from, worked out once for them all."""
+class _Rendered(NamedTuple):
+    """The HTML of a region or a row of the feed, which is used again while its `inputs` stay equal."""
+
+    inputs: object
+    html: str
+
+
+class Snapshot:
+    """The state of play that all the seats' pages are made from, worked out once for them all."""
 
     def __init__(self, reader: Reader) -> None:
         self.view = reader.view
@@ -67,52 +78,55 @@ class Viewer:
 
     def __init__(self, chosen: str) -> None:
         self.chosen = chosen
-        # For each region and each row of the feed: what it was made from, and its HTML.
-        self._made: dict[str, tuple[object, str]] = {}
-        self._still_used: dict[str, tuple[object, str]] = {}
+        # By the name of a region or the id of an event: what the last call of `regions` made, and what this one has.
+        self._previous: dict[str, _Rendered] = {}
+        self._current: dict[str, _Rendered] = {}
 
-    def regions(self, site: LiveSite, moment: Moment) -> Regions:
-        choices = playable(site, moment.in_play)
+    def regions(self, site: LiveSite, snapshot: Snapshot) -> Regions:
+        choices = playable(site, snapshot.in_play)
         by_default = None if site.seat.is_gm else next(iter(choices), None)
         character = next((one for one in choices if one.id == self.chosen), by_default)
-        rules, own = site.view.table.rules, [(one.id, one.name) for one in choices]
-        # Who is theirs decides what the screen hides, which for a GM is nothing.
-        rows = self._feed(site, moment, () if site.seat.is_gm else own)
-        # Whose turn it is has a place of its own, so that it does not push a blow off the top of the page.
+        rules = site.view.table.rules
+        own = [(one.id, one.name) for one in choices]
+        # A player's rows depend on which characters are theirs, since the screen does not hide their own NPCs.
+        rows = self._feed(site, snapshot, () if site.seat.is_gm else own)
+        # The top of the page skips a change of turn, which "vitals" shows, so that the last attack stays in sight.
         news = next((html for record, html in rows if record.type != NextTurn.type), "")
         regions = {"latest": news, "feed": "".join(html for _, html in rows)}
 
-        def add(name: str, basis: object, make: Callable[[], str]) -> None:
-            regions[name] = self._remembered(name, (basis, character, rules), make)
+        def add(name: str, inputs: object, make: Callable[[], str]) -> None:
+            regions[name] = self._remembered(name, (inputs, character, rules), make)
 
-        add("vitals", (moment.fight, own), lambda: _vitals(site, character, choices, moment.fight))
-        add("fight", (moment.fight, own), lambda: _fight(site, character, moment.fight))
+        add("vitals", (snapshot.fight, own), lambda: _vitals(site, character, choices, snapshot.fight))
+        add("fight", (snapshot.fight, own), lambda: _fight(site, character, snapshot.fight))
         if character or not site.seat.is_gm:
-            add("skills", moment.troubles, lambda: _of_sheet(site, "live/skills.html", character))
+            add("skills", snapshot.troubles, lambda: _of_sheet(site, "live/skills.html", character))
             add("gear", (), lambda: _of_sheet(site, "live/gear.html", character))
             add("terms", (), lambda: site.render("live/terms.html"))
         else:
-            add("cast", moment.in_play, lambda: _cast(site, moment.in_play))
+            add("cast", snapshot.in_play, lambda: _cast(site, snapshot.in_play))
         if site.seat.is_gm:
             regions["disputes"] = _disputes(site)
-        self._made, self._still_used = self._still_used, {}
+        self._previous, self._current = self._current, {}
         return regions
 
-    def _remembered(self, name: str, basis: object, make: Callable[[], str]) -> str:
-        made = self._made.get(name)
-        self._still_used[name] = made if made and made[0] == basis else (basis, make())
-        return self._still_used[name][1]
+    def _remembered(self, name: str, inputs: object, make: Callable[[], str]) -> str:
+        rendered = self._previous.get(name)
+        if rendered is None or rendered.inputs != inputs:
+            rendered = _Rendered(inputs, make())
+        self._current[name] = rendered
+        return rendered.html
 
-    def _feed(self, site: LiveSite, moment: Moment, own: object) -> list[tuple[Record, str]]:
+    def _feed(self, site: LiveSite, snapshot: Snapshot, own: object) -> list[tuple[Record, str]]:
         def html(record: Record) -> str:
             later = [(one.id, one.status) for one in site.view.bearing_on(record)] if record.is_linked else []
             return self._remembered(record.id, (record.status, later, own), lambda: _feed_row(site, record))
 
-        return list(islice(((record, row) for record in moment.latest() if (row := html(record))), FEED))
+        return list(islice(((record, row) for record in snapshot.latest() if (row := html(record))), FEED))
 
 
 def _feed_row(site: LiveSite, record: Record) -> str:
-    """Another's secret gets no row, which would only draw the eye to it."""
+    """A secret that this seat cannot open gets no row, since "A hidden roll" would only draw the eye to it."""
     event = opened_if_own(site.reader, event_view(site.view, record))
     row = None if isinstance(event.facts, Hidden) else site.row(event)
     return site.render("live/row.html", row=row, is_secret=event.is_own_secret) if row else ""

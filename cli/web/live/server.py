@@ -57,9 +57,9 @@ class LiveTable:
         return request.cookies[self.cookie]
 
     async def take_seat(self, request: Request) -> Response:
-        """It is a page that moves on by itself. A redirect that began on another site would not carry the cookie."""
+        """Set the cookie on a page that then loads the seat's. A redirect from another site would not carry it."""
         secret = request.path_params["secret"]
-        await self.streams.call(self.host.as_seat, secret, lambda site: None)
+        await self.streams.call(self.host.require_seat, secret)
         response = HTMLResponse(render("live/notice.html", title="Taking your seat", advice="", moves_on=True))
         response.set_cookie(
             self.cookie, secret, COOKIE_SECONDS, secure=self.is_secure, httponly=True, samesite="strict"
@@ -79,7 +79,7 @@ class LiveTable:
 
     async def events(self, request: Request) -> Response:
         secret = self.secret_in(request)
-        await self.streams.call(self.host.as_seat, secret, lambda site: None)
+        await self.streams.call(self.host.require_seat, secret)
         messages = self.streams.follow(secret, request.query_params.get("as", ""))
         return StreamingResponse(messages, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
@@ -97,7 +97,7 @@ class LiveTable:
         return _notice(401, "You have no seat here", "Scan your code again. If it has been replaced, ask the GM.")
 
     async def failure(self, request: Request, error: Exception) -> Response:
-        self.host.report(error)
+        self.host.tell_gm(error)
         return _notice(503, "The table cannot go on just now", "The GM's terminal says why.")
 
 
@@ -122,5 +122,6 @@ class _Server(uvicorn.Server):
 
 def run_table(campaign: Campaign, listener: socket.socket, public_url: str) -> None:
     """Serve until Ctrl-C."""
+    # `cli/main.py` turns the collector off for the sake of short commands, and a server runs all evening.
     gc.enable()
     _Server(LiveTable(campaign, public_url)).run([listener])

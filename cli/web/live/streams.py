@@ -13,17 +13,20 @@ from cli.web.live.regions import Regions, Viewer
 
 # The most pages that one seat keeps up to date. One more ends the oldest.
 STREAMS_PER_SEAT = 8
-# In seconds: how often the log is looked at for other programs' events, and how long a stream may stay silent.
-LOOK_EVERY, LONGEST_SILENCE = 0.2, 20
+# In seconds, how often the log is looked at for other programs' events.
+LOOK_EVERY = 0.2
+# In seconds, how long a stream waits before it sends a comment, so that no proxy closes it as idle.
+LONGEST_SILENCE = 20
 
 
 class Stream:
-    """It holds only what its page should now show, so a page that reads slowly costs no memory."""
+    """One open page's connection. It keeps only the latest regions, so a page that reads slowly builds no queue."""
 
     def __init__(self, secret: str, chosen: str) -> None:
         self.secret, self.viewer = secret, Viewer(chosen)
         self.wanted: Regions = {}
-        # The name of the event that ends it: "gone" for a lost seat, "crowded", or "rest" if it should connect again.
+        # The name of the server-sent event that ends it, for `live.js`: "gone" if its link has been replaced,
+        # "crowded" if its seat has too many pages open, or "rest" if it should connect again.
         self.ending = ""
         self.has_news = asyncio.Event()
 
@@ -44,7 +47,10 @@ class Stream:
             self.has_news.clear()
             changed = {name: html for name, html in self.wanted.items() if sent.get(name) != html}
             sent = self.wanted
-            yield b"data: " + msgspec.json.encode(changed) + b"\n\n" if changed else b":\n\n"
+            if changed:
+                yield b"data: " + msgspec.json.encode(changed) + b"\n\n"
+            else:
+                yield b":\n\n"
         yield f"event: {self.ending}\ndata:\n\n".encode()
 
 
@@ -80,7 +86,7 @@ class Streams:
             self._stamps = await self.call(self.host.stamps)
             found = await self.call(self.host.regions_for, [(one.secret, one.viewer) for one in streams])
         except dispatch.FAILURES as error:
-            self.host.report(error)
+            self.host.tell_gm(error)
             self._stamps = None
             for stream in streams:
                 stream.end("rest")

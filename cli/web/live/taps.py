@@ -17,9 +17,8 @@ from ledger.events.tracking import CounterChange
 from ledger.events.turn_order import present_turn
 from ledger.limits import Name, Number, Positive, Text
 from ledger.refusal import Refusal
-from projections.cache import queries
 from projections.reports import characters
-from projections.reports.event_view import event_view, event_with_id
+from projections.reports.event_view import EventView, event_with_id
 
 
 class Tap(Struct, frozen=True, forbid_unknown_fields=True):
@@ -68,25 +67,27 @@ def carry_out(site: LiveSite, tap: Tap) -> tuple[str, ...]:
             _require_turn_of(site, tap.target)
             fights.next_turn(writer)
         case "dispute":
-            rulings.dispute(writer, _visible_event(site, tap), tap.text)
+            rulings.dispute(writer, _tapped_event(site, tap).id, tap.text)
         case "uphold":
-            rulings.uphold(writer, _visible_event(site, tap))
+            rulings.uphold(writer, _tapped_event(site, tap).id)
         case "undo":
             _undo(site, writer, tap)
     return ()
 
 
 def _require_terms_that_fit(tap: Tap) -> None:
-    """What is set at the foot of the page is never dropped without a word."""
+    """Refuse a difficulty, mode or whisper, from the bar at the foot of the page, that this tap would ignore."""
     what = {"dice": "Other dice", "attack": "An attack", "do": "An action"}.get(tap.action)
-    if what and tap.whisper and tap.action != "dice":
+    if what is None:
+        return
+    if tap.whisper and tap.action != "dice":
         raise Refusal(f"{what} changes a sheet, so it cannot be private.", "Turn that off first.")
-    if what and (tap.vs or (tap.mode and tap.action != "attack")):
+    if tap.vs or (tap.mode and tap.action != "attack"):
         raise Refusal(f"{what} cannot be rolled with '{tap.vs or tap.mode}'.", "Turn that off first.")
 
 
 def _actor(site: LiveSite, tap: Tap) -> str:
-    """Any other id gets the same answer, whether or not someone has it."""
+    """The name of the character who acts. The refusal does not say whether an id exists, as it may be an NPC's."""
     for character in playable(site, characters.in_play(site.view)):
         if character.id == tap.character:
             return characters.name_with_id(character)
@@ -105,6 +106,7 @@ def _roll(site: LiveSite, writer: Writer, tap: Tap) -> rolls.Rolled:
     request: rolls.CheckRequest | rolls.DiceRequest
     if tap.action == "roll":
         request = rolls.CheckRequest(_actor(site, tap), tap.skill, _mods(tap), tap.vs, _options(tap))
+        # A tap on a skill such as a death save does the action that it belongs to, so that it counts.
         due = rolls.action_due(site.view, site.view.character(tap.character), tap.skill)
         if due and not (tap.vs or tap.mode or tap.whisper):
             return actions.do(writer, actions.ActionRequest(request.who, due, mods=_mods(tap)))
@@ -141,7 +143,7 @@ def _attack(site: LiveSite, writer: Writer, tap: Tap) -> tuple[str, ...]:
 
 
 def _undo(site: LiveSite, writer: Writer, tap: Tap) -> None:
-    event = event_with_id(site.view, _visible_event(site, tap))
+    event = _tapped_event(site, tap)
     if not site.may_undo(event):
         raise Refusal("Only the GM can take that back.", "You can dispute it.")
     try:
@@ -166,8 +168,8 @@ def _require_turn_of(site: LiveSite, who: str) -> None:
         raise Refusal("That turn is already over.")
 
 
-def _visible_event(site: LiveSite, tap: Tap) -> str:
-    for record in queries.with_ids(site.view, [tap.event]):
-        if site.row(event_view(site.view, record)):
-            return record.id
-    raise Refusal("There is no such event.")
+def _tapped_event(site: LiveSite, tap: Tap) -> EventView:
+    event = site.visible_event(tap.event)
+    if event is None:
+        raise Refusal("There is no such event.")
+    return event
