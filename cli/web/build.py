@@ -21,18 +21,19 @@ def build_site(reader: Reader, draft: Path, folder: Path, with_npcs: bool, kept:
     """
     site = Site(reader, GmScreen(reader.view, is_up=not with_npcs))
     (draft / "style.css").write_bytes(render("style.css").encode())
-    old, parts = still_right(site, folder), dict(_parts(site))
-    new: dict[str, Files] = {}
+    up_to_date = still_right(site, folder)
+    parts = dict(_parts(site))
+    files: dict[str, Files] = {}
     for done, (part, pages) in enumerate(parts.items()):
-        if part in old:
-            new[part] = old[part]
-            kept.update(old[part])
+        if part in up_to_date:
+            files[part] = up_to_date[part]
+            kept.update(up_to_date[part])
         else:
             reader.campaign.progress(done, len(parts))
-            new[part] = _write(draft, pages())
-    remember(site, folder, new)
+            files[part] = _write(draft, pages())
+    remember(site, folder, files)
     overviews = _write(draft, (*session_list_pages(site), index_page(site), dice_page(site)))
-    return len(overviews) + sum(map(len, new.values()))
+    return len(overviews) + sum(map(len, files.values()))
 
 
 def _parts(site: Site) -> Iterator[tuple[str, Callable[[], Iterable[Page]]]]:

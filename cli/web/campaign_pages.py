@@ -13,7 +13,7 @@ from ledger.state import PURSE
 from projections.cache import queries
 from projections.reports import characters, pending
 from projections.reports.characters import AnyCharacter
-from projections.reports.event_view import event_with_id, follow_ups
+from projections.reports.event_view import EventView, event_with_id, follow_ups
 from projections.reports.fairness import Fairness, fairness, histogram
 from projections.reports.sheet import sheets_to_show
 from projections.reports.statistics import DiceOwner, DiceTally, by_member, by_speaker, grouped, tallies
@@ -31,6 +31,8 @@ class _DieChart(NamedTuple):
 
 
 class _Case(NamedTuple):
+    """An event that was disputed or amended. Its own row is followed by those of the later events about it."""
+
     session: int
     state: str
     rows: list[Row]
@@ -47,8 +49,10 @@ def shown_characters(site: Site) -> list[AnyCharacter]:
 
 def index_page(site: Site) -> Page:
     def html() -> str:
-        sheets, sessions = sheets_to_show(site.view, shown_characters(site)), session_rows(site)
-        latest, unsettled = sessions[:LATEST_SESSIONS], len(_unsettled(site))
+        sheets = sheets_to_show(site.view, shown_characters(site))
+        sessions = session_rows(site)
+        latest = sessions[:LATEST_SESSIONS]
+        unsettled = len(_unsettled(site))
         return site.render("index.html", sheets=sheets, sessions=latest, count=len(sessions), unsettled=unsettled)
 
     return Page("index.html", html)
@@ -63,8 +67,11 @@ def dice_page(site: Site) -> Page:
             return players.get(owner.who, "NPCs") if owner.who else None
 
         counted = tallies(view, site.reader.campaign.progress)
-        groups = {"By character": grouped(counted, label), "By member": by_member(counted)}
-        groups["By speaker"] = by_speaker(counted)
+        groups = {
+            "By character": grouped(counted, label),
+            "By member": by_member(counted),
+            "By speaker": by_speaker(counted),
+        }
         ids = {name: id for id, name in players.items()}
         least = CHECKS_FOR_LUCK if site.screen.is_up else 1
         return site.render("dice.html", groups=groups, dice=_die_charts, ids=ids, checks_for_luck=least)
@@ -73,11 +80,14 @@ def dice_page(site: Site) -> Page:
 
 
 def _die_charts(tally: DiceTally) -> Iterator[_DieChart]:
-    for sides, counts in sorted(tally.dice.items(), key=lambda die: -sum(die[1].values())):
+    """One for each kind of die, the most rolled first."""
+    for sides in sorted(tally.dice, key=lambda sides: -sum(tally.dice[sides].values())):
+        counts = tally.dice[sides]
         yield _DieChart(die_name(sides), charts.histogram(histogram(sides, counts)), fairness(sides, counts))
 
 
 def _unsettled(site: Site) -> set[str]:
+    """The ids of the events that have an open dispute."""
     return {dispute.about for _, dispute in queries.with_facts(pending.disputes(site.view), Dispute)}
 
 
@@ -94,7 +104,12 @@ def _disputes_html(site: Site, pager: Pager, ids: Sequence[str], unsettled: set[
     cases = []
     for id in ids:
         event = event_with_id(site.view, id)
-        ruling = "undone" if event.undone else "amended" if len(event.versions) > 1 else "upheld"
         if rows := site.rows([site.as_first_written(event), *follow_ups(site.view, event.record)]):
-            cases.append(_Case(event.record.session, "open" if id in unsettled else ruling, rows))
+            cases.append(_Case(event.record.session, "open" if id in unsettled else _ruling_on(event), rows))
     return site.render("disputes.html", pager=pager, cases=cases)
+
+
+def _ruling_on(event: EventView) -> str:
+    if event.undone:
+        return "undone"
+    return "amended" if len(event.versions) > 1 else "upheld"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -23,7 +24,16 @@ _UNEARNED = ("rules", "adjust")
 type StepsByFigure = dict[Figure, list[Step]]
 
 
+class Rise(NamedTuple):
+    """A step by which a skill or an attribute was earned."""
+
+    step: Step
+    figure: Figure
+
+
 class Reason(Struct, frozen=True):
+    """One number on a sheet, and the steps that led to it. A step has no row if the GM's screen hides its event."""
+
     figure: Figure
     value: int
     explanation: str
@@ -57,7 +67,10 @@ def sheet_html(site: Site, sheet: Sheet, steps: StepsByFigure) -> str:
 
 def reasons_html(site: Site, sheet: Sheet, steps: StepsByFigure) -> str:
     """The latest steps of each of some numbers."""
-    reasons = [_reason(site, sheet, figure, its[-LATEST_STEPS:], its[:-LATEST_STEPS]) for figure, its in steps.items()]
+    reasons = []
+    for figure, its_steps in steps.items():
+        earlier, latest = its_steps[:-LATEST_STEPS], its_steps[-LATEST_STEPS:]
+        reasons.append(_reason(site, sheet, figure, latest, earlier))
     return site.render("reasons.html", character=sheet.character, pager=None, reasons=reasons)
 
 
@@ -83,7 +96,7 @@ def _reason(site: Site, sheet: Sheet, figure: Figure, steps: Sequence[Step], ear
     return Reason(figure, sheet.numbers[figure], explanation, rows, earlier, f"{_stem(sheet, figure)}.html")
 
 
-def _advancement(site: Site, who: str, steps: StepsByFigure) -> tuple[list[tuple[Step, Figure]], charts.Climb | None]:
+def _advancement(site: Site, who: str, steps: StepsByFigure) -> tuple[list[Rise], charts.Climb | None]:
     """What skills and attributes have earned since creation was finished, oldest first, and a chart of that."""
     view = site.view
     finish = next((record for record, character in view.history(who) if character and character.finished), None)
@@ -93,8 +106,8 @@ def _advancement(site: Site, who: str, steps: StepsByFigure) -> tuple[list[tuple
     for figure in steps:
         if figure.path[0] in ("skills", "attributes"):
             later = (step for step in steps[figure] if step.record.key > finish.key)
-            rises += [(step, figure) for step in later if step.record.type not in _UNEARNED]
-    rises.sort(key=lambda rise: rise[0].record.key)
+            rises += [Rise(step, figure) for step in later if step.record.type not in _UNEARNED]
+    rises.sort(key=lambda rise: rise.step.record.key)
     gains: Counter[int] = Counter()
     for step, _ in rises:
         gains[step.record.session] += step.change

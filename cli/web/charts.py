@@ -41,6 +41,7 @@ class Climb(Struct, frozen=True):
 
 
 def climb(gains: dict[int, int], first: int, last: int) -> Climb:
+    """`gains` is by session. The chart runs from the session numbered `first` to the end of `last`."""
     totals, total = {first: 0}, 0
     for session in sorted(gains):
         total += gains[session]

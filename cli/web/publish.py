@@ -15,21 +15,21 @@ from ledger.log import files as log_files
 from ledger.log.envelope import digest
 from ledger.refusal import Refusal
 
-# The hashes that each file of ours may have, by its name.
+# By the name of each file that a report made, its hash. While a report is replacing it, it has both old and new.
 type Manifest = dict[str, list[str]]
 
 MANIFEST = ".rollbook-site.json"
-ELSEWHERE = "Move it away, or name another folder. Nothing was written."
+_CURE = "Move it away, or name another folder. Nothing was written."
 
 
 def draft_of_site(folder: Path, kept: set[str]) -> Draft:
     """A draft folder to build in. Its files go into place only if none is in the way.
 
-    By then `kept` has the names of the files in `folder` that are to stay as they are.
+    The caller fills `kept`, before then, with the names of the files in `folder` that are to stay as they are.
     """
     if os.path.lexists(folder) and not folder.is_dir():
         raise Refusal(f"{folder} is not a folder.", "Name a folder.")
-    # This refuses a folder whose list is not ours before any page is built.
+    # Refuse a manifest that no report wrote now, and not after all the pages have been built.
     _read_manifest(folder / MANIFEST)
     nearest = next(existing for existing in (folder, *folder.parents) if existing.is_dir())
     # On Windows, pages would keep the owner-only permissions of a folder that `mkdtemp` made.
@@ -48,7 +48,7 @@ def _put_in_place(draft: Path, folder: Path, kept: set[str]) -> None:
 
     new = {path.name: [_hash(path)] for path in sorted(draft.iterdir())}
     if foreign := [name for name in new if os.path.lexists(folder / name) and not is_ours(name)]:
-        raise Refusal(f"{folder} has {names.listed(foreign)}, which a report did not make as it now is.", ELSEWHERE)
+        raise Refusal(f"{folder} has {names.listed(foreign)}, which a report did not make as it now is.", _CURE)
     stale = [name for name in old.keys() - new.keys() - kept if os.path.lexists(folder / name) and is_ours(name)]
     # Listing both versions first lets a report that was cut short be run again.
     both = old | {name: old.get(name, []) + hashes for name, hashes in new.items()}
@@ -68,7 +68,7 @@ def _read_manifest(path: Path) -> Manifest:
         with suppress(msgspec.DecodeError):
             listed = msgspec.json.decode(path.read_bytes(), type=Manifest)
             return {name: hashes for name, hashes in listed.items() if re.fullmatch(r"[a-z0-9-]+\.(html|css)", name)}
-    raise Refusal(f"{path} is not the list of files that a report leaves.", ELSEWHERE)
+    raise Refusal(f"{path} is not the list of files that a report leaves.", _CURE)
 
 
 def _hash(path: Path) -> str:

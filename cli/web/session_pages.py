@@ -52,24 +52,27 @@ def session_pages(site: Site, number: int) -> Iterator[Page]:
 def _session_html(site: Site, number: int, records: list[Record], pager: Pager, on_page: Sequence[Record]) -> str:
     view, recap = site.view, Recap(number, site.view.rules)
     events = [event_view(view, record) for record in on_page]
+    # Only the first page has a recap, which is of the whole session.
     if pager.number == 1:
         for event in chain(events, (event_view(view, record) for record in records[len(events) :])):
             recap.add(event)
     rows = site.rows(events)
     mentioned = filter(None, map(view.find_character, dict.fromkeys(who for row in rows for who in row.who)))
+    players = [one for one in mentioned if not one.npc]
+    earlier, later = site.neighbours_of(number)
     extremes = {"Best roll": recap.best, "Worst roll": recap.worst}
     return site.render(
         "session.html",
         session=_session_row(site, number),
         pager=pager,
         rows=rows,
-        players={one.id: one.name for one in [one for one in mentioned if not one.npc][:FILTERS]},
+        players={one.id: one.name for one in players[:FILTERS]},
         fared={
             name: how_they_fared(recap, who)
             for who, name in recap.names.items()
             if not (is_npc(view, who) or site.screen.hides(who))
         },
         extremes={label: row for label, extreme in extremes.items() if extreme and (row := site.row(extreme.event))},
-        earlier=max((other for other in site.extents if other < number), default=None),
-        later=min((other for other in site.extents if other > number), default=None),
+        earlier=earlier,
+        later=later,
     )

@@ -26,7 +26,7 @@ ROWS_PER_PAGE = 400
 
 
 class Page(NamedTuple):
-    """It is made only when `html` is called."""
+    """A page's file name, and a function that makes its HTML, so that only the pages that are wanted are made."""
 
     file: str
     html: Callable[[], str]
@@ -40,8 +40,11 @@ class Pager(Struct, frozen=True):
     count: int
 
     def file(self, number: int | None = None) -> str:
-        number = number or self.number
-        return f"{self.stem}.html" if number == 1 else f"{self.stem}-{number}.html"
+        return _page_file(self.stem, number or self.number)
+
+
+def _page_file(stem: str, number: int) -> str:
+    return f"{stem}.html" if number == 1 else f"{stem}-{number}.html"
 
 
 def paged[T](stem: str, rows: Sequence[T], size: int | None = None) -> Iterator[tuple[Pager, Sequence[T]]]:
@@ -82,6 +85,7 @@ class Site:
         if shown is None:
             return None
         record = event.record
+        # A page shows this mark beside the author's name, and not in the text.
         spans = [span for span in shown.spans if span != (f" [{HOSTED}]", "warn")]
         by = f"{event.author} ({HOSTED})" if event.is_hosted else event.author
         is_disputed = record.is_linked and bool(open_disputes(self.view, event.id))
@@ -89,7 +93,7 @@ class Site:
         return Row(event.id, spans, remarks, by, when(event), self.link_to(record), is_disputed, record.metadata.who)
 
     def rows(self, events: Iterable[EventView]) -> list[Row]:
-        """It leaves out the events that are behind the GM's screen."""
+        """A row for each event that is not behind the GM's screen."""
         return [row for row in map(self.row, events) if row]
 
     def shows_whole(self, event: EventView) -> bool:
@@ -105,15 +109,15 @@ class Site:
         return replace(event, versions=(first.facts,), latest_source=first.source_id)
 
     def link_to(self, record: Record) -> str:
-        pager = Pager(f"session-{record.session}", self._page_number_of(record), 0)
-        return f"{pager.file()}#e{record.id[:12]}"
+        file = _page_file(f"session-{record.session}", self._page_number_of(record))
+        return f"{file}#e{record.id[:12]}"
 
     def link_to_reasons(self, who: str, figure: Figure) -> str:
         return f"why-{who}.html#{anchor(figure)}"
 
     @cached_property
     def extents(self) -> dict[int, queries.Extent]:
-        """Those of the sessions that have events in view. Number 0 is the time before the first."""
+        """By number, the extent of each session that has events in view. Number 0 is the time before the first."""
         found = sorted(queries.session_extents(self.view).items())
         if not self.view.is_past:
             return dict(found)
@@ -123,6 +127,12 @@ class Site:
     @cached_property
     def sessions(self) -> dict[int, Session]:
         return {session.number: session for session in sessions(self.view)}
+
+    def neighbours_of(self, session: int) -> tuple[int | None, int | None]:
+        """The numbers of the nearest earlier and later sessions that have pages."""
+        earlier = max((other for other in self.extents if other < session), default=None)
+        later = min((other for other in self.extents if other > session), default=None)
+        return earlier, later
 
     def records_of(self, session: int, extent: queries.Extent) -> list[Record]:
         return list(queries.of_session(self.view, session, (extent.first, extent.last)))

@@ -1,4 +1,4 @@
-"""Filling in templates, so that people's text stays text and stays in its place."""
+"""Filling in templates. What people typed is escaped, and cannot change how the text around it is drawn."""
 
 import re
 from functools import cache
@@ -18,6 +18,7 @@ _RIGHT_TO_LEFT_WORDS = re.compile(rf"{_RIGHT_TO_LEFT}+(?:[ '\u200c\u200d-]+{_RIG
 
 
 def anchor(figure: Figure) -> str:
+    """An id for a number on a sheet that is safe in a URL and a file name, whatever the number is called."""
     return "n" + digest("\n".join(figure.path).encode())[:8]
 
 
@@ -30,6 +31,7 @@ def _as_shown(value: object) -> object:
 
 
 def _with_signs_attached(text: str) -> str:
+    """Keep a line from breaking between a sign and its number."""
     return text.replace(" + ", " +\xa0").replace(" - ", " -\xa0").replace(" = ", " =\xa0")
 
 
