@@ -11,14 +11,23 @@ from ledger import limits
 from ledger.refusal import Refusal
 from ledger.text import read_as_saved
 
-# How far down the headings may be, below any title.
+# How far down the headings may be, below any title: in rows, and in characters.
 HEADINGS_WITHIN = 30
+CHARACTERS_SEARCHED = 100_000
 
 
 class Spreadsheet(NamedTuple):
     headings: list[str]
     # Each row that is not empty, with the number of its line. It has at least a cell for each heading.
     rows: Iterator[tuple[int, list[str]]]
+
+
+class _Candidate(NamedTuple):
+    """A row that may be the headings, as one separator splits it."""
+
+    number: int  # of its line
+    separator: str
+    cells: list[str]
 
 
 def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Spreadsheet:
@@ -32,14 +41,15 @@ def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Spreadshee
         raise Refusal(f"{path.name} is not a text file.", "If it is a spreadsheet, save it as CSV.")
     candidates = []
     for separator in ",;\t":
-        for number, cells in islice(_rows(path, text[:100_000], separator, strict=False), HEADINGS_WITHIN):
-            candidates.append((recognised(cells), len(cells), -number, separator, cells))
+        for number, cells in islice(_rows(path, text[:CHARACTERS_SEARCHED], separator, strict=False), HEADINGS_WITHIN):
+            candidates.append(_Candidate(number, separator, cells))
     if not candidates:
         raise Refusal(f"{path.name} is empty.", "Check that it is the right file.")
-    _, _, above, separator, headings = max(candidates)
-    rows = _rows(path, text, separator, strict=True)
+    best = max(candidates, key=lambda one: (recognised(one.cells), len(one.cells), -one.number, one.separator))
+    headings = best.cells
+    rows = _rows(path, text, best.separator, strict=True)
     # Some sheets have their headings again, above each section.
-    below = ((number, cells) for number, cells in rows if number > -above and cells != headings)
+    below = ((number, cells) for number, cells in rows if number > best.number and cells != headings)
     return Spreadsheet(headings, ((number, _padded(cells, len(headings))) for number, cells in below))
 
 

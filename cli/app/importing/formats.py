@@ -30,7 +30,8 @@ def read(path: Path, columns: Mapping[str, str], die: int | None, progress: Prog
         option = "column" if columns else "die"
         raise Refusal((Input(option), f" is for a spreadsheet, and this is from {source}."), leave_out(option))
     if source == foundry.SOURCE:
-        return Contents(source, (foundry.read_leveldb if database.is_dir() else foundry.read_lines)(database, progress))
+        read_database = foundry.read_leveldb if database.is_dir() else foundry.read_lines
+        return Contents(source, read_database(database, progress))
     return Contents(source, roll20.read(path, progress))
 
 

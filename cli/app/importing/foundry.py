@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct, field
@@ -27,15 +27,26 @@ from projections.replay.records import Progress
 SOURCE = "Foundry"
 # Signs of a roll that a module has drawn into a message, and recorded nowhere else.
 _ROLL_IN_HTML = ("dice-total", "data-roll=")
+# How the key of a chat message starts in LevelDB. Its id follows.
+_MESSAGE_KEY = b"!messages!"
 
 type Findings = list[Found | Unreadable]
+
+
+class _MessageRolls(NamedTuple):
+    time: float
+    rolls: Findings
+
+
+# By the id of each message, or by its place in the file if it cannot be read.
+type _Messages = dict[str, _MessageRolls]
 
 
 class Speaker(Struct):
     alias: str | None = None
 
 
-class Message(Struct):
+class ChatMessage(Struct):
     """The fields of Foundry's ChatMessageData that matter here."""
 
     id: str = field(name="_id")
@@ -43,18 +54,18 @@ class Message(Struct):
     timestamp: float | None = None
     speaker: Speaker | None = None
     # The id of the user who sent it, which is `author` from version 12.
-    user: Any = None
-    author: Any = None
+    user: object = None
+    author: object = None
     flavor: str | None = None
-    content: Any = ""
-    whisper: list[Any] | None = None
+    content: object = ""
+    whisper: list[object] | None = None
     blind: bool | None = None
     # Version 9 has one `roll`. Each is an object, or JSON text of one.
     rolls: list[Any] | None = None
     roll: Any = None
 
 
-_decode = msgspec.json.Decoder(Message).decode
+_decode = msgspec.json.Decoder(ChatMessage).decode
 
 
 def database_in(path: Path) -> Path | None:
@@ -67,13 +78,13 @@ def database_in(path: Path) -> Path | None:
 
 def read_lines(path: Path, progress: Progress) -> Findings:
     """The last line with an id replaces any earlier one."""
-    messages: dict[str, tuple[float, Findings]] = {}
+    messages: _Messages = {}
     size = path.stat().st_size
     with path.open("rb") as file:
         for number, text in enumerate(map(clean, file), 1):
             # Such a line describes the database, and is no message.
             if text and not text.startswith(b'{"$$index'):
-                _take(messages, text, f"line {number}")
+                _add_message(messages, text, f"line {number}")
             if number % 1000 == 0:
                 progress(file.tell(), size)
     return _in_order(messages)
@@ -81,17 +92,20 @@ def read_lines(path: Path, progress: Progress) -> Findings:
 
 def read_leveldb(folder: Path, progress: Progress) -> Findings:
     """The library only reads the files, so the world is left as it is, even while Foundry has it open."""
-    # By key: its highest sequence number, and what the message held then.
-    latest: dict[bytes, tuple[int, dict[str, tuple[float, Findings]]]] = {}
+    # The files hold every version of a key, in no order. The one with the highest sequence number counts.
+    sequences: dict[bytes, int] = {}
+    latest: dict[bytes, _Messages] = {}
     try:
         with RawLevelDb(folder) as database:
             _require_whole(folder, database)
             for record in database.iterate_records_raw():
                 key = record.user_key
-                if key.startswith(b"!messages!") and record.seq >= latest.get(key, (0,))[0]:
-                    latest[key] = record.seq, {}
+                if key.startswith(_MESSAGE_KEY) and record.seq >= sequences.get(key, 0):
+                    sequences[key] = record.seq
+                    latest[key] = {}
                     if record.state is not KeyState.DELETED:
-                        _take(latest[key][1], record.value, f"message {key[10:].decode(errors='replace')}")
+                        id = key.removeprefix(_MESSAGE_KEY).decode(errors="replace")
+                        _add_message(latest[key], record.value, f"message {id}")
                 progress(0, 0)
     except ImportError:
         cure = 'Install Rollbook again with that part, as "rollbook[foundry]".'
@@ -99,7 +113,7 @@ def read_leveldb(folder: Path, progress: Progress) -> Findings:
     except SHAPE_ERRORS as error:
         cure = "Close the world in Foundry, copy its folder again, and import the copy."
         raise Refusal(f"{folder} cannot be read as a Foundry database: {error}.", cure) from None
-    return _in_order({id: held for _, messages in latest.values() for id, held in messages.items()})
+    return _in_order({id: held for messages in latest.values() for id, held in messages.items()})
 
 
 def _require_whole(folder: Path, database: RawLevelDb) -> None:
@@ -113,24 +127,26 @@ def _require_whole(folder: Path, database: RawLevelDb) -> None:
             raise ValueError(f"{name} is missing")
 
 
-def _take(messages: dict[str, tuple[float, Findings]], text: bytes, place: str) -> None:
+def _add_message(messages: _Messages, text: bytes, place: str) -> None:
     """Keep what one message holds, with its time, by its id."""
     try:
         message = _decode(text)
     except SHAPE_ERRORS:
-        messages[place] = 0, [Unreadable(place, "It is not a whole message, and may have held a roll.")]
+        messages[place] = _MessageRolls(0, [Unreadable(place, "It is not a whole message, and may have held a roll.")])
         return
-    if found := [] if message.is_deleted else list(_rolls_in(message, place)):
-        messages[message.id] = message.timestamp or 0, found
+    found = [] if message.is_deleted else list(_rolls_in(message, place))
+    if found:
+        messages[message.id] = _MessageRolls(message.timestamp or 0, found)
     else:
         messages.pop(message.id, None)
 
 
-def _in_order(messages: dict[str, tuple[float, Findings]]) -> Findings:
-    return [found for _, held in sorted(messages.values(), key=lambda message: message[0]) for found in held]
+def _in_order(messages: _Messages) -> Findings:
+    oldest_first = sorted(messages.values(), key=lambda message: message.time)
+    return [found for message in oldest_first for found in message.rolls]
 
 
-def _rolls_in(message: Message, place: str) -> Iterator[Found | Unreadable]:
+def _rolls_in(message: ChatMessage, place: str) -> Iterator[Found | Unreadable]:
     rolls = message.rolls or ([message.roll] if message.roll else [])
     if not rolls and any(sign in str(message.content) for sign in _ROLL_IN_HTML):
         yield Unreadable(place, "Its roll is only in the text of the message.")
@@ -152,7 +168,7 @@ def _rolls_in(message: Message, place: str) -> Iterator[Found | Unreadable]:
             yield unreadable(place, error)
 
 
-def _speaker_of(message: Message) -> str:
+def _speaker_of(message: ChatMessage) -> str:
     """With no alias, a message has only its user's id."""
     user = message.author or message.user
     return (message.speaker and message.speaker.alias) or (f"User {user[:4]}" if isinstance(user, str) else "")
@@ -173,11 +189,11 @@ def _dice_in(node: Any, is_kept: bool = True) -> Iterator[Die]:
             elif isinstance(value, list | dict) and name not in ("results", "options", "data"):
                 yield from _dice_in(value, is_kept)
         if "faces" in node:
-            sides = FUDGE if node.get("class") == "FateDie" else _number(node["faces"])
+            sides = FUDGE if node.get("class") == "FateDie" else _sides(node["faces"])
             for result in results:
                 yield Die(sides, result["result"], is_kept and result.get("active", True))
 
 
-def _number(value: Any) -> Any:
+def _sides(value: Any) -> Any:
     """From version 12, the sides of a die may be a roll themselves."""
     return value["total"] if isinstance(value, dict) else value

@@ -78,7 +78,7 @@ def _read(writer: Writer, wanted: Wanted) -> tuple[Imported, list[Found]]:
 
 
 def _only_new(writer: Writer, wanted: Wanted, result: Imported, rolls: list[Found]) -> list[Found]:
-    """It counts those that are left out."""
+    """The rolls that are to come in. Those left out, as private or as here already, are counted in `result`."""
     allowed = rolls if wanted.with_private else [found for found in rolls if not found.is_private]
     earlier = repeats.earlier_imports(writer.view, result.source).values()
     if result.source == spreadsheet.SOURCE:
@@ -101,7 +101,7 @@ def _cast(writer: Writer, speakers: set[str], given: Mapping[str, str]) -> dict[
 
 
 def _write(writer: Writer, request: Import, rolls: list[Found], cast: dict[str, AnyCharacter]) -> str:
-    """It empties `rolls` as it goes, to save memory."""
+    """Write the import and its rolls, and return its id. `rolls` is emptied on the way, to save memory."""
     campaign = writer.campaign
 
     def events(batch: str) -> Iterator[tuple[Facts, str]]:

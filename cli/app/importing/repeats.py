@@ -14,22 +14,22 @@ from projections.replay.view import View
 # Whether rows that are like those of an earlier import are the same rolls, or new ones that happen to be alike.
 type Overlap = Literal["same", "new"]
 # So many rolls in a row are seldom alike by chance.
-RUN = 5
+STRETCH = 5
 
 
-class Earlier(NamedTuple):
+class EarlierImport(NamedTuple):
     """One import. Its lists have an entry for each roll, in order."""
 
     file: str
     keys: list[str]
-    numbers: list[int]
+    numbers: list[int]  # from `_numbers_of`
 
 
-def earlier_imports(view: View, source: str, also: str = "") -> dict[str, Earlier]:
+def earlier_imports(view: View, source: str, also: str = "") -> dict[str, EarlierImport]:
     """By their ids: those from a source that stand, and the one with the id `also`."""
     records = [*queries.in_effect(view, Import.type), *([view.event(also)] if also else [])]
     headers = queries.with_facts(records, Import)
-    earlier = {record.id: Earlier(facts.file, [], []) for record, facts in headers if facts.source == source}
+    earlier = {record.id: EarlierImport(facts.file, [], []) for record, facts in headers if facts.source == source}
     for record in queries.each_of_type(view, ImportedRoll.type) if earlier else ():
         roll = record.facts
         if isinstance(roll, ImportedRoll) and roll.batch in earlier:
@@ -48,12 +48,12 @@ def require_not_imported_since(view: View, id: str, undone: Import) -> None:
             raise Refusal(f"Some of those rolls have come in again since, from {one.file}.", cure)
 
 
-def new_messages(rolls: list[Found], earlier: Collection[Earlier]) -> list[Found]:
+def new_messages(rolls: list[Found], earlier: Collection[EarlierImport]) -> list[Found]:
     """For a source in which each roll's key comes from an id."""
     return _without(rolls, Counter(key for one in earlier for key in one.keys), _key_of)
 
 
-def new_rows(rolls: list[Found], earlier: Collection[Earlier], overlap: Overlap | None) -> list[Found]:
+def new_rows(rolls: list[Found], earlier: Collection[EarlierImport], overlap: Overlap | None) -> list[Found]:
     """For a spreadsheet, where a key comes from a row's text, which may be edited, or be the same for two rolls."""
     if overlap == "new":
         return rolls
@@ -73,23 +73,26 @@ def new_rows(rolls: list[Found], earlier: Collection[Earlier], overlap: Overlap 
     return unmatched
 
 
-def _is_longer_export(rolls: list[Found], earlier: Earlier) -> bool:
+def _is_longer_export(rolls: list[Found], earlier: EarlierImport) -> bool:
+    """Whether these rolls are an earlier import's spreadsheet again, with rows added or edited."""
     keys, numbers = list(map(_key_of, rolls)), [_numbers_of(found.roll) for found in rolls]
     count = len(earlier.keys)
     if earlier.keys in (keys[:count], keys[-count:]) or (count > 2 and earlier.numbers == numbers[:count]):
         return True
-    return _has_most_runs(keys, earlier.keys) or _has_most_runs(numbers, earlier.numbers)
+    return _has_most_of(keys, earlier.keys) or _has_most_of(numbers, earlier.numbers)
 
 
-def _has_most_runs(new: Sequence[Hashable], old: Sequence[Hashable]) -> bool:
-    def runs(items: Sequence[Hashable]) -> set[int]:
-        return {hash(tuple(items[start : start + RUN])) for start in range(len(items) - RUN + 1)}
+def _has_most_of(new: Sequence[Hashable], old: Sequence[Hashable]) -> bool:
+    """Whether over half of the stretches of consecutive rolls in `old` are also in `new`."""
 
-    wanted = runs(old)
-    return 2 * len(wanted & runs(new)) > len(wanted)
+    def stretches(items: Sequence[Hashable]) -> set[int]:
+        return {hash(tuple(items[start : start + STRETCH])) for start in range(len(items) - STRETCH + 1)}
+
+    wanted = stretches(old)
+    return 2 * len(wanted & stretches(new)) > len(wanted)
 
 
-def _without_rows_of(earlier: Earlier, rolls: list[Found]) -> list[Found]:
+def _without_rows_of(earlier: EarlierImport, rolls: list[Found]) -> list[Found]:
     """A row is known by its text or, if that was edited, by its numbers."""
     keys = Counter(earlier.keys)
     rolls = _without(rolls, keys, _key_of)

@@ -30,9 +30,11 @@ def read(data: bytearray, progress: Progress) -> Iterator[Found | Unreadable]:
 
 
 def _rolls_in(id: str, message: dict[str, Any]) -> Iterator[Found | Unreadable]:
-    # A roll command's inline rolls are the numbers in its formula.
-    is_command = str(message.get("type")).endswith("rollresult")
-    for inline in [*(message.get("inlinerolls") or ()), *([None] if is_command else [])]:
+    rolls: list[dict[str, Any] | None] = list(message.get("inlinerolls") or ())
+    # None stands for a /roll command's own roll. It comes after its inline rolls, which are numbers in its formula.
+    if str(message.get("type")).endswith("rollresult"):
+        rolls.append(None)
+    for inline in rolls:
         try:
             if inline is None:
                 results, formula = msgspec.json.decode(message["content"]), message.get("origRoll", "")

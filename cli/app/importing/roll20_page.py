@@ -31,7 +31,7 @@ _SPAN = re.compile(r'<span class="basicdiceroll([^"]*)">(.*?)</span>')
 
 
 class PageReader:
-    """Is given the messages in order, since one that follows on from another does not name its speaker."""
+    """Reads messages in order, since one that follows another by the same speaker does not name them again."""
 
     def __init__(self) -> None:
         self.messages = 0
@@ -55,7 +55,8 @@ class PageReader:
         is_private = "private" in classes or "whisper" in classes
         inline = message.css(".inlinerollresult") if b"inlinerollresult" in html else []
         label = _text(message, _LABELS) if inline else ""
-        for node in [*inline, message] if "rollresult" in classes else inline:
+        rolls = [*inline, message] if "rollresult" in classes else inline
+        for node in rolls:
             try:
                 formula, dice, total = _command_roll(node) if node is message else _inline_roll(node)
                 if node is message or dice:

@@ -31,7 +31,7 @@ _NATURAL = re.compile(r"(?:nat(?:ural)?\.? ?|n)(\d{1,9})!*")
 
 
 def read(path: Path, columns: Mapping[str, str], die: int | None, progress: Progress) -> Contents:
-    """`columns` has the heading of any field that it does not name. `die` is the sides of a face that has none."""
+    """`columns` has the user's choice of heading for some fields. `die` is the sides for a row that names no die."""
     sheet = read_sheet(path, lambda cells: len(_places(cells, columns)))
     places = _places(sheet.headings, columns)
     _require_enough(path, sheet.headings, columns, places)
@@ -101,7 +101,9 @@ def _roll(row: str, cells: dict[str, str], die: int) -> Found:
         typed_total = ""
     # People write Nat20 in place of a total that did not matter.
     if natural := _NATURAL.fullmatch(typed_total):
-        typed_face, typed_total = natural[1] if typed_face in _UNKNOWN else typed_face, ""
+        typed_total = ""
+        if typed_face in _UNKNOWN:
+            typed_face = natural[1]
     if natural := _NATURAL.fullmatch(typed_face):
         typed_face = natural[1]
     face, total = _number(typed_face, "face"), _number(typed_total, "total")
