@@ -15,7 +15,7 @@ from ledger.log.envelope import FORMAT
 from ledger.packs.schema import REVISION, Pack
 from ledger.refusal import Refusal
 from ledger.rights import is_gm, require_format
-from ledger.state import Turn, is_character_cell
+from ledger.state import Member, Turn, is_character_cell
 from projections.replay import ancestry
 from projections.replay.records import Record, VectorClock
 from projections.replay.view import View
@@ -24,7 +24,7 @@ from projections.reports.characters import AnyCharacter
 from projections.reports.event_view import EventView, event_view
 lazy from cli.app.claims import require_not_waiting
 lazy from cli.app.git.history import heads_at
-lazy from cli.app.upgrading import require_same_under_latest, stage_move
+lazy from cli.app.upgrading import require_same_under_latest, stage_upgrade
 lazy from ledger.events.turn_order import present_turn
 lazy from projections.reports import refs
 
@@ -81,15 +81,14 @@ class Reader:
 
     def own_characters(self) -> list[AnyCharacter]:
         """The player characters in play that belong to whoever is at the keyboard."""
-        key = self.campaign.stored_key()
-        member = self.campaign.present.table.members.get(key.public) if key else None
+        member = self._own_member(self.campaign.present)
         party = characters.party(self.campaign.present)
         return [character for character in party if member and character.owner == member.id]
 
     def implied_characters(self) -> list[AnyCharacter]:
         """Who may be meant where nobody is named: in a fight whoever's turn it is, or else the author's own."""
-        view, key = self.view, self.campaign.stored_key()
-        member = view.table.members.get(key.public) if key else None
+        view = self.view
+        member = self._own_member(view)
         if view.fight and member:
             acting = view.find_character(present_turn(view, view.fight).who)
             if acting and (member.rank or acting.owner == member.id):
@@ -99,6 +98,10 @@ class Reader:
     def request[F: Facts](self, type: str, base: type[F], options: Options, **fields: object) -> F:
         """A request for an event that each game system defines in its own way."""
         return system_request(self.view.graph.system, type, base, options, **fields)
+
+    def _own_member(self, view: View) -> Member | None:
+        key = self.campaign.stored_key()
+        return view.table.members.get(key.public) if key else None
 
     def _git_heads(self, revision: str) -> list[str]:
         return [id for id in heads_at(self.campaign.folder, revision) if self.campaign.cache.graph.ancestry.find(id)]
@@ -116,16 +119,16 @@ class Writer(Reader):
         """The public key of whoever is writing."""
         return self.campaign.key.public
 
-    def move_log(self) -> None:
-        """A GM's first event in an older format moves the log on. The move is written only if that event is."""
+    def upgrade_format(self) -> None:
+        """If a GM is writing to a log in an older format, stage its upgrade, to be written with their event."""
         table = self.view.table
         if table.format < FORMAT and is_gm(table, self.author):
-            stage_move(self.campaign)
+            stage_upgrade(self.campaign)
 
     def decide[F: Facts](self, request: F) -> F:
         """Refuse a request that its author or the rules do not allow, or else fill in the rest of its facts."""
         require_in_bounds(request)
-        self.move_log()
+        self.upgrade_format()
         view = self.view
         if self.author not in view.table.members and view.graph.links.any_void:
             require_not_waiting(view, self.author, request)
@@ -155,10 +158,14 @@ class Writer(Reader):
             yield self._recorded(self._write(facts, note, may_displace), before)
 
     def _write(self, facts: Facts, note: str, may_displace: bool) -> Record:
-        """A GM's event takes along a new list of voters, if one is due. That comes first where it can."""
+        """Write an event, and with a GM's event a new list of voters if one is due.
+
+        The list goes first, unless the event changes who the members are.
+        """
         campaign, is_by_gm = self.campaign, is_gm(self.view.table, self.author)
         if is_by_gm and not facts.membership:
-            stage_voters(campaign, facts.mentions(self.view, "")[0] if facts.experience() else ())
+            awarded, _ = facts.mentions(self.view, "") if facts.experience() else ((), ())
+            stage_voters(campaign, awarded)
         record = campaign.stage(facts, note, may_displace).record
         if is_by_gm and facts.membership and is_gm(self.view.table, self.author):
             stage_voters(campaign)

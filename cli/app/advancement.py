@@ -36,7 +36,7 @@ def award(writer: Writer, name: str, amounts: Mapping[str, int | None], options:
     """`amounts` is by skill. In a game whose experience is one pool, the skill is empty."""
     (skill, amount), *more = amounts.items()
     fields: dict[str, object] = {"who": writer.who(name), "skill": skill, "amount": amount}
-    # A system with no such field refuses the first skill.
+    # A system with no `more` has one pool of experience, and refuses the request for naming a skill at all.
     if more and "more" in system_event(writer.view.graph.system, "award").__struct_fields__:
         fields["more"] = dict(more)
     return writer.record(writer.request("award", Facts, options, **fields))

@@ -47,14 +47,17 @@ class Attacked(Struct, frozen=True):
 def attack(writer: Writer, request: AttackRequest, dice: RealDice = GENERATED) -> Attacked:
     facts = as_attack(writer, request)
     remarks = _remarks_before(writer.view, facts)
-    if dice.opponent is not None and not (target := writer.decide(facts).target).rolls:
-        raise Refusal(f"{target.name} has no defence to roll.", leave_out(THEIR_DICE))
+    if dice.opponent is not None:
+        target = writer.decide(facts).target
+        if not target.rolls:
+            raise Refusal(f"{target.name} has no defence to roll.", leave_out(THEIR_DICE))
     try:
         rolled = record_roll(writer, facts, dice)
     except TooFew as lack:
         raise as_question(writer.decide(facts), lack, dice) from None
-    is_down = health(writer.view.rules, writer.view.character(facts.target.who))
-    return Attacked(replace(rolled, remarks=(*remarks, *rolled.remarks)), fight_view(writer.view) if is_down else None)
+    rolled = replace(rolled, remarks=(*remarks, *rolled.remarks))
+    is_down = bool(health(writer.view.rules, writer.view.character(facts.target.who)))
+    return Attacked(rolled, fight_view(writer.view) if is_down else None)
 
 
 def as_attack(reader: Reader, request: AttackRequest) -> Attack:
@@ -89,7 +92,7 @@ def _remarks_before(view: View, facts: Attack) -> list[str]:
 
 
 def as_question(decided: Attack, lack: TooFew, dice: RealDice) -> Refusal:
-    """People roll each die of an attack only once they know that it is needed."""
+    """Turn a lack of real dice into a question, since people roll defence and damage only when those are needed."""
     name, target = lack.option.name, decided.target
     cause, question = lack.cause, f"The next {die_name(lack.sides)}"
     if name == THEIR_DICE and name not in dice.by_input():

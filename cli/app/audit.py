@@ -94,6 +94,7 @@ def _types_named(system: str, typed: str) -> tuple[str, ...]:
 
 
 def _as_its_reader_may_see(reader: Reader, event: EventView) -> EventView:
+    # `opened_if_own` checks this too, but calling it loads PyNaCl, which most logs never need.
     if event.record.type != "hidden":
         return event
     return opened_if_own(reader, event)

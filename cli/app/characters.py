@@ -60,9 +60,8 @@ def make(writer: Writer, draft: Draft) -> Made:
         raise Refusal("Only an NPC can be hidden.", ("Add ", Input("npc"), "."))
     if writer.dry_run and facts.throws and not facts.entered:
         return Made(replace(facts, throws=()), None, {})
-    return Made(
-        facts, record_hidden(writer, facts) if draft.hidden else writer.record(facts), _points_left(writer, facts)
-    )
+    recorded = record_hidden(writer, facts) if draft.hidden else writer.record(facts)
+    return Made(facts, recorded, _points_left(writer, facts))
 
 
 def make_all(writer: Writer, drafts: list[Draft]) -> list[Made]:
@@ -90,13 +89,15 @@ def _decided(writer: Writer, draft: Draft) -> New:
 
 def _request(writer: Writer, draft: Draft) -> New:
     view, paper = writer.view, draft.paper
+    # Only some systems' sheets have `values`.
     for name, value in {**draft.values, **getattr(paper, "values", {})}.items():
         _require_clear_value(name, str(value))
     new_names = (draft.name,) if draft.count is None else _numbered(view, draft.name, draft.count)
     _require_typable(draft.name)
     for name in new_names:
         _require_free(view, name)
-    owner, npc = require_member(view.table, writer.author).id, draft.npc or bool(paper and paper.npc)
+    owner = require_member(view.table, writer.author).id
+    npc = draft.npc or bool(paper and paper.npc)
     fields = {"names": new_names, "owner": owner, "npc": npc, "values": dict(draft.values), "paper": paper}
     request = writer.request("new", New, draft.options, items=draft.items, **fields)
     return _with_dice(view, request, draft.dice)
@@ -113,9 +114,8 @@ def _require_clear_value(name: str, value: str) -> None:
 
 def _with_dice(view: View, request: New, dice: RealDice) -> New:
     if request.values_to_roll(view.rules):
-        return replace(request, entered=dice.are_given).with_dice(
-            view.rules, hands_for(dice, [OWN_DICE] * len(request.names))
-        )
+        hands = hands_for(dice, [OWN_DICE] * len(request.names))
+        return replace(request, entered=dice.are_given).with_dice(view.rules, hands)
     if dice.are_given:
         raise Refusal("No dice are rolled here.", leave_out("dice"))
     return request
@@ -173,7 +173,7 @@ def adjust(writer: Writer, name: str, target: str, amount: int) -> Recorded:
 
 
 def set_value(writer: Writer, name: str, target: str, value: str, is_new: bool = False) -> Recorded:
-    """The same, with the value that it is to have. `is_new` takes the name as it is, however like another."""
+    """Set a number on the GM's word. `is_new` adds a value called `target`, even if one has a similar name."""
     _require_clear_value(target, value)
     return _record_with_reason(writer, name, target=target, to=value, new=is_new)
 

@@ -25,7 +25,7 @@ class OpenClaim(Struct, frozen=True):
     # The names of those who could still vote for it, by id. With none, it takes a GM.
     yet_to_vote: dict[str, str] = {}
     votes_needed: int = 0  # from among those
-    is_carried: bool = False
+    is_carried: bool = False  # whether it has enough votes already
     # The keys that have admitted it, or voted for it.
     answered_by: frozenset[str] = frozenset()
 
@@ -111,6 +111,7 @@ def require_not_waiting(view: View, key: str, request: Facts) -> None:
 
 
 def waits_for(claim: OpenClaim) -> str:
+    """Whose consent a claim still needs, in words."""
     voters, needed = sorted(claim.yet_to_vote.values()), claim.votes_needed
     if needed >= len(voters):
         return names.listed(voters) or "a GM"
@@ -118,14 +119,15 @@ def waits_for(claim: OpenClaim) -> str:
 
 
 def _claims_at_table(table: Table) -> Iterator[OpenClaim]:
+    """The claims that came with a `join`, which the table's cell holds."""
     for key, claim in table.claims.items():
         is_for_seat = is_for_gm_seat(table, claim)
-        electorate = voters(table, claim) or []
-        if is_for_seat and table.format > 1:
-            electorate = _present_voters(table, claim.replaces)
+        # From format 2 a claim to a GM's seat is a recovery, so one that is still here was made before the upgrade.
+        is_from_format_1 = is_for_seat and table.format > 1
+        electorate = _present_voters(table, claim.replaces) if is_from_format_1 else voters(table, claim) or []
         yet_to_vote = {voter.id: voter.name for voter in electorate if voter.id not in claim.votes}
         carried = table.format == 1 and is_carried(table, claim)
-        if is_for_seat and table.format > 1 and not yet_to_vote:
+        if is_from_format_1 and not yet_to_vote:
             # Its votes came in format 1, and it takes one more to seat the key.
             yet_to_vote = {voter.id: voter.name for voter in electorate}
         needed = _votes_needed(len(electorate), len(electorate) - len(yet_to_vote))

@@ -75,13 +75,14 @@ def _record(writer: Writer, request: Facts) -> FightChanged:
 
 def _enter(writer: Writer, blank: Entrance, entrants: Entrants) -> FightChanged:
     view, dice = writer.view, entrants.dice
-    fight_rule(view.rules)
+    fight_rule(view.rules)  # refuses a pack that has no rules for fights
     called = {id: total for name, total in entrants.called.items() for id in writer.who(name)}
     who = _coming_in(writer, entrants.who, is_late=isinstance(blank, JoinFight))
     request = replace(blank, who=who, called=called, as_listed=entrants.as_listed, entered=dice.are_given)
     to_roll = request.to_roll(view)
     request = request.with_dice(to_roll, hands_for(dice, [OWN_DICE] * len(to_roll)))
     if writer.dry_run and to_roll and not dice.are_given:
+        # The event is tried for the sake of its refusals, but a dry run shows no generated dice.
         with writer.recording(writer.decide(request)):
             return FightChanged(request, None, None)
     return _record(writer, request)
@@ -89,8 +90,10 @@ def _enter(writer: Writer, blank: Entrance, entrants: Entrants) -> FightChanged:
 
 def _coming_in(reader: Reader, typed: Sequence[str], is_late: bool) -> dict[str, str]:
     """A group such as `npcs` leaves out the dead of earlier fights, and anyone who is in this one already."""
-    view, who = reader.view, dict[str, str]()
-    for part in ",".join(typed).split(",") if typed else ("",):
+    view = reader.view
+    who: dict[str, str] = {}
+    # With nothing typed there is one empty part, which stands for everyone in play.
+    for part in ",".join(typed).split(","):
         if part and not groups.is_group(part.strip()):
             who |= reader.who(part)
             continue

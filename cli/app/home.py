@@ -12,9 +12,10 @@ lazy from platformdirs import user_data_path
 
 from ledger.refusal import Refusal
 
-# In seconds: how long the lock is waited for in all, and at each try.
-LOCK_TIMEOUT, LOCK_TRY = 120, 0.25
-# After this many tries, the wait is worth a word.
+# In seconds, how long the lock is waited for in all, and at each try.
+LOCK_TIMEOUT = 120
+LOCK_TRY = 0.25
+# After this many tries, the user is told that the command is waiting.
 QUIET_TRIES = 3
 # An environment variable. It names the lock that a process above this one holds, so that the git hooks which a
 # sync runs can use Rollbook.

@@ -43,6 +43,7 @@ class ItemsChanged(Struct, frozen=True):
 def set_item(writer: Writer, name: str, change: ItemChange) -> ItemsChanged:
     carriers = writer.characters(name)
     held = [item for carrier in carriers for item in carrier.items]
+    # This is the item's name as a sheet has it, or None for one that nobody carries yet.
     text = names.same(change.text, held) or next((one for one in held if _is_same_item(one, change.text)), None)
     if text is None and (change.amount < 0 or change.to == 0):
         text = names.match_loosely(change.text, held, f"item of {carriers[0].name}'s called")
@@ -72,7 +73,7 @@ def _change_or_total(text: str, count: int) -> Refusal:
 
 
 def _require_no_counter(writer: Writer, carriers: list[AnyCharacter], text: str) -> None:
-    """One thing that is counted in two places would soon disagree with itself."""
+    """Refuse an item with the name of a counter, since the two counts would soon disagree."""
     for carrier in carriers:
         if counter := names.same(text, counters_of(writer.view, (carrier.id,))):
             cure = (
@@ -85,7 +86,8 @@ def _require_no_counter(writer: Writer, carriers: list[AnyCharacter], text: str)
 
 def _weapon_warnings(recorded: Recorded, facts: SetItem) -> Iterator[Message]:
     """Say now if a weapon could not be used, and not in the middle of a fight."""
-    rules, (_, carrier) = recorded.rules, recorded.changed[0]
+    rules = recorded.rules
+    _, carrier = recorded.changed[0]
     item = carrier.items.get(names.same(facts.text, carrier.items) or "")
     if item is None or carrier.sheet is None:
         return
@@ -118,13 +120,11 @@ def _transfer_warnings(view: View, facts: Transfer) -> Iterator[Message]:
 
 
 def give_one(writer: Writer, giver: str, taker: str, thing: str) -> ItemsChanged:
-    """An item needs no number, as a counter does."""
+    """Give a thing that was named with no number. That means one of an item, and is refused for a counter."""
     if not _is_item(writer, giver, thing):
-        raise Unanswered("That does not say how many.", ("Add a number, or all: ", _GIVE), "How many")
+        cure = ("Add a number, or all: ", action("give", "FROM", "TO", "THING", "N"))
+        raise Unanswered("That does not say how many.", cure, "How many")
     return give(writer, giver, taker, thing, 1)
-
-
-_GIVE = action("give", "FROM", "TO", "THING", "N")
 
 
 def _is_item(writer: Writer, giver: str, thing: str) -> bool:

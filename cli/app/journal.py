@@ -19,13 +19,13 @@ class Journal:
         return self.path.exists()
 
     def add(self, texts: Iterable[bytes]) -> None:
-        """The log itself has been flushed to disk, so this need not be. An LF first ends any line that was torn."""
+        """Append lines, unflushed since the log has them safe. Each starts with an LF, in case the last was torn."""
         home.private_folder(self.path.parent)
         with self.path.open("ab") as file:
             file.writelines(b"\n" + text + b"\n" for text in texts)
 
     def start(self, first_event: bytes) -> None:
-        """Two starts in one second can have the same first event, and the second must get nothing of the first."""
+        """Begin a new journal. A campaign begun again within a second has the same first event, and so this path."""
         self.path.unlink(missing_ok=True)
         self.add([first_event])
 
@@ -40,7 +40,7 @@ class Journal:
     def drop(self, ids: set[str]) -> Iterator[str]:
         """Take some events out of every journal of the campaign, since its folder may have had other paths.
 
-        It gives the name that stands for each path whose journal had one.
+        It yields `home.name_for` of each of those paths whose journal had one.
         """
         for path in self.path.parent.glob(f"*-{self._root}"):
             texts = list(log_files.lines_of(path, log_files.stamp(path)))

@@ -77,9 +77,9 @@ def still_awaited(view: View, key: str) -> str:
 
 def plan_admission(writer: Writer, name: str, stolen: bool = False) -> Ruling:
     """Grant a claim, or vote for one. If a player's old key was `stolen`, what it did behind their back is void."""
-    writer.move_log()
+    writer.upgrade_format()
     view, key = writer.view, writer.author
-    if awaited := key not in view.table.members and still_awaited(view, key):
+    if key not in view.table.members and (awaited := still_awaited(view, key)):
         raise Refusal("You cannot admit anyone while your own request waits.", f"Sync, and ask {awaited} to run this.")
     carried = (*outranked_claims(view, key), *rival_claims(view, key))
     claims = [*waiting_claims(view), *(claim for claim in carried if key not in claim.answered_by)]
@@ -95,9 +95,10 @@ def plan_admission(writer: Writer, name: str, stolen: bool = False) -> Ruling:
 
 def plan_removal(writer: Writer, name: str) -> Ruling:
     """Take a member off the table, or turn down a claim."""
-    writer.move_log()
+    writer.upgrade_format()
     view, key = writer.view, writer.author
-    author, claims = view.table.members.get(key), [*waiting_claims(view), *outranked_claims(view, key)]
+    author = view.table.members.get(key)
+    claims = [*waiting_claims(view), *outranked_claims(view, key)]
     # A GM who must answer a claim to their seat means that claim by their own name, and not that they are leaving.
     is_challenged = author and any(
         claim.is_for_seat and claim.name == author.name and key not in claim.answered_by for claim in claims
@@ -131,16 +132,21 @@ def list_members(reader: Reader) -> Members:
     for label, person in by_label(table.people().values()).items():
         *earlier_keys, key = (key for key, holder in table.members.items() if holder.id == person.id)
         theirs = [character.name for character in party if character.owner == person.id]
-        role = "gm" if person.rank else "guest" if person.host else "player"
         votes = person.id in table.voters if table.format > 1 else person.assigned
         # If the new key has left again, the one that is shown is not a replacement.
         is_new_key = person.id in replaced and not any(map(table.members[key].outranks, table.former.values()))
-        rows.append(MemberRow(label, person.id, key, role, theirs, is_new_key, earlier_keys, votes))
+        rows.append(MemberRow(label, person.id, key, _role_of(person), theirs, is_new_key, earlier_keys, votes))
     claims = by_label(waiting_claims(reader.view))
     waiting = [ClaimRow(label, claim.key, claim.is_lost_key) for label, claim in claims.items()]
     present = {person.id for person in table.members.values()}
     former = {person.id: person.name for person in table.former.values() if person.id not in present}
     return Members(rows, waiting, list(former.values()), [name for id, name in former.items() if id in table.voters])
+
+
+def _role_of(person: Member) -> str:
+    if person.rank:
+        return "gm"
+    return "guest" if person.host else "player"
 
 
 def member_named(view: View, name: str, in_full: bool = True) -> Member:
@@ -172,7 +178,10 @@ def _with_id(person: Member | OpenClaim) -> str:
 def _named[Person: Member | OpenClaim](
     people: list[Person], typed: str, what: str, cure: Message, in_full: bool = True
 ) -> Person:
-    """What cannot be undone takes a whole name. A prefix would mean Alex as soon as Al had been removed."""
+    """The person that a typed name means.
+
+    What cannot be undone takes the name `in_full`, since a prefix would mean Alex as soon as Al had been removed.
+    """
     labelled = by_label(people)
     known = {_with_id(person): person for person in people} | labelled
     if label := names.same(typed, known):

@@ -1,5 +1,6 @@
 """Getting a damaged log playing again."""
 
+from itertools import batched
 from pathlib import Path
 
 from msgspec import Struct
@@ -72,9 +73,11 @@ def _mend_log(writer: Writer) -> Repaired:
         log_files.declare_attributes(campaign.folder)
     if not damage:
         return Repaired(None, list(restorable), [], [])
-    repairs = [Repair(aside=some) for some in _in_batches(sorted({flaw.hash for flaw in bad_lines}))]
-    repairs += (Repair(lost=some) for some in _in_batches(lost))
+    bad_hashes = sorted({flaw.hash for flaw in bad_lines})
+    repairs = [Repair(aside=some) for some in batched(bad_hashes, HASHES_PER_EVENT, strict=False)]
+    repairs += (Repair(lost=some) for some in batched(lost, HASHES_PER_EVENT, strict=False))
     try:
+        # Any loss is in the last event, and accepting a loss is what takes a GM.
         repairs[-1].permit(reader.replay.present, writer.author)
     except Refusal:
         raise _only_a_gm(len(lost), len(restorable)) from None
@@ -88,10 +91,6 @@ def _make_real_folder(folder: Path) -> None:
     if folder.is_symlink() or folder.exists():
         folder.rename(folder.with_name(log_files.file_name("not-the-log").removesuffix(log_files.SUFFIX)))
     folder.mkdir()
-
-
-def _in_batches(hashes: list[str]) -> list[tuple[str, ...]]:
-    return [tuple(hashes[start : start + HASHES_PER_EVENT]) for start in range(0, len(hashes), HASHES_PER_EVENT)]
 
 
 def _only_a_gm(lost: int, restored: int) -> Refusal:
@@ -108,7 +107,9 @@ def _write(writer: Writer, reader: LogReader, repairs: list[Repair]) -> str:
     own = (record for record in ancestry.records.values() if record.by == writer.author)
     last_own = max(own, key=by_clock, default=None)
     heads = ancestry.heads()
-    parents, prev, texts = [head.id for head in heads], last_own.id if last_own else "", []
+    parents = [head.id for head in heads]
+    prev = last_own.id if last_own else ""
+    texts = []
     for clock, facts in enumerate(repairs, clock_after(heads)):
         texts.append(compose(campaign.key, facts, writer.note, campaign.clock(), clock, parents, prev))
         prev = id_of(texts[-1])

@@ -97,8 +97,11 @@ def roll(writer: Writer, request: CheckRequest | DiceRequest, dice: RealDice = G
 def action_due(view: View, character: characters.AnyCharacter, skill: str) -> str:
     """The action that a character's state calls for, if that is what a roll of this skill would be."""
     rules = view.rules
-    due = {state.name: state.calls_for for state in rules.damage.states if state.calls_for} if rules.damage else {}
-    name = due.get(health(rules, character), "") if due else ""
+    states = rules.damage.states if rules.damage else ()
+    action_by_state = {state.name: state.calls_for for state in states if state.calls_for}
+    if not action_by_state:
+        return ""
+    name = action_by_state.get(health(rules, character), "")
     return name if name and skill_named(rules, character, skill) == rules.actions[name].check else ""
 
 
@@ -114,11 +117,10 @@ def _require_no_action_due(view: View, check: Check) -> None:
 def roll_hidden(
     writer: Writer, request: CheckRequest | DiceRequest, dice: RealDice = GENERATED, to: Sequence[str] = ()
 ) -> Rolled:
-    """It is sealed to its author, and `to` some members."""
+    """Make a roll that only its author, and the members named in `to`, can read."""
     rolled = _with_dice(writer, as_roll(writer, request).without_changes(writer.view.rules), dice)
-    return Rolled(
-        rolled, record_hidden(writer, rolled, to) if rolled.rolled else None, _downed_rollers(writer.view, rolled)
-    )
+    recorded = record_hidden(writer, rolled, to) if rolled.rolled else None
+    return Rolled(rolled, recorded, _downed_rollers(writer.view, rolled))
 
 
 def roll_witnessed(writer: Writer, request: CheckRequest | DiceRequest, witness: str) -> Recorded:
@@ -224,5 +226,7 @@ def record_roll(writer: Writer, request: Roll, dice: RealDice) -> Rolled:
 
 def _downed_rollers(view: View, roll: Roll) -> tuple[str, ...]:
     """A warning for each who rolls while they are down."""
-    rollers = () if isinstance(roll, SharedRoll) or roll.type == "do" else map(view.character, roll.actors())
+    if isinstance(roll, SharedRoll) or roll.type == "do":
+        return ()
+    rollers = map(view.character, roll.actors())
     return tuple(f"{one.name} is {state}." for one in rollers if (state := health(view.rules, one)))

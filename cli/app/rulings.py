@@ -140,9 +140,8 @@ def amend(writer: Writer, ref: str | None, what_if: WhatIf, cascade: bool = Fals
     was, now = reworked.recorded, reworked.replayed
 
     def amended(recorded: Recorded, struck: SomeEvents) -> Amended:
-        later = queries.changes_after(
-            writer.view, record, {*was.actors(), *now.actors(), *was.cells(""), *now.cells("")}
-        )
+        cells = {*was.actors(), *now.actors(), *was.cells(""), *now.cells("")}
+        later = queries.changes_after(writer.view, record, cells)
         untouched = [change.id for change in later if change.id != recorded.event.id]
         return Amended(recorded, record.id, was, now, struck, some_events(writer.view, untouched))
 
@@ -197,7 +196,9 @@ def _rework(reader: Reader, record: Record, what_if: WhatIf, must_keep_dice: boo
             rolls[-1].facts_of_hand(hand)
         replayed = whatif.reroll(then, request, _all_faces(rolls), what_if.dice.by_input(), must_keep_dice)
     except TooFew as lack:
-        raise (as_question(request.decide(then), lack, what_if.dice) if isinstance(request, Attack) else lack) from None
+        if isinstance(request, Attack):
+            raise as_question(request.decide(then), lack, what_if.dice) from None
+        raise
     except UNCHECKED_FACTS_ERRORS as error:
         raise as_refusal(error) from None
     return _Reworked(then, without, rolls[-1], replayed)
@@ -237,19 +238,21 @@ def _attack_on_other_terms(reader: Reader, then: View, attack: Attack, what_if: 
         is_still_held = attack.weapon in then.character(attack.attacker.who).items
         attack = replace(attack, weapon=what_if.weapon or (attack.weapon if is_still_held else ""), skill="")
     if what_if.target:
-        attack, check = (
-            replace(attack, defend=""),
-            replace(check, against=Side(reader.character(what_if.target, then).id)),
-        )
+        attack = replace(attack, defend="")
+        check = replace(check, against=Side(reader.character(what_if.target, then).id))
     if what_if.versus or what_if.defend:
-        attack, check = replace(attack, defend=what_if.defend or ""), replace(check, vs=what_if.versus)
+        attack = replace(attack, defend=what_if.defend or "")
+        check = replace(check, vs=what_if.versus)
     attack = replace(attack, check=check, skill=what_if.skill or attack.skill)
     require_in_bounds(attack)
     return attack
 
 
 def _all_faces(versions: Sequence[Roll]) -> list[ByPurpose]:
-    """For each hand, the most faces of each kind of die that any version had. One may not use what the next needs."""
+    """For each hand, the most faces of each kind of die that any version had.
+
+    An amendment may leave a die unused, and a later one that needs it again must get the same face.
+    """
     hands: list[ByPurpose] = [{} for _ in range(max(len(roll.rolled) for roll in versions))]
     for roll in versions:
         for hand in range(len(roll.rolled)):

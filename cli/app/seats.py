@@ -74,6 +74,7 @@ def remember_address(campaign: Campaign, address: str) -> None:
 
 
 def _seated_member(writer: Writer, name: str) -> Member | None:
+    """The host or the guest of theirs with this name. Refuses the name of any other member."""
     for key, person in writer.view.table.members.items():
         if names.same(name, [person.name]) and writer.author in (key, person.host):
             return person
@@ -105,7 +106,7 @@ def secrets_path(campaign: Campaign) -> Path:
 
 
 def _saved_secrets(campaign: Campaign) -> dict[str, str]:
-    """By the id of each member. If the file is lost or spoilt, everyone gets a new link."""
+    """The secret in each link, by member id. If the file is lost or damaged, everyone gets a new link."""
     with suppress(FileNotFoundError, msgspec.DecodeError):
         return msgspec.json.decode(secrets_path(campaign).read_bytes(), type=dict[str, str])
     return {}

@@ -29,7 +29,7 @@ class Tracked(Struct, frozen=True):
 
 
 def track(writer: Writer, name: str, changes: Sequence[CounterChange], dice: RealDice = GENERATED) -> Tracked:
-    """One change by a number is the simplest event, which every format has."""
+    """Change counters. A single change by a number is recorded as `track`, which every log format has."""
     who = writer.who(name)
     if item := _as_item(writer, who, changes):
         return Tracked(writer.record(item), tuple(changes))
@@ -106,17 +106,20 @@ def set_condition(
     text = names.same(text, existing) or next((one for one in existing if names.alike(one, text)), text)
     described = writer.view.rules.condition_texts()
     if not (clear or names.same(text, existing)):
-        text = names.same(text, described) or _require_not_misspelt(text, described, is_own=bool(mod))
+        known = names.same(text, described)
+        # A condition that brings its own modifier does something, whatever it is called.
+        if not known and not mod:
+            _require_not_misspelt(text, described)
+        text = known or text
     return writer.record(SetCondition(who=who, text=text, mod=mod, skills=skills, clear=clear, rounds=rounds))
 
 
-def _require_not_misspelt(text: str, described: Collection[str], is_own: bool) -> str:
+def _require_not_misspelt(text: str, described: Collection[str]) -> None:
     """A slip in the name of one of the pack's conditions would set one that does nothing."""
-    close = [name for name in described if names.fold(name).startswith(names.fold(text))]
-    if not is_own and (close := close or names.misspellings(text, described)):
+    longer = [name for name in described if names.fold(name).startswith(names.fold(text))]
+    if close := longer or names.misspellings(text, described):
         cure = f"Did you mean {names.listed(close, 'or')}? For another, choose a name that is less like it."
         raise Refusal(f"These rules have no condition '{text}'.", cure)
-    return text
 
 
 def note(writer: Writer, text: str, about: str | None = None, hidden: bool = False, to: Sequence[str] = ()) -> Recorded:
@@ -127,7 +130,7 @@ def note(writer: Writer, text: str, about: str | None = None, hidden: bool = Fal
 
 
 def tag(writer: Writer, label: str) -> Recorded:
-    """Name this point. Replay cannot hold a label to be free, since two clones may each take it while apart."""
+    """Name this point. A taken label is refused here and not in replay, since two clones may each take it apart."""
     if refs.is_other_kind_of_ref(label):
         raise Refusal(f"'{label}' would be read as another kind of REF.", "Choose a word, like before-the-dragon.")
     if taken := names.same(label, [other for other, _ in refs.tags(writer.view)]):

@@ -60,7 +60,8 @@ def undo(writer: Writer, ref: str | None = None, cascade: bool = False) -> Undon
     """Strike an event, or else the writer's own last change."""
     target = writer.event(ref) if ref else _last_own_change(writer)
     again = (action("undo", short_id(target.id)),)
-    return strike(writer, Undo(strikes=(target.id, *_twins(writer.view, target))), cascade, again, Undone)
+    request = Undo(strikes=(target.id, *_other_endings_of_turn(writer.view, target)))
+    return strike(writer, request, cascade, again, Undone)
 
 
 def redo(writer: Writer, ref: str | None = None, cascade: bool = False) -> Redone:
@@ -96,12 +97,14 @@ def strike[T](
     """
     while True:
         facts = writer.decide(request)
-        before, turn = _affected(writer.view, facts, restores), _turn(writer.view)
+        before = _affected(writer.view, facts, restores)
+        old_turn = _turn(writer.view)
         try:
             with writer.recording(facts) as recorded:
                 view = writer.view
                 changed = [(old, new) for old in before if (new := view.find_character(old.id)) and new != old]
-                recorded = replace(recorded, changed=changed, new_turn=None if _turn(view) == turn else _turn(view))
+                turn = _turn(view)
+                recorded = replace(recorded, changed=changed, new_turn=None if turn == old_turn else turn)
                 return result(recorded, some_events(view, facts.strikes))
         except Displaces as displaces:
             reasons = displaces.reasons
@@ -115,7 +118,7 @@ def strike[T](
         request = replace(request, strikes=(*request.strikes, *reasons))
 
 
-def _twins(view: View, record: Record) -> Iterator[str]:
+def _other_endings_of_turn(view: View, record: Record) -> Iterator[str]:
     """Where two clones each ended the same turn, to take back only one would change nothing."""
     ending = record.facts
     if not isinstance(ending, NextTurn) or ending.was is None:

@@ -16,7 +16,7 @@ from projections.cache import queries
 from projections.replay.view import View
 
 
-class _Draft(Struct, frozen=True):
+class _ProposedEvent(Struct, frozen=True):
     """An event that is not in the log yet."""
 
     by: str
@@ -26,13 +26,14 @@ class _Draft(Struct, frozen=True):
     grants: tuple[str, ...] = ()
 
 
-def stage_move(campaign: Campaign) -> None:
+def stage_upgrade(campaign: Campaign) -> None:
     """Stage the move to the latest format, and the first list of voters, which counts every award so far."""
     news = (f"This campaign has moved to log format {FORMAT}. Everyone at the table must upgrade Rollbook to go on.",)
     campaign.stage(NewFormat(version=FORMAT), news=news)
     view = campaign.present
     if len(view.table.members) > 1:
         kinds = [event_class(view.rules.system, type) for type in system_of(view.rules).events]
+        # An event gives experience only if its class overrides that method.
         types = [kind.type for kind in kinds if kind.experience is not Facts.experience]
         stage_voters(campaign, {who for award in queries.in_effect(view, *types) for who in award.metadata.who})
 
@@ -47,8 +48,9 @@ def require_same_under_latest(view: View, facts: Facts, by: str) -> None:
 
 
 def _result(view: View, facts: Facts, by: str, rules: Pack) -> list[object] | None:
-    draft = _Draft(by, facts.cells(""))
+    """The cells that a change would leave under some rules, or None if they refuse it."""
+    event = _ProposedEvent(by, facts.cells(""))
     try:
-        return [facts.evolve(cell, view.cells[cell].value, rules, draft) for cell in draft.cells]
+        return [facts.evolve(cell, view.cells[cell].value, rules, event) for cell in event.cells]
     except Refusal:
         return None

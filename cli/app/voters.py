@@ -19,8 +19,8 @@ def stage_voters(campaign: Campaign, awarded: Iterable[str] = ()) -> str | None:
     table = view.table
     if len(table.members) == 1 and not table.voters and not table.former:
         return None
-    gone = (person for other, person in table.former.items() if person.left and other not in table.members)
-    people = {person.id: person for person in (*gone, *table.members.values()) if not person.host}
+    leavers = (person for other, person in table.former.items() if person.left and other not in table.members)
+    people = {person.id: person for person in (*leavers, *table.members.values()) if not person.host}
     owners = {character.owner for character in filter(None, map(view.find_character, awarded))}
     trusted = _trusted_ids(table, owners) & people.keys()
     are_enough = len(trusted) > 1
@@ -28,7 +28,8 @@ def stage_voters(campaign: Campaign, awarded: Iterable[str] = ()) -> str | None:
     is_recorded = voters.keys() == set(table.voters) and (not are_enough or voters.keys() <= set(table.trusted))
     # A recovered key writes a list of its own, which defends it against claims that are backdated to before it.
     is_defended = key in table.listers or len(table.members[key].grants) == 1
-    if (is_recorded and is_defended) or not (table.voters or len(voters) > 1):
+    is_needed = bool(table.voters) or len(voters) > 1
+    if not is_needed or (is_recorded and is_defended):
         return None
     claimants = {recovery.key for recovery in filter(None, map(recovery_of, view.graph.recoveries))}
     return campaign.stage(Voters(members=voters, trusted=are_enough, claimants=tuple(sorted(claimants)))).record.id
