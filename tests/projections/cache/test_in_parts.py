@@ -56,7 +56,9 @@ def test_processes_that_start_afresh_as_on_windows(gm, shared, monkeypatch):
 def test_a_scripts_own_events_are_counted(gm, shared, monkeypatch):
     script = b"note first\nnote second\nexport csv --table events -o events.csv --force\n"
     assert gm.attempt("run -", script).code == 0
-    assert (gm.folder / "events.csv").read_text(encoding="utf-8-sig") == gm("export csv --table events").replace("\r\n", "\n")
+    assert (gm.folder / "events.csv").read_text(encoding="utf-8-sig") == gm("export csv --table events").replace(
+        "\r\n", "\n"
+    )
     assert "second" in (gm.folder / "events.csv").read_text(encoding="utf-8-sig")
 
 
