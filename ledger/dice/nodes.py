@@ -30,6 +30,8 @@ class Pool(Struct, frozen=True):
     count: Node
     sides: int
     start: int
+    # The offset in the text just after its last modifier.
+    end: int = 0
     # The faces that are rolled again: once, or until another face shows.
     reroll: frozenset[int] = frozenset()
     reroll_once: bool = False

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache, reduce
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger import limits
 from ledger.dice.modifiers import ModifierParser
@@ -125,7 +126,8 @@ class _Parser(Scanner):
         sides = self.sides_of(die)
         if has_dice(count):
             raise refusal_at(self.text, start, "The number of dice cannot itself be rolled.")
-        return ModifierParser(self, Pool(count, sides, start), self.atom).parse()
+        pool = ModifierParser(self, Pool(count, sides, start), self.atom).parse()
+        return replace(pool, end=self.place)
 
     def with_decimals(self, whole: Node) -> Node:
         """Read any decimals that follow a whole number. They become a division, so that 1.5 stays exact."""

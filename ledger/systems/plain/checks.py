@@ -105,7 +105,9 @@ class Check(checks.Check, frozen=True, kw_only=True):
         return self.opponent_rolls() and side is not self.against
 
     def numbers_of(self, side: Side, outcome: Outcome) -> dict[str, int]:
-        return super().numbers_of(side, outcome) | grading.roll_own_dice(side, self.bonus(side), Given(outcome.dice))
+        bonus = self.bonus(side)
+        own = grading.roll_own_dice(side, bonus, Given(outcome.dice))
+        return {**super().numbers_of(side, outcome), **grading.with_bare_natural(side, bonus, own)}
 
     def spread(self, rules: Rules, side: Side, bonus: int) -> Iterator[tuple[Outcome, Fraction]]:
         return spread(rules, side, bonus, self._awaits_opponent(side))

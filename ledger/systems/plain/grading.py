@@ -16,6 +16,7 @@ from ledger.packs.schema import band_of
 from ledger.systems.plain.pack import CHECK_KIND, Rules
 from ledger.systems.plain.sides import ADD_VALUE, AMOUNT, ROLL_UNDER, SHAPES_DICE, VALUE_HAS_DICE
 from ledger.systems.plain.values import counted_pool, with_bonus
+lazy from ledger.dice.sums import added_number
 
 USUAL_TERMS = SideTerms()
 
@@ -50,6 +51,13 @@ def roll_own_dice(side: Side, bonus: int, dice: Dice) -> dict[str, int]:
     return numbers | {"natural": evaluate(reading, numbers) if reading else natural}
 
 
+def with_bare_natural(side: Side, bonus: int, numbers: Mapping[str, int]) -> Mapping[str, int]:
+    """What `roll_own_dice` gave, with `natural` less any number that a value's own dice include, as d12+8 does."""
+    if side.measures != VALUE_HAS_DICE:
+        return numbers
+    return {**numbers, "natural": numbers["natural"] - added_number(own_expression(side, bonus))}
+
+
 def with_result(
     rules: Rules, side: Side, bonus: int, outcome: Outcome, numbers: Mapping[str, int], is_opposed: bool
 ) -> Outcome:
@@ -61,7 +69,7 @@ def with_result(
         return outcome
     target = side.value + bonus if side.measures == ROLL_UNDER else side.target
     if rules.results:
-        known = {**numbers, "value": side.value, "mod": bonus}
+        known = {**with_bare_natural(side, bonus, numbers), "value": side.value, "mod": bonus}
         outcome = by_results(rules, _against(outcome, target, side.measures == ROLL_UNDER), known, side.terms)
         if is_opposed and outcome.success is None:
             return replace(outcome, effects={name: known[name] for name in known if name in rules.result_variables})

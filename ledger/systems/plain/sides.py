@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from ledger import names
 from ledger.dice.comparisons import names_in_test
 from ledger.dice.nodes import pools
-from ledger.dice.notation import names_in, parse, rolls_dice
+from ledger.dice.notation import names_in, parse
 from ledger.dice.rewriting import names_in_dice, with_numbers
 from ledger.events.checks import condition_mods
 from ledger.events.counters import numbers_named, reading
@@ -16,7 +16,8 @@ from ledger.events.rolls import Mod, Side, SideTerms
 from ledger.refusal import Refusal, leave_out
 from ledger.systems.plain.pack import ATTACK_KIND, CHECK_KIND, FIXED_TARGETS, ConditionRule, Rules
 from ledger.systems.plain.sheet import PlainCharacter
-from ledger.systems.plain.values import counted_pool, match_value, rating, values_of
+from ledger.systems.plain.values import counted_pool, match_value, rating, values_of, with_bonus
+lazy from ledger.dice.sums import added_number, split_sum
 
 # A side's `measures` says what its `value` has to do with the dice in its `formula`.
 VALUE_HAS_DICE = "own"  # The dice are the value's own, and already include it.
@@ -40,7 +41,7 @@ def side_of(
     kind = kind or rules.kind_of(skill)
     is_counter = skill in rules.rolled_counters
     value = reading(rules, character, skill) if is_counter else rating(rules, character.sheet, used)
-    own_dice = None if is_counter else _own_dice(rules, character, used)
+    own_dice, own_extra = (None, "") if is_counter else _own_dice(rules, character, used)
 
     # A mode replaces the pack's dice, so a value with dice of its own can be given only conditions.
     if own_dice and asked and not rules.conditions:
@@ -65,7 +66,7 @@ def side_of(
     mods += tuple(_packs_mods(rules, character, value))
     side = Side(character.id, character.name, skill, value, mods, basis=" ".join(filter(None, words)))
 
-    terms = SideTerms(kind if rules.results else CHECK_KIND, "".join(map(_signed, extras.values())))
+    terms = SideTerms(kind if rules.results else CHECK_KIND, own_extra + "".join(map(_signed, extras.values())))
     if own_dice:
         side = replace(side, formula=own_dice, measures=VALUE_HAS_DICE)
     else:
@@ -112,15 +113,21 @@ def _shaped(dice: str, side: Side) -> str:
         raise Refusal(f"{side.name}'s {side.skill} is {side.value}, which gives no dice.", "Roll another.") from None
 
 
-def _own_dice(rules: Rules, character: PlainCharacter, name: str) -> str | None:
-    """The dice that a value rolls in place of the pack's, if it has any.
+def _own_dice(rules: Rules, character: PlainCharacter, name: str) -> tuple[str | None, str]:
+    """The dice that a value rolls in place of the pack's, if it has any, and those that it adds to the total.
 
-    In a pack with `results`, d20+5 counts as the pack's own d20 and a value of 5, so that `natural` is the face alone.
+    In a pack with `results`, d20+5+1d4 counts as the pack's own d20, a value of 5 and an extra d4. It can then take a
+    mode, and `natural` is the face of the d20 alone.
     """
     dice = values_of(rules, character.sheet).dice(name)
-    if dice and rules.results and (same := re.fullmatch(rf"1?{re.escape(rules.check.dice)} *(?P<added>[+-].*)?", dice)):
-        return dice if same["added"] and rolls_dice(same["added"]) else None
-    return dice
+    if not (dice and rules.results) or rules.check.under or rules.value_shapes_dice or _says_damage(name):
+        return dice, ""
+    split = split_sum(dice, rules.check.dice)
+    if split is None:
+        return dice, ""
+    if split.is_usual:
+        return None, split.extra
+    return with_bonus(split.main, added_number(dice)), split.extra
 
 
 def modes_and_conditions(rules: Rules, typed: str) -> tuple[list[str], dict[str, ConditionRule]]:
@@ -171,14 +178,21 @@ def is_amount(rules: Rules, character: PlainCharacter, side: Side) -> bool:
     """
     if rules.revision < 2 or side.measures != VALUE_HAS_DICE or counted_pool(parse(side.formula)):
         return False
-    words = re.findall(r"[^\W_]+", side.skill.lower())
-    if any(word.endswith(("damage", "dmg")) for word in words):
+    if _says_damage(side.skill):
         return True
     values = values_of(rules, character.sheet)
     usual = set() if rules.value_shapes_dice else _sides_in([rules.check.dice])
     is_usual_known = bool(rules.attributes) or not usual.isdisjoint(_sides_in(filter(None, map(values.dice, values))))
-    is_healing = not {"heal", "healing", "cure"}.isdisjoint(words)
+    is_healing = not {"heal", "healing", "cure"}.isdisjoint(_words_in(side.skill))
     return (is_usual_known or is_healing) and usual.isdisjoint(_sides_in([side.formula]))
+
+
+def _words_in(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.lower())
+
+
+def _says_damage(name: str) -> bool:
+    return any(word.endswith(("damage", "dmg")) for word in _words_in(name))
 
 
 def _sides_in(expressions: Iterable[str]) -> set[int]:

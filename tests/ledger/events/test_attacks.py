@@ -23,10 +23,12 @@ def duel(pack, attacker, target, weapon, **items):
     return game
 
 
-def attack(game, own=(), theirs=(), damage=(), **fields):
+def attack(game, own=(), theirs=(), damage=(), mode=None, **fields):
     check = event_class(game.rules.system, "roll")(
         sides=(Side(game.named("Ann").id),), against=Side(game.named("Bo").id)
     )
+    if mode:
+        check = replace(check, mode=mode)
     return game.do("attack", check=check, dice=[own, theirs, damage], **fields)
 
 
@@ -86,6 +88,48 @@ def test_a_heavy_fangs_blow_calls_for_a_check_against_stun():
 def test_a_d20_defence_is_not_rolled_and_a_tie_hits():
     game = duel("d20", {"Axe": 0}, {"Defence": 12, "HP": 9}, Item(damage="1"))
     assert [attack(game, [face]).hit for face in (11, 12)] == [False, True]
+
+
+def fifth_duel(to_hit=5, damage="1", pack="5e"):
+    """Ann is at level 5 with DEX 16, and only a natural 20 hits Bo."""
+    return duel(pack, {"Level": 5, "DEX": 16, "Axe": to_hit}, {"AC": 40, "HP": 500}, Item(damage=damage))
+
+
+@pytest.mark.parametrize(
+    ("to_hit", "extra_faces", "added"),
+    [
+        *((to_hit, [], 5) for to_hit in ("d20+5", "1D20+5", "5+d20", "2 + (d20 + 3)", "d20+Level/2+DEX_mod")),
+        ("1d20+5+1d4", [2], 7),
+        ("1d4+5+1d20", [2], 7),
+        ("d20-(1d4-5)", [2], 3),
+    ],
+)
+def test_a_5e_natural_is_the_d20_however_the_attack_is_spelled(to_hit, extra_faces, added):
+    game = fifth_duel(to_hit)
+    outcomes = [attack(game, [face, *extra_faces]).rolled[0] for face in (1, 20 - added, 20)]
+    assert [(one.total, one.result) for one in outcomes] == [
+        (1 + added, "natural 1"),
+        (20, "failure"),
+        (20 + added, "critical"),
+    ]
+    with_advantage = attack(game, [3, 20, *extra_faces], mode="advantage").rolled[0]
+    assert (with_advantage.total, with_advantage.result) == (20 + added, "critical")
+    assert attack_odds(game.rules, attack(game, [2, *extra_faces]), game.named("Bo")).hit == Fraction(1, 20)
+
+
+@pytest.mark.parametrize(
+    ("to_hit", "faces", "total", "result"),
+    [
+        ("2d20kh1+5", [15, 2], 20, "failure"),
+        ("2d20kh1+5", [20, 2], 25, "critical"),
+        ("d20ro1+5+1d4", [1, 20, 3], 28, "critical"),
+        ("max(d20,10)+5", [20], 25, "critical"),
+        ("d12+8", [12], 20, "failure"),
+    ],
+)
+def test_a_5e_natural_leaves_out_what_is_added_to_unusual_dice(to_hit, faces, total, result):
+    outcome = attack(fifth_duel(to_hit), faces).rolled[0]
+    assert (outcome.total, outcome.result) == (total, result)
 
 
 @pytest.mark.parametrize(

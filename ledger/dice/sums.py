@@ -1,0 +1,89 @@
+"""Taking a sum such as 5+d20+1d4 apart, into its dice and the number that is added to them."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger.dice.evaluate import Evaluation, Exact
+from ledger.dice.nodes import Node, Operation, Pool, has_dice
+from ledger.dice.notation import parse
+
+# Dice give whole numbers, so rounding a sum changes only the number that is added to them.
+_KEEPS_A_SUM = ("+", "-", "floor", "ceil", "round")
+
+
+class SplitSum(Struct, frozen=True):
+    """The parts of a sum that rolls a check's kind of die."""
+
+    # The dice of that kind, and whether they are just those of the check, unlike 2d20kh1 beside d20.
+    main: str
+    is_usual: bool
+    # The other dice, each with its sign.
+    extra: str
+
+
+class _WithoutDice(Evaluation):
+    """An evaluation in which each term that has dice is 0."""
+
+    def exact(self, node: Node) -> Exact:
+        is_sum = isinstance(node, Operation) and node.symbol in _KEEPS_A_SUM
+        return 0 if has_dice(node) and not is_sum else super().exact(node)
+
+
+@lru_cache(maxsize=1024)
+def added_number(text: str) -> int:
+    """What an expression with no names adds to its dice."""
+    return _WithoutDice(text).total()
+
+
+@lru_cache(maxsize=1024)
+def split_sum(text: str, usual: str) -> SplitSum | None:
+    """A sum's dice, sorted by whether they stand for the `usual` dice of a check. Neither text may have names.
+
+    It is None if the sum lacks such dice, or if either does more with its dice than to add them up.
+    """
+    others, wanted = _signed_pools(text), _signed_pools(usual)
+    if not others or not wanted:
+        return None
+    main = []
+    is_usual = added_number(usual) == 0
+    for sign, pool in wanted:
+        alike = [own for own_sign, own in others if own_sign == sign and own.sides == pool.sides]
+        if not alike:
+            return None
+        same = [own for own in alike if _is_same_roll(own, pool)]
+        chosen = (sign, same[0] if same else alike[0])
+        is_usual = is_usual and bool(same)
+        others.remove(chosen)
+        main.append(chosen)
+    return SplitSum(_written(text, main).removeprefix("+"), is_usual, _written(text, others))
+
+
+def _signed_pools(text: str) -> list[tuple[int, Pool]]:
+    """Each pool of a sum, with 1 if it is added or -1 if it is taken away. Anything but a sum of faces has none."""
+    found = []
+    for sign, term in _terms_with_dice(parse(text), 1):
+        if not isinstance(term, Pool) or term.compare:
+            return []
+        found.append((sign, term))
+    return found
+
+
+def _terms_with_dice(node: Node, sign: int) -> Iterator[tuple[int, Node]]:
+    if isinstance(node, Operation) and node.symbol in _KEEPS_A_SUM:
+        first, *rest = node.operands
+        yield from _terms_with_dice(first, sign)
+        for operand in rest:
+            yield from _terms_with_dice(operand, -sign if node.symbol == "-" else sign)
+    elif has_dice(node):
+        yield sign, node
+
+
+def _is_same_roll(one: Pool, other: Pool) -> bool:
+    return replace(one, start=other.start, end=other.end) == other
+
+
+def _written(text: str, terms: list[tuple[int, Pool]]) -> str:
+    return "".join(("+" if sign > 0 else "-") + text[pool.start : pool.end] for sign, pool in terms)
