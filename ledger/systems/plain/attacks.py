@@ -20,7 +20,7 @@ from ledger.systems.plain.checks import Check
 from ledger.systems.plain.damage import scaled, scalings_of
 from ledger.systems.plain.pack import ARMOUR_CLASSES, ATTACK_KIND, Result, Rules
 from ledger.systems.plain.sheet import PlainCharacter
-from ledger.systems.plain.sides import ROLL_UNDER, side_of
+from ledger.systems.plain.sides import ROLL_UNDER, meant_for_target, modes_and_conditions, side_of
 from ledger.systems.plain.values import counted_pool, values_of
 
 
@@ -45,7 +45,9 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
             for name, result in rules.results.items()
             if result.dice_times > 1 or result.extra_damage
         }
-        attack = replace(self, criticals=criticals, scalings=scalings_of(rules, target, self.check.mode))
+        _, asked = modes_and_conditions(rules, self.check.mode)
+        scalings = scalings_of(rules, target, meant_for_target(asked, side.skill) if asked else {})
+        attack = replace(self, criticals=criticals, scalings=scalings)
         return attack.with_sides(side, defence or Side(target.id, target.name))
 
     def losses_from(self, rules: Rules, blow: Blow, total: int) -> dict[str, int]:

@@ -11,15 +11,14 @@ from ledger.facts import World
 from ledger.limits import Name
 from ledger.refusal import Refusal, leave_out
 from ledger.systems.plain.checks import WITH_FLAG
-from ledger.systems.plain.pack import Rules
+from ledger.systems.plain.pack import ConditionRule, Rules
 from ledger.systems.plain.sheet import PlainCharacter
 from ledger.systems.plain.sides import conditions_of, modes_and_conditions
 
 
-def scalings_of(rules: Rules, target: PlainCharacter, asked: str) -> tuple[str, ...]:
+def scalings_of(rules: Rules, target: PlainCharacter, asked: dict[str, ConditionRule]) -> tuple[str, ...]:
     """The conditions that change damage to a target, in the pack's order. Two that do the same count once."""
-    _, asked_conditions = modes_and_conditions(rules, asked)
-    held = conditions_of(rules, target) | asked_conditions
+    held = conditions_of(rules, target) | asked
     by_formula = {rule.damage: name for name, rule in rules.conditions.items() if rule.damage and name in held}
     return tuple(by_formula.values())
 
@@ -40,7 +39,7 @@ class Damage(damage.Damage, frozen=True, kw_only=True):
         modes, conditions = modes_and_conditions(rules, self.mode)
         if modes or not all(rule.damage for rule in conditions.values()):
             raise Refusal(f"'{self.mode}' does nothing to damage.", leave_out("with"))
-        scalings = {who: scalings_of(rules, world.character(who), self.mode) for who in self.who}
+        scalings = {who: scalings_of(rules, world.character(who), conditions) for who in self.who}
         return replace(decided, scalings={who: found for who, found in scalings.items() if found})
 
     def reaching(self, rules: Rules, who: str, total: int) -> int:

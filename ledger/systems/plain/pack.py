@@ -114,6 +114,9 @@ class ConditionRule(Section, frozen=True, omit_defaults=True):
     def applies_to(self, kind: str, skill: str) -> bool:
         return not self.on or kind in self.on or skill in self.on
 
+    def changes_roll(self, kind: str, skill: str) -> bool:
+        return bool(self.mode or self.dice or self.mod) and self.applies_to(kind, skill)
+
     def text(self) -> str:
         given = names.listed(filter(None, (self.mode, self.dice, f"{self.mod:+}" if self.mod else "")))
         parts = [f"{given} on {names.listed(self.on) or 'all'} rolls"] if given else []

@@ -55,7 +55,7 @@ def side_of(
     # Each mode that applies, with the reason to show. One that was asked for needs no reason.
     reasons = dict.fromkeys(modes, "") | {rule.mode: name for name, rule in held.items() if rule.mode}
     if target and kind == ATTACK_KIND:
-        of_target = (conditions_of(rules, target) | conditions).items()
+        of_target = (conditions_of(rules, target) | meant_for_target(conditions, skill)).items()
         reasons |= {rule.against: f"{target.name} is {name}" for name, rule in of_target if rule.against}
     mode, mode_text = ("", "") if own_dice else _mode_from(rules, reasons)
 
@@ -139,6 +139,14 @@ def modes_and_conditions(rules: Rules, typed: str) -> tuple[list[str], dict[str,
     what = "mode or condition" if rules.conditions else "mode"
     found = [names.find(part, modes, "mode") or names.match(part, [*modes, *rules.conditions], what) for part in parts]
     return [one for one in found if one in modes], {one: rules.conditions[one] for one in found if one not in modes}
+
+
+def meant_for_target(asked: dict[str, ConditionRule], skill: str) -> dict[str, ConditionRule]:
+    """Of the conditions that were named for one attack, those that are the target's.
+
+    One that changes its bearer's attack, as Invisible does, is the attacker's. Any other, such as Stunned, is not.
+    """
+    return {name: rule for name, rule in asked.items() if not rule.changes_roll(ATTACK_KIND, skill)}
 
 
 def conditions_of(rules: Rules, character: PlainCharacter) -> dict[str, ConditionRule]:

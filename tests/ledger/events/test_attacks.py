@@ -133,6 +133,28 @@ def test_a_5e_natural_leaves_out_what_is_added_to_unusual_dice(to_hit, faces, to
 
 
 @pytest.mark.parametrize(
+    ("condition", "face_kept"),
+    [
+        *((condition, 17) for condition in ("Invisible", "Stunned", "Paralyzed", "Unconscious")),
+        *((condition, 3) for condition in ("Blinded", "Restrained", "Prone", "Poisoned", "Dodging")),
+    ],
+)
+def test_a_condition_for_one_attack_is_the_attackers_if_it_changes_their_roll(condition, face_kept):
+    assert attack(fifth_duel(), [3, 17], mode=condition).rolled[0].total == face_kept + 5
+
+
+def test_a_condition_for_one_attack_cancels_the_targets_own():
+    game = fifth_duel()
+    game.do("condition", who=game.who("Bo"), text="Invisible")
+    assert attack(game, [9], mode="Invisible").rolled[0].total == 14
+
+
+def test_the_attackers_condition_does_not_scale_the_targets_damage():
+    game = fifth_duel(damage="8", pack='extends = "5e"\nconditions.Raging = { mod = 2, damage = "D / 2" }')
+    assert [lost(game, [20], mode=condition) for condition in ("Raging", "Resistant")] == [{"HP": 8}, {"HP": 4}]
+
+
+@pytest.mark.parametrize(
     ("pack", "attacker", "target", "item"),
     [
         ("arg", {"Axe": 4}, {"Shield": 2, "HP": 3}, Item(armour=1)),
