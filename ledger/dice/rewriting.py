@@ -1,19 +1,19 @@
 """Making one expression out of another: with numbers in place of its names, or with more dice."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from ledger import names
 from ledger.dice.evaluate import Evaluation, evaluate, validate_expression
-from ledger.dice.nodes import variables
+from ledger.dice.nodes import Pool, pools, variables
 from ledger.dice.notation import names_in, parse
+from ledger.dice.sources import die_name
 
 # In a pack, a die whose number of sides is a formula, as in d(hit_die) or d(max(value, 4)).
 _DIE_OF_NAMED_SIZE = re.compile(r"(?<![^\W\d])d\(((?:[^()]|\([^()]*\))*)\)", re.IGNORECASE)
 # A count of dice that is a sum of numbers, as in (2+1)d6.
 _SUMMED_COUNT = re.compile(r"(?<![\w)])\(((?:[-+*\d ]|\(-\d+\))+)\)(?=d\d)")
-_POOL = re.compile(r"(?<![\w)])(?P<count>\d*)(?P<die>d(?:\d+|%|f))(?P<modifiers>[\w!<>=]*)", re.IGNORECASE)
 
 
 def written_out(text: str, values: Mapping[str, int]) -> str:
@@ -43,9 +43,22 @@ def with_sizes(text: str, values: Mapping[str, int]) -> str:
     return _DIE_OF_NAMED_SIZE.sub(lambda die: f"d{evaluate(die[1], values)}", text)
 
 
+def _with_pools_rewritten(text: str, rewrite: Callable[[Pool], str]) -> str:
+    # Working from the right keeps the positions of the earlier pools valid.
+    for pool in sorted(pools(parse(text)), key=lambda pool: -pool.start):
+        text = text[: pool.start] + rewrite(pool) + text[pool.end :]
+    return text
+
+
+@lru_cache(maxsize=1024)
 def without_empty_pools(text: str) -> str:
     """An expression with 0 in place of each pool that has no dice."""
-    return _POOL.sub(lambda pool: "0" if pool["count"] == "0" else pool[0], text)
+
+    def unless_empty(pool: Pool) -> str:
+        is_empty = not variables(pool.count) and Evaluation(text).exact(pool.count) <= 0
+        return "0" if is_empty else text[pool.start : pool.end]
+
+    return _with_pools_rewritten(text, unless_empty) if text else ""
 
 
 def with_numbers(text: str, values: Mapping[str, int]) -> str:
@@ -68,12 +81,16 @@ def names_in_dice(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*of_sides, *names_in(_DIE_OF_NAMED_SIZE.sub("d2", text)))))
 
 
+@lru_cache(maxsize=1024)
 def with_dice_multiplied(text: str, times: int) -> str:
-    """An expression that rolls each of its dice this many times. Its numbers count once."""
+    """An expression that rolls each of its dice this many times. Its numbers count once, and it may have no names."""
 
-    def multiplied(pool: re.Match[str]) -> str:
-        if pool["modifiers"]:
-            return f"({'+'.join([pool[0]] * times)})"
-        return f"{int(pool['count'] or 1) * times}{pool['die']}"
+    def multiplied(pool: Pool) -> str:
+        has_modifiers = pool != Pool(pool.count, pool.sides, pool.start, pool.end)
+        if has_modifiers:
+            copies = [text[pool.start : pool.end]] * times
+            return f"({'+'.join(copies)})"
+        count, _ = Evaluation(text).size(pool)
+        return f"{count * times}{die_name(pool.sides)}"
 
-    return _POOL.sub(multiplied, text)
+    return _with_pools_rewritten(text, multiplied)

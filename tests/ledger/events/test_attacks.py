@@ -155,6 +155,20 @@ def test_the_attackers_condition_does_not_scale_the_targets_damage():
 
 
 @pytest.mark.parametrize(
+    ("damage", "dice_rolled", "added"),
+    [
+        ("1d8+DEX", 2, 3),
+        ("1d8+DEX+ceil(Level/2)d6", 8, 3),
+        ("(Level//5)d8", 2, 0),
+        ("(Level)d6+max(1,DEX)d4", 16, 0),
+        ("(Level//2)d6ro2+1", 4, 1),
+    ],
+)
+def test_a_5e_critical_doubles_every_die(damage, dice_rolled, added):
+    assert lost(fifth_duel(damage=damage), [20], (), [1] * dice_rolled) == {"HP": dice_rolled + added}
+
+
+@pytest.mark.parametrize(
     ("pack", "attacker", "target", "item"),
     [
         ("arg", {"Axe": 4}, {"Shield": 2, "HP": 3}, Item(armour=1)),
