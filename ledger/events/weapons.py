@@ -1,5 +1,6 @@
 """Which weapon a name means, and which skill an item is used with."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,9 @@ from ledger.packs.schema import Pack
 from ledger.refusal import Input, Refusal, Unanswered, action
 from ledger.state import Character, Item
 from ledger.systems.protocol import system_of, unalias
+
+# A copy that changes hands again can gain a second number.
+_COPY_NUMBERS = re.compile(r"( \(\d+\))+$")
 
 
 def weapons_in_hand(character: Character[Any]) -> list[str]:
@@ -38,11 +42,15 @@ def weapon_named(attacker: Character[Any], typed: str, unarmed: Mapping[str, Ite
     raise Refusal(f"{attacker.name} has no weapon in hand.", (f"{start} them one: ", arm))
 
 
+def without_copy_number(name: str) -> str:
+    """An item's name without the number that tells it from another of that name: Spear for "Spear (2)"."""
+    return _COPY_NUMBERS.sub("", name) if name.endswith(")") else name
+
+
 def skill_for(rules: Pack, character: Character[Any], name: str, item: Item) -> str | None:
-    """The character's skill with an item, if they have it. A copy's number, as in "Spear (2)", is not part of it."""
+    """The character's skill with an item, if they have it."""
     known = system_of(rules).skills(rules, character.sheet)
-    stem, _, number = name.rpartition(" (")
-    wanted = item.skill or (stem if number.removesuffix(")").isdigit() else name)
+    wanted = item.skill or without_copy_number(name)
     return names.same(wanted, known) or names.same(unalias(rules, wanted), known)
 
 

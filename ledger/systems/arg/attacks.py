@@ -9,7 +9,7 @@ from ledger.events import attacks
 from ledger.events.checks import condition_mods
 from ledger.events.health import health
 from ledger.events.rolls import Side
-from ledger.events.weapons import skill_for
+from ledger.events.weapons import skill_for, without_copy_number
 from ledger.state import Item
 from ledger.systems.arg.checks import Check
 from ledger.systems.arg.pack import Rules
@@ -48,8 +48,9 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
 
 def _own_skill(character: ArgCharacter, item: str, skill: str) -> str:
     """Ranks in one weapon count for an item of that name, in place of the skill of its class."""
-    own = names.same(item, character.sheet.skills)
-    return own if own and character.sheet.skills[own].weapon_of == skill else skill
+    skills = character.sheet.skills
+    own = names.same(item, skills) or names.same(without_copy_number(item), skills)
+    return own if own and skills[own].weapon_of == skill else skill
 
 
 def _defending_skills(rules: Rules, target: ArgCharacter) -> dict[str, str]:

@@ -12,7 +12,7 @@ from ledger.events.attacks import ATTACK, DAMAGE, DEFENCE, Blow
 from ledger.events.health import health, losses_from
 from ledger.events.items import with_item
 from ledger.events.rolls import Changed, Mod, Outcome, Side
-from ledger.events.weapons import skill_for
+from ledger.events.weapons import skill_for, without_copy_number
 from ledger.limits import Count, Name
 from ledger.refusal import Input, Message, Refusal, action
 from ledger.state import Item
@@ -142,7 +142,7 @@ def _parries(rules: Rules, target: FangsCharacter) -> dict[str, str]:
     """The skill of each item in hand that has SP left, by the item's name. A mace uses Mace Parry, or else Mace."""
     skills = {}
     for name, item in target.items.items():
-        own_parry = replace(item, skill=f"{item.skill or name} Parry")
+        own_parry = replace(item, skill=f"{item.skill or without_copy_number(name)} Parry")
         skill = skill_for(rules, target, name, own_parry) or skill_for(rules, target, name, item)
         if item.sp and not item.stowed and skill in skill_names(rules, target.sheet):
             skills[name] = skill or ""

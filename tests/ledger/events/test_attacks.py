@@ -50,6 +50,25 @@ def test_arg_defends_with_the_best_thing_in_hand():
     assert [attack(game, [2], defend=defend).rolled[0].target for defend in ("", "Spear", "none")] == [15, 13, 10]
 
 
+@pytest.mark.parametrize("name", ["Greataxe", "Greataxe (2)", "Greataxe (2) (2)"])
+def test_arg_ranks_in_a_weapon_count_for_a_numbered_copy(name):
+    game = Game("arg")
+    for fighter in ("Ann", "Bo"):
+        game.new(fighter, dict.fromkeys(game.rules.attributes, 3), profession="warrior")
+        who = game.who(fighter)
+        game.do("spend", who=who, points={"Greataxe": 1}, weapon_of="Two-handed")
+        game.do("item", who=who, text=name, skill="Two-handed", damage="1")
+    game.do("track", who=game.who("Bo"), thing="HP", to=9, of=9)
+    made = attack(game, [2])
+    assert (made.attacker.skill, made.target.skill) == ("Greataxe", "Greataxe")
+
+
+@pytest.mark.parametrize("name", ["Mace", "Mace (2)"])
+def test_a_fangs_parry_skill_counts_for_a_numbered_copy(name):
+    game = duel("fangs", {"Axe": 8}, {"Mace": 5, "Mace Parry": 12}, Item(damage="1"), **{name: Item(sp=5)})
+    assert attack(game, [5]).target.skill == "Mace Parry"
+
+
 def test_armour_never_heals():
     game = duel("arg", {"Axe": 4}, {"HP": 9, "armour": 2}, Item(damage="1d6"), Mail=Item(armour=3))
     assert [lost(game, [15], (), [face]) for face in (1, 6)] == [{"HP": 0}, {"HP": 1}]
