@@ -60,10 +60,11 @@ class Spend(SpendForRanks, frozen=True, kw_only=True):
         if self.like or self.base:
             return names.same(typed, rollable_names(rules, sheet)) or names.new_name(typed, "skill")
         on_sheet = skill_names(rules, sheet)
-        # A new lore with a subject, such as "special lore (Herbs)".
+        # A lore with a subject, which may be on the sheet already, such as "special lore (Herbs)".
         typed_lore, bracket, subject = typed.partition("(")
         if bracket and not names.same(typed, on_sheet) and (lore := names.find(typed_lore, rules.lore, "skill")):
-            return names.new_name(f"{lore} ({subject.removesuffix(')').strip()})", "skill")
+            name = names.new_name(f"{lore} ({subject.removesuffix(')').strip()})", "skill")
+            return names.same(name, on_sheet) or name
         known = {**cultural_skills(rules), **rules.lore, **on_sheet}
         return match_among(rules, character, typed, known, _NEW_SKILL_CURE)
 

@@ -81,3 +81,17 @@ def test_a_non_standard_skill_takes_a_gm(game):
     game.do("join", by=PLAYER, name="Alex")
     ulf = make(game, "Ulf", by=PLAYER)
     assert Input("base") in ulf.refusal("spend", by=PLAYER, **spend("Stomp", 3, base="Kick")).cause
+
+
+@pytest.mark.parametrize("typed", ["special (herbs)", "Special Lore(HERBS)", "spec ( herbs"])
+def test_a_lore_in_another_spelling_is_the_same_skill(gru, typed):
+    gru.spend({"Special Lore (Herbs)": 2})
+    before = gru.skill("Special Lore (Herbs)")
+    assert gru.spend({typed: 2}).points == {"Special Lore (Herbs)": 2}
+    assert gru.skill("Special Lore (Herbs)") == before + 1
+
+
+def test_two_spellings_of_a_new_lore_are_refused_unless_a_log_has_them(gru):
+    points = {"Special Lore (Herbs)": 2, "Special Lore (herbs)": 2}
+    assert gru.refusal("spend", points=points).cause == ("Special Lore (Herbs) is given twice.",)
+    gru.spend(points, gains=dict.fromkeys(points, 1))
