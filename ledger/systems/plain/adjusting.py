@@ -47,10 +47,23 @@ class Adjust(adjusting.Adjust, frozen=True, kw_only=True):
     def set(self, rules: Rules, character: PlainCharacter, to: str) -> PlainCharacter:
         rank = rank_named(rules, self.target, to)
         if rank is not None:
-            return replace(character, sheet=replace(character.sheet, ranks=character.sheet.ranks | {self.target: rank}))
+            return self._with_rank(rules, character, rank)
         if self.kind != "value" or rules.rule_for(self.target) or to.strip().lstrip("+-").isdigit():
             return super().set(rules, character, to)
         return self._with_formula(rules, character, to)
+
+    def _with_rank(self, rules: Rules, character: PlainCharacter, rank: int) -> PlainCharacter:
+        """The character with the target at this rank, and without any number that was typed for it before.
+
+        Where skills are bought, and not typed as whole values, the skill keeps what was bought or trained.
+        """
+        sheet, name = character.sheet, self.target
+        if character.npc or rules.creation.as_on_paper:
+            number = rules.skills[name].start
+        else:
+            number = values_of(rules, sheet).number(name) - character.adjusted.get(name, 0)
+        sheet = replace(sheet, numbers=sheet.numbers | {name: number}, ranks=sheet.ranks | {name: rank})
+        return replace(character, sheet=validated(rules, sheet), adjusted=character.adjusted | {name: 0})
 
     def _with_formula(self, rules: Rules, character: PlainCharacter, formula: str | None) -> PlainCharacter:
         """The character with the target started afresh: as this expression, or else at 0."""

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.ledger.systems.subject import text_of
+from tests.ledger.systems.subject import make, text_of
+from tests.support.game import Game
 
 
 @pytest.mark.parametrize(
@@ -17,3 +18,21 @@ def test_an_adjustment_may_not_break_another_value(mira):
 
 def test_the_budget_is_adjusted_only_during_creation(tam):
     assert tam.finish().refusal("adjust", target="creation", amount=1).cause == ("Tam's creation is finished.",)
+
+
+@pytest.mark.parametrize("npc", [False, True])
+@pytest.mark.parametrize("typed", [{}, {"Stealth": 7}])
+def test_a_rank_takes_the_place_of_a_whole_value(typed, npc):
+    ann = make(Game("5e"), "Ann", {"Level": 5, "DEX": 16, **typed}, npc=npc)
+    for to, value in (("9", 9), ("proficient", 6), ("untrained", 3), ("4", 4), ("expert", 9)):
+        ann.do("adjust", target="Stealth", to=to)
+        assert ann.skill("Stealth") == value
+    assert ann.character.adjusted == {"Stealth": 0}
+
+
+def test_a_rank_keeps_what_was_bought():
+    game = Game('extends = "d20"\nranks = { trained = 1 }\nskills.Stealth.each = "5"')
+    tam = make(game, "Tam", {"DEX": 10, "Stealth": 2})
+    tam.do("adjust", target="Stealth", to="20")
+    tam.do("adjust", target="Stealth", to="trained")
+    assert tam.skill("Stealth") == 7
