@@ -2,7 +2,7 @@
 
 from operator import attrgetter
 
-from ledger.systems.plain import advancement, creation, figures, pack, pack_validation, paper, sheet, values
+from ledger.systems.plain import advancement, creation, figures, initiative, pack, pack_validation, paper, sheet, values
 from ledger.systems.protocol import System
 
 SYSTEM = System(
@@ -35,5 +35,5 @@ SYSTEM = System(
     to_paper=paper.to_paper,
     questions=creation.questions,
     aliases=attrgetter("aliases"),
-    own_initiative=values.own_initiative,
+    own_initiative=initiative.own_initiative,
 )

@@ -10,7 +10,6 @@ from ledger import limits, names
 from ledger.dice.evaluate import Evaluation, evaluate
 from ledger.dice.nodes import Node, Pool, faces, variables
 from ledger.dice.notation import format_for, names_in, parse, rolls_dice
-from ledger.events.checks import INITIATIVE
 from ledger.refusal import Refusal
 from ledger.systems.plain.pack import Rules
 from ledger.systems.plain.sheet import PlainCharacter, Sheet
@@ -202,16 +201,6 @@ def rollable_names(rules: Rules, sheet: Sheet) -> Collection[str]:
 def own_values(rules: Rules, sheet: Sheet) -> list[str]:
     """Every value, with those that the character was given first."""
     return list(dict.fromkeys((*sheet.formulas, *sheet.numbers, *values_of(rules, sheet))))
-
-
-def own_initiative(rules: Rules, character: PlainCharacter) -> str | None:
-    """What a character with a value called Initiative rolls for it. Where checks roll under, it is the bare value."""
-    values = values_of(rules, character.sheet)
-    name = names.same(INITIATIVE, values)
-    if name is None:
-        return None
-    is_bare = rules.check.under or rules.value_shapes_dice
-    return values.dice(name) or (str(values[name]) if is_bare else f"{rules.check.dice}{values[name]:+}")
 
 
 def validated(rules: Rules, sheet: Sheet) -> Sheet:
