@@ -10,7 +10,7 @@ from ledger import limits, names
 from ledger.dice.nodes import has_dice
 from ledger.dice.sources import Dice, require_all_used
 from ledger.events.changes import CharacterChange, require_cast, require_creating
-from ledger.events.counters import ARMOUR, GAUGES, readings, with_starts_fixed
+from ledger.events.counters import ARMOUR, GAUGES, maximum, readings, with_starts_fixed
 from ledger.events.given_values import paper_section
 from ledger.events.rolled_values import (
     RolledValues,
@@ -51,6 +51,21 @@ def character_name(typed: str) -> str:
 def _character_ids(event_id: str, count: int) -> tuple[str, ...]:
     """The ids of the characters that an event makes. They come from its id, so no backdated event can claim one."""
     return tuple(digest(f"{event_id}:{index}".encode())[:ID_LENGTH] for index in range(count))
+
+
+def _counter_typed(rules: Pack, typed: str) -> str | None:
+    """The counter that a typed value is for, as both HP and "max HP" are for HP."""
+    name = names.fold(unalias(rules, typed)).removeprefix("max ")
+    return names.same(name, (*rules.counters, *rules.gauges, *GAUGES, *STOCKS))
+
+
+def _held_to_least(rules: Pack, typed: str, dice: str) -> str:
+    """Dice for a value, which give any counter at least 0, and give at least 1 to one that wounds are taken from."""
+    thing = _counter_typed(rules, typed)
+    if thing is None:
+        return dice
+    is_health = thing == "HP" or (rules.damage is not None and thing in rules.damage.losses)
+    return f"max({dice},{1 if is_health else 0})"
 
 
 class Paper(Section, frozen=True, kw_only=True, omit_defaults=True):
@@ -132,7 +147,8 @@ class New(Facts, frozen=True, kw_only=True):
             expression = as_expression(value)
             needs_number = names.same(typed, counters) or not self.keeps_dice(rules, typed)
             if expression and has_dice(expression.node) and needs_number:
-                to_roll[typed] = value
+                is_whole_text = expression.end == len(value)
+                to_roll[typed] = _held_to_least(rules, typed, value) if is_whole_text else value
         return to_roll
 
     def with_dice(self, rules: Pack, hands: Sequence[Dice]) -> Self:
@@ -195,6 +211,8 @@ class New(Facts, frozen=True, kw_only=True):
         decided = replace(self, sheet=sheet, earned=earned, finished=paper.finished, tracks=tracks, maxima=maxima)
         if over := decided._counter_over_maximum(rules):
             raise Refusal(f"counters.{over}.", "Raise it in [maxima].")
+        if self.sheet is None:
+            decided.require_sound_request(rules)
         return decided
 
     def _counter_over_maximum(self, rules: Pack) -> str:
@@ -216,7 +234,19 @@ class New(Facts, frozen=True, kw_only=True):
         )
         if (over := decided._counter_over_maximum(rules)) and rules.gauges:
             raise Refusal(f"{over}.", "Give that or less.")
+        if self.sheet is None:
+            decided.require_sound_request(rules)
         return decided
+
+    def require_sound_request(self, rules: Any) -> None:
+        """Refuse what a new request may not have. A logged event is not held to this, since format 1 allowed it."""
+        character = self.character("", "", "")
+        for thing in filter(None, (_counter_typed(rules, typed) for typed in self.values)):
+            if (maximum(rules, character, thing) or 0) < 0:
+                raise Refusal(f"{thing} cannot have a maximum below 0.", "Give 0 or more.")
+            least = rules.gauges.get(thing, Gauge()).floor()
+            if least is not None and self.tracks.get(thing, least) < least:
+                raise Refusal(f"{thing} cannot be below {least}.", "Give that or more.")
 
     def has_system_inputs(self) -> bool:
         """Whether any field that the system's subclass adds differs from its default."""

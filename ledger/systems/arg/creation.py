@@ -63,6 +63,13 @@ class New(characters.New, frozen=True, kw_only=True):
         sheet = Sheet(attributes, profession, groups, pools=pools)
         return _npc_sheet(rules, sheet, npc_skills) if self.npc else sheet
 
+    def require_sound_request(self, rules: Rules) -> None:
+        super().require_sound_request(rules)
+        assert self.sheet is not None
+        for name, group in self.sheet.groups.items():
+            if group.value < 0:
+                raise Refusal(f"{name} is a group, and cannot be below 0.", "Give 0 or more, or lower its skills.")
+
     def _match_profession(self, rules: Rules) -> str:
         """The profession as the pack spells it. Only an NPC may have none."""
         professions = rules.groups_of_kind("profession")

@@ -44,7 +44,10 @@ class New(characters.New, frozen=True, kw_only=True):
         if typed is None:
             return values, {}
         others = {name: value for name, value in values.items() if name != typed}
-        return others, earned_xp(limits.whole_number(values[typed], XP))
+        xp = limits.whole_number(values[typed], XP)
+        if xp < 0:
+            raise Refusal(f"{XP} cannot be below 0.", "Give 0 or more.")
+        return others, earned_xp(xp)
 
     def keeps_dice(self, rules: Rules, typed: str) -> bool:
         return not rules.rule_for(names.same(typed, rules.listed_values()) or typed)

@@ -1,6 +1,8 @@
 import pytest
 
+from ledger.dice.sources import Given
 from ledger.events.counters import readings
+from ledger.events.registry import event_class
 from ledger.refusal import ActionName, Input, action
 from ledger.state import PURSE, Condition
 from ledger.systems.protocol import system_of
@@ -124,3 +126,38 @@ def test_a_rename_takes_exactly_one_real_character(game):
     assert game.refusal("rename", who={}, to="X").cause == ("That takes 1 to 100 characters, not 0.",)
     assert action("party") in game.refusal("rename", who={"no such id": "Bo"}, to="X").cure
     assert ActionName("track") in game.refusal("rename", who={PURSE: PURSE}, to="X").cure
+
+
+@pytest.mark.parametrize(
+    ("pack", "values", "npc", "cause"),
+    [
+        ("5e", {"XP": "-5"}, False, "XP cannot be below 0."),
+        ("5e", {"HP": "-2"}, False, "HP cannot have a maximum below 0."),
+        ("5e", {"max_HP": "-2"}, True, "HP cannot have a maximum below 0."),
+        ("5e", {"slot1": "-1"}, False, "slot1 cannot have a maximum below 0."),
+        ("5e", {"temp_HP": "-3"}, False, "temp HP cannot be below 0."),
+        ("fangs", {"sp": "-1"}, True, "SP cannot have a maximum below 0."),
+        ("arg", {"Athletics": "-2"}, True, "Athletics is a group, and cannot be below 0."),
+    ],
+)
+def test_a_start_below_0_is_refused(pack, values, npc, cause):
+    assert refusal_of_new(Game(pack), "Neg", values=values, npc=npc).cause == (cause,)
+
+
+def test_a_logged_maximum_below_0_stands():
+    game = Game("plain", format=1)
+    sheet = game.new("Ann", npc=True).sheet
+    game.new("Neg", {"HP": -2}, npc=True, sheet=sheet, maxima={"HP": -2}, finished=True)
+    assert readings(game.rules, game.named("Neg")) == {"HP": (-2, -2)}
+
+
+@pytest.mark.parametrize(
+    ("pack", "typed", "thing", "least"),
+    [("5e", "HP", "HP", 1), ("5e", "max_HP", "HP", 1), ("fangs", "SP", "SP", 1), ("arg", "gold", "gold", 0)],
+)
+def test_a_rolled_counter_is_never_below_its_least(pack, typed, thing, least):
+    game = Game(pack)
+    fields = {"names": ("Rat1", "Rat2"), "owner": game.table.members[GM].id, "npc": True, "values": {typed: "1d6-3"}}
+    request = event_class(game.rules.system, "new")(**fields).with_dice(game.rules, [Given([6]), Given([1])])
+    game.do("new", throws=request.throws, **fields)
+    assert [readings(game.rules, game.named(name))[thing][0] for name in fields["names"]] == [3, least]
