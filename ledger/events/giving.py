@@ -14,6 +14,7 @@ from ledger.events.counters import (
     LEAD,
     as_spelled_by,
     counters_of,
+    gauge_of,
     moved,
     reading,
     readings,
@@ -44,7 +45,21 @@ def _moved_within_bounds(rules: Pack, character: Character[Any], thing: str, amo
         require_stock(character, thing, reading(rules, character, thing), -amount)
     elif (room := room_for(rules, character, thing)) < amount:
         raise Refusal(f"{character.name} has room for {room} {thing}, not {amount}.", "Give less.")
-    return moved(rules, character, thing, amount)
+    after = moved(rules, character, thing, amount)
+    if amount > 0 and (gauge := gauge_of(rules, character, thing)):
+        _require_gain(rules, character, after, thing, gauge)
+    return after
+
+
+def _require_gain(rules: Pack, before: Character[Any], after: Character[Any], thing: str, gauge: Gauge) -> None:
+    """Refuse a gift that would be lost, because the gauge does not stack or its `while` does not hold."""
+    held = reading(rules, before, thing)
+    if reading(rules, after, thing) > held:
+        return
+    if gauge.stacks or not held:
+        raise Refusal(f"{before.name} cannot gain {thing} now.", "Give it to someone else.")
+    cure = f"Give more than {held}, or give it to someone else."
+    raise Refusal(f"{before.name} has {held} {thing} already, and {thing} does not stack.", cure)
 
 
 @shared_event

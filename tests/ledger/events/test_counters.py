@@ -5,6 +5,7 @@ from ledger import limits
 from ledger.events.counters import readings
 from ledger.refusal import Input, action
 from ledger.state import PURSE
+from tests.support.game import Game
 
 THE_PURSE = {PURSE: PURSE}
 
@@ -139,3 +140,34 @@ def test_each_character_keeps_their_own_spelling_from_revision_2(game, revision,
     game.rules = replace(game.rules, revision=revision)
     game.do("track", who=game.who("Tam", "Gob"), thing="gold", amount=5)
     assert counters(game, "Gob") == counted
+
+
+def fifth_pair(temp_hp):
+    """Ann has 5 temporary HP, and Gob has this many."""
+    game = Game("5e")
+    game.new("Ann", {"temp HP": 5})
+    game.new("Gob", {"temp HP": temp_hp})
+    return game, game.named("Ann").id, game.named("Gob").id
+
+
+@pytest.mark.parametrize("held", [5, 9])
+def test_a_gift_that_would_not_stack_is_refused(held):
+    game, ann, gob = fifth_pair(held)
+    fields = {"who": game.who("Ann", "Gob"), "thing": "temp HP"}
+    cause = (f"Gob has {held} temp HP already, and temp HP does not stack.",)
+    assert game.refusal("give", giver=ann, amount=5, **fields).cause == cause
+    assert game.refusal("transfer", givers=(ann,), takers=(gob,), **fields).cause == cause
+
+
+def test_a_greater_gift_replaces_what_does_not_stack():
+    game, ann, _ = fifth_pair(3)
+    game.do("give", who=game.who("Ann", "Gob"), giver=ann, thing="temp HP", amount=5)
+    assert [counters(game, name)["temp HP"] for name in ("Ann", "Gob")] == [(0, None), (5, None)]
+
+
+def test_a_gift_that_would_lapse_at_once_is_refused():
+    game, ann, _ = fifth_pair(0)
+    track(game, "Ann", "HP", to=0)
+    track(game, "Ann", "death failures", amount=1)
+    refusal = game.refusal("give", who=game.who("Ann", "Gob"), giver=ann, thing="death failures", amount=1)
+    assert refusal.cause == ("Gob cannot gain death failures now.",)
