@@ -12,7 +12,7 @@ from ledger.limits import Count, Name
 from ledger.refusal import Input, Message, Refusal
 from ledger.systems.arg.pack import BACKGROUND, EXTRA, Rules
 from ledger.systems.arg.paper import Paper, from_paper, with_values
-from ledger.systems.arg.sheet import Group, Sheet, rollable_names, unspent_points
+from ledger.systems.arg.sheet import Group, Sheet, require_free_skill_name, rollable_names, unspent_points
 from ledger.systems.protocol import Flag, Question
 
 
@@ -69,6 +69,8 @@ class New(characters.New, frozen=True, kw_only=True):
         for name, group in self.sheet.groups.items():
             if group.value < 0:
                 raise Refusal(f"{name} is a group, and cannot be below 0.", "Give 0 or more, or lower its skills.")
+        for name in self.sheet.skills:
+            require_free_skill_name(rules, name)
 
     def _match_profession(self, rules: Rules) -> str:
         """The profession as the pack spells it. Only an NPC may have none."""

@@ -6,9 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger import names
-from ledger.refusal import Message
+from ledger.refusal import Message, Refusal
 from ledger.state import Character
-from ledger.systems.arg.pack import Rules
+from ledger.systems.arg.pack import BACKGROUND, EXTRA, Rules
 
 
 class Group(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -110,6 +110,19 @@ def own_skills(rules: Rules, sheet: Sheet) -> list[str]:
 def existing_or_new_skill(rules: Rules, sheet: Sheet, typed: str) -> str:
     """The skill or group with this whole name, or else the name of a new skill. A prefix matches nothing."""
     return names.same(typed, rollable_names(rules, sheet)) or names.new_name(typed, "skill")
+
+
+def require_free_skill_name(rules: Rules, name: str) -> None:
+    """Refuse a name for a new skill that `adjust` would take for an attribute or a pool.
+
+    Format 1 allowed such a skill, so this is for requests, and not for logged events.
+    """
+    if name in rules.listed_skills or name in rules.groups:
+        return
+    if taken := names.same(name, (*rules.attributes, *rules.attributes.values())):
+        raise Refusal(f"{taken} is an attribute, so a skill cannot have that name.", "Choose another name.")
+    if taken := names.same(name, (EXTRA, BACKGROUND)):
+        raise Refusal(f"'{taken}' is a pool of points, so a skill cannot have that name.", "Choose another name.")
 
 
 def is_group(rules: Rules, sheet: Sheet, name: str) -> bool:

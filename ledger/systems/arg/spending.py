@@ -23,6 +23,7 @@ from ledger.systems.arg.sheet import (
     group_of,
     is_group,
     match_skill,
+    require_free_skill_name,
     with_ranks,
 )
 from ledger.systems.protocol import Flag
@@ -100,9 +101,12 @@ class Spend(SpendForRanks, frozen=True, kw_only=True):
         return spend.with_gains(rules, character, points)
 
     def _match_target(self, rules: Rules, sheet: Sheet, typed: str) -> str:
-        if self.group or self.weapon_of:
-            return existing_or_new_skill(rules, sheet, typed)
-        return match_skill(rules, sheet, typed, _NEW_SKILL_CURE)
+        if not (self.group or self.weapon_of):
+            return match_skill(rules, sheet, typed, _NEW_SKILL_CURE)
+        name = existing_or_new_skill(rules, sheet, typed)
+        if self.is_request() and name not in sheet.skills:
+            require_free_skill_name(rules, name)
+        return name
 
     def pay(self, rules: Rules, character: ArgCharacter) -> tuple[ArgCharacter, dict[str, int]]:
         require_creating(character)

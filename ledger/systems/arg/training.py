@@ -20,6 +20,7 @@ from ledger.systems.arg.sheet import (
     group_of,
     is_group,
     match_skill,
+    require_free_skill_name,
     rollable_names,
     with_group_bonus,
     with_ranks,
@@ -68,6 +69,9 @@ class Train(CharacterChange, frozen=True, kw_only=True):
             target, group = self._weapon_and_group(rules, character.sheet, weapon_of)
         else:
             target, group = self._target_and_group(rules, character.sheet)
+        # Only a request has no step yet.
+        if not self.step and target not in rollable_names(rules, character.sheet):
+            require_free_skill_name(rules, target)
         step, raises_group = _next_step(rules, character.sheet, group)
         dropped = 0
         if raises_group and not rules.advancement.keep_surplus:

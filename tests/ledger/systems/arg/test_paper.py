@@ -26,6 +26,7 @@ def test_experience_and_steps_come_in_from_paper(game, ragnar):
         ({"profession": "Cook"}, "profession or background_rolls: "),
         ({"skills": {"Swiming": 3}}, "skills.Swiming: "),
         ({"homes": {"Rowing": "Boats"}}, "homes.Rowing: "),
+        ({"homes": {"PHY": "Athletics"}, "skills": {"PHY": 3}}, "PHY is an attribute"),
         ({"unspent": {"extra": 1}}, "unspent: a finished character"),
         ({"steps_taken": {"Athletics": 3}}, "steps_taken.Athletics: a group has 2 steps"),
         ({"steps_taken": {"Athletics": 1}}, "steps_taken.Athletics: that takes 50 EP"),

@@ -102,3 +102,16 @@ def test_a_weapon_stands_on_its_class(novice):
 def test_nothing_is_bought_after_creation(ragnar):
     assert ragnar.refusal("spend", points={"Stealth": 1}).cause == ("Ragnar's creation is finished.",)
     assert ragnar.refusal("buy", group="Medicine").cause == ("Ragnar's creation is finished.",)
+
+
+@pytest.mark.parametrize("name", ["PHY", "phy", "Physicality", "Extra"])
+@pytest.mark.parametrize("place", [{"group": "Athletics"}, {"group": "background"}, {"weapon_of": "One-handed"}])
+def test_a_new_skill_cannot_have_the_name_of_an_attribute_or_a_pool(novice, name, place):
+    assert "a skill cannot have that name" in text_of(novice.refusal("spend", points={name: 1}, **place).cause)
+
+
+def test_a_logged_skill_with_an_attributes_name_stands_and_can_be_taken_back(novice):
+    novice.spend({"PHY": 1}, group="Athletics", gains={"PHY": 1})
+    assert novice.skill("PHY") == 2
+    novice.spend({"PHY": -1}, group="Athletics")
+    assert "PHY" not in novice.sheet.skills

@@ -69,3 +69,11 @@ def test_progress_offers_the_step_that_is_ready(ragnar):
     progress = ragnar.progress()
     assert progress["Athletics"].action == action("train", "Ragnar", "SKILL", Input("teacher"), "NAME")
     assert (progress["Stealth"].ready, progress["Stealth"].text) == (False, "50 EP short of +1 to a skill")
+
+
+def test_a_new_skill_with_an_attributes_name_is_refused_unless_a_log_has_it(ragnar):
+    earn(ragnar, 1)
+    fields = {"target": "PHY", "group": "Athletics", "teacher": "H"}
+    assert "PHY is an attribute" in text_of(ragnar.refusal("train", **fields).cause)
+    ragnar.do("train", step=50, **fields)
+    assert ragnar.skill("PHY") == 3
