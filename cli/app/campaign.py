@@ -135,10 +135,14 @@ class Campaign:
     def require_nothing_lost(self, thorough: bool = False) -> None:
         """Restore what git erased, and refuse a log that lacks an event of its own commit's history."""
         cache = self.cache
+        last = last_checked(cache)
+        # Git is asked only if it may have done something since it was last asked.
+        if last and last.is_current() and (last.is_thorough or not thorough):
+            return
         keeper = self.safekeeper(cache.head.root)
         keeper.start_journal(self._stored_public_key)
         replayed = self._last_reading
-        checked, has_grown = keeper.look(last_checked(cache), replayed.graph.ancestry.records.get if replayed else None)
+        checked, has_grown = keeper.look(last, replayed.graph.ancestry.records.get if replayed else None)
         if has_grown:
             self.close_cache()
             cache = self._open_cache()
@@ -241,23 +245,21 @@ class Campaign:
                 self.close_cache()
 
     def _open_whole(self) -> None:
-        """Open the cache. Git is asked about the log only if it may have done something since it was last asked."""
+        """Open the cache, on a log from which nothing has been lost."""
         if not self._is_heard:
             self._open_cache()
             return
         try:
-            cache = self._open_cache()
+            self._open_cache()
         except Damaged:
             if not self.safekeeper().put_back().back:
                 raise
-            cache = self._open_cache()
-        checked = last_checked(cache)
-        if checked is None or not checked.is_current():
-            try:
-                self.require_nothing_lost()
-            except BaseException:
-                self.close_cache()
-                raise
+            self._open_cache()
+        try:
+            self.require_nothing_lost()
+        except BaseException:
+            self.close_cache()
+            raise
 
     def _open_cache(self) -> Cache:
         if not self.log_folder.exists():

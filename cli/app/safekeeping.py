@@ -78,10 +78,12 @@ class Safekeeper:
         head = git.head() if self.has_repository else None
         if head is None or head == since:
             return
-        if since and not (git.commit_named(since) and git.is_ancestor(since, head)):
+        # Git also fails if that commit no longer exists.
+        if since and git.call("merge-base", "--is-ancestor", since, head).code:
             since = ""
         may_fetch = thorough or not history.is_partial(git)
-        if lost := history.lost_lines(git.folder, history.departed_versions(git.folder, since, may_fetch), is_known):
+        versions = history.versions_in(git, head, f"^{since}") if since else history.versions_in(git, head)
+        if lost := history.lost_lines(git.folder, history.departed_among(git, versions, may_fetch), is_known):
             first = next(iter(lost.values()))
             place = f"{log_files.FOLDER}/{first.file}, line {first.number}"
             cause = f"The log lacks {counted(len(lost), 'committed event')}, first at {place}."

@@ -19,6 +19,7 @@ from cli.app.secrets import opened_if_own
 from cli.app.status import Waiting, explain_troubles
 from cli.app.voters import stage_voters
 from ledger.events.witness import next_turn
+from ledger.log import files as log_files
 from ledger.refusal import ActionName, Refusal
 from ledger.rights import is_gm
 from projections.cache.file import Damaged
@@ -107,6 +108,8 @@ class _Sync:
         self.git = self.branch.git
         upstream = self.branch.upstream
         self.synced = Synced(upstream.remote, upstream.name) if upstream else Synced(None, self.branch.name)
+        # The log's files as they were when they were last committed. While they stay so, git need not be asked.
+        self._committed_files: dict[str, log_files.Stamp] | None = None
 
     def run(self) -> Synced:
         campaign, upstream = self.campaign, self.branch.upstream
@@ -157,7 +160,12 @@ class _Sync:
         return None
 
     def _commit(self) -> None:
-        self.synced.committed += commit_log(self.campaign, self.git, self.note)
+        # Opening the cache may put back events, or find damage.
+        self.campaign.catch_up()
+        files = log_files.listing(self.campaign.log_folder)
+        if files != self._committed_files:
+            self.synced.committed += commit_log(self.campaign, self.git, self.note)
+            self._committed_files = files
 
     def _receive(self, theirs: str | None) -> None:
         """Bring in the remote's commits, and note what they brought and what is no longer in effect."""
@@ -186,6 +194,7 @@ class _Sync:
         if self.git.ask("merge-base", "HEAD", theirs) is None and not self._is_same_campaign(theirs):
             cure = f"{SAFE} Give this one a remote of its own."
             raise Refusal(f"'{self.synced.remote}' holds a different campaign.", cure)
+        self._committed_files = None
         try:
             merge(self.campaign, self.branch, theirs)
         except Refusal as refusal:

@@ -82,19 +82,16 @@ class Branch:
         return self.git.run("commit-tree", *signing, *options, "-m", message, tree).decode().strip()
 
     def is_level_with(self, upstream: Upstream, theirs: str | None) -> bool:
-        return self._tracks(upstream) and theirs == self.git.head()
+        return upstream.is_tracked and theirs == self.git.head()
 
     def push(self, upstream: Upstream) -> Refusal | None:
         """Returns git's reason if it fails, which may only be that someone else pushed first."""
-        options = [] if self._tracks(upstream) else ["--set-upstream"]
+        options = [] if upstream.is_tracked else ["--set-upstream"]
         answer = self.git.call("push", *options, "--", upstream.remote, f"{self.ref}:{upstream.ref}")
         if not answer.code:
             return None
         said = f"{answer.output.decode(errors='replace')}\n{answer.errors}".strip()
         return Refusal(f"The push to '{upstream.remote}' failed:\n{said}", f"{SAFE} Put that right, and sync again.")
-
-    def _tracks(self, upstream: Upstream) -> bool:
-        return self.git.ask("config", f"branch.{self.name}.remote") == upstream.remote
 
     def _require_signed(self, theirs: str) -> None:
         """Have git check their commit as its own merge would. A fast-forward to our merge would check only that."""

@@ -41,27 +41,26 @@ def versions_in(git: Git, *commits: str) -> Versions:
     return versions
 
 
-def committed_versions(git: Git, since: str = "") -> Versions:
-    """Every version in HEAD's history, or those that matter after a commit whose events are known to be there."""
-    if not git.has_repository() or not git.head():
-        return {}
-    return versions_in(git, "HEAD", f"^{since}") if since else versions_in(git, "HEAD")
+def committed_versions(git: Git) -> Versions:
+    """Every version in HEAD's history."""
+    return versions_in(git, "HEAD") if git.has_repository() and git.head() else {}
 
 
-def departed_versions(folder: Path, since: str = "", may_fetch: bool = True) -> Versions:
-    """The committed versions that are not simply the start of today's file. Usually there are none.
-
-    A partial clone has to fetch old versions. Unless it may, those that it lacks are passed over.
-    """
+def departed_versions(folder: Path, may_fetch: bool = True) -> Versions:
+    """The committed versions that are not simply the start of today's file. Usually there are none."""
     git = Git(folder)
-    versions = committed_versions(git, since)
+    return departed_among(git, committed_versions(git), may_fetch)
+
+
+def departed_among(git: Git, versions: Versions, may_fetch: bool) -> Versions:
+    """A partial clone has to fetch old versions. Unless it may, those that it lacks are passed over."""
     if versions and not may_fetch:
         absent = _not_fetched(git)
         versions = {id: name for id, name in versions.items() if id not in absent}
     by_file = defaultdict(list)
     for id, size in _sizes(git, versions).items():
         by_file[versions[id]].append(Blob(id, size))
-    log_folder = folder / log_files.FOLDER
+    log_folder = git.folder / log_files.FOLDER
     return {id: name for name, blobs in by_file.items() for id in _non_prefix_blobs(log_folder / name, blobs)}
 
 

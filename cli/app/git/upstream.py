@@ -9,6 +9,7 @@ from ledger.refusal import Refusal
 class Upstream(Struct, frozen=True):
     remote: str
     ref: str  # the full name of the branch there
+    is_tracked: bool = False  # whether git's own settings name it as the upstream
 
     @property
     def name(self) -> str:
@@ -31,7 +32,7 @@ def upstream_of(git: Git, ref: str) -> Upstream | None:
         return None
     chosen = git.ask("config", f"branch.{name}.remote")
     if chosen in remotes:
-        return Upstream(chosen, git.ask("config", f"branch.{name}.merge") or ref)
+        return Upstream(chosen, git.ask("config", f"branch.{name}.merge") or ref, is_tracked=True)
     if "origin" in remotes:
         return Upstream("origin", ref)
     if len(remotes) > 1:
