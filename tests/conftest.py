@@ -1,4 +1,5 @@
 import random
+import shutil
 from datetime import UTC, datetime
 
 import pytest
@@ -9,6 +10,39 @@ from tests.support.table import GRU, RAGNAR, Person, clone, publish
 GIT_SETTINGS = """[user]\nname = Tester\nemail = tester@example.org\n[init]\ndefaultBranch = main
 [core]\nfsync = none\n[maintenance]\nauto = false\n[receive]\nautogc = false
 """
+
+
+@pytest.fixture
+def tmp_path(tmp_path):
+    """Each test's folder has the same path while it runs, so that `once` can give it the files of an earlier test."""
+    current = tmp_path.rename(tmp_path.with_name("current"))
+    yield current
+    current.rename(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def set_ups():
+    return {}
+
+
+@pytest.fixture
+def once(tmp_path, set_ups, request):
+    """Runs a slow set-up for the first test that needs it. Later tests get a copy of the files that it left."""
+
+    def run_or_copy(set_up):
+        # A seeded test must have keys and ids of its own.
+        if "draw" in request.fixturenames:
+            return set_up()
+        if set_up.__code__ not in set_ups:
+            people = set_up()
+            set_ups[set_up.__code__] = people, shutil.copytree(tmp_path, tmp_path.with_name(f"kept{len(set_ups)}"))
+            return people
+        people, kept = set_ups[set_up.__code__]
+        shutil.rmtree(tmp_path)
+        shutil.copytree(kept, tmp_path)
+        return people
+
+    return run_or_copy
 
 
 @pytest.fixture(autouse=True)
@@ -66,11 +100,15 @@ def gru(gm):
 
 
 @pytest.fixture
-def pair(arg):
+def pair(arg, once):
     """A GM and a player who has Ragnar, each with a clone of one remote."""
-    publish(arg)
-    alex = clone(arg, "alex")
-    alex("join Alex", "sync")
-    arg("sync", "assign Ragnar Alex", "sync")
-    alex("sync")
-    return arg, alex
+
+    def set_up():
+        publish(arg)
+        alex = clone(arg, "alex")
+        alex("join Alex", "sync")
+        arg("sync", "assign Ragnar Alex", "sync")
+        alex("sync")
+        return arg, alex
+
+    return once(set_up)

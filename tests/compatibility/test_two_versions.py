@@ -42,8 +42,8 @@ def started(gm, old, system="d20"):
 
 
 @pytest.fixture
-def table(gm, old):
-    return started(gm, old)
+def table(gm, old, once):
+    return once(lambda: started(gm, old))
 
 
 def gold(person):

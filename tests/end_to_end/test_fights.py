@@ -22,10 +22,14 @@ def fight(ragnar):
 
 
 @pytest.fixture
-def apart(pair):
-    gm, alex = pair
-    gm(*ARMED, "fight start")
-    return synced(gm, alex)
+def apart(pair, once):
+
+    def set_up():
+        gm, alex = pair
+        gm(*ARMED, "fight start")
+        return synced(gm, alex)
+
+    return once(set_up)
 
 
 def turn(person):

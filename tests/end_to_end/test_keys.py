@@ -8,17 +8,21 @@ CLAIM = "join Morgan --gm --lost-key"
 
 
 @pytest.fixture
-def table(gm):
+def table(gm, once):
     """Three players made their own characters. The GM has awarded Al and Alex, and has only seen Cy join."""
-    gm("init --system d20 --me Morgan")
-    publish(gm)
-    gm.git("tag alone")
-    gm.git("push -q --tags")
-    players = [clone(gm, name) for name in ("Al", "Alex", "Cy")]
-    for player, hero in zip(players, ("Ann", "Bob", "Cat"), strict=True):
-        player(f"join {player.name}", f"new {hero}", f"finish {hero} --forfeit", "sync")
-    gm("sync", "award Ann,Bob 10", "track Bob gold +50")
-    return synced(gm, *players)
+
+    def set_up():
+        gm("init --system d20 --me Morgan")
+        publish(gm)
+        gm.git("tag alone")
+        gm.git("push -q --tags")
+        players = [clone(gm, name) for name in ("Al", "Alex", "Cy")]
+        for player, hero in zip(players, ("Ann", "Bob", "Cat"), strict=True):
+            player(f"join {player.name}", f"new {hero}", f"finish {hero} --forfeit", "sync")
+        gm("sync", "award Ann,Bob 10", "track Bob gold +50")
+        return synced(gm, *players)
+
+    return once(set_up)
 
 
 def backdated(gm, name, *lines):

@@ -6,14 +6,18 @@ from tests.support.table import clone, publish, synced
 
 
 @pytest.fixture
-def table(gm):
-    gm("init --system d20 --me Morgan")
-    publish(gm)
-    al, alex = clone(gm, "Al"), clone(gm, "Alex")
-    for player, hero in ((al, "Ann"), (alex, "Bob")):
-        player(f"join {player.name}", f"new {hero}", f"finish {hero} --forfeit", "sync")
-    gm("sync", "track purse gold +10")
-    return synced(gm, al, alex)
+def table(gm, once):
+
+    def set_up():
+        gm("init --system d20 --me Morgan")
+        publish(gm)
+        al, alex = clone(gm, "Al"), clone(gm, "Alex")
+        for player, hero in ((al, "Ann"), (alex, "Bob")):
+            player(f"join {player.name}", f"new {hero}", f"finish {hero} --forfeit", "sync")
+        gm("sync", "track purse gold +10")
+        return synced(gm, al, alex)
+
+    return once(set_up)
 
 
 def gold(person):
