@@ -66,7 +66,8 @@ def dice_page(site: Site) -> Page:
         def label(owner: DiceOwner) -> str | None:
             return players.get(owner.who, "NPCs") if owner.who else None
 
-        counted = tallies(view, site.reader.campaign.progress)
+        all_dice = tallies(view, site.reader.campaign.progress)
+        counted = {owner: tally for owner, tally in all_dice.items() if not _is_behind_screen(site, owner)}
         groups = {
             "By character": grouped(counted, label),
             "By member": by_member(counted),
@@ -77,6 +78,11 @@ def dice_page(site: Site) -> Page:
         return site.render("dice.html", groups=groups, dice=_die_charts, ids=ids, checks_for_luck=least)
 
     return Page("dice.html", html)
+
+
+def _is_behind_screen(site: Site, owner: DiceOwner) -> bool:
+    """The faces that were rolled for NPCs' values alone would add up to those values."""
+    return bool(owner.values_of) and all(map(site.screen.hides, owner.values_of))
 
 
 def _die_charts(tally: DiceTally) -> Iterator[_DieChart]:

@@ -39,6 +39,8 @@ UNNAMED = "(no speaker)"
 GENERATED, REAL, IMPORTED = KINDS = "generated", "real", "imported"
 # The types of event that are not rolls, but may have dice.
 THROWING = (New.type, StartFight.type, JoinFight.type)
+# The types of roll whose dice set or move the numbers on a sheet.
+_ROLLED_FOR_VALUES = ("track-dice", "do")
 
 
 class DiceTally(Struct, array_like=True):
@@ -90,6 +92,8 @@ class DiceOwner(Struct, frozen=True, array_like=True, gc=False):
     # For imported dice: the id of their import, and the name that they had there.
     batch: str = ""
     speaker: str = ""
+    # The ids of the characters whose values these dice set or moved, as in HP=3d12.
+    values_of: tuple[str, ...] = ()
 
     @property
     def kind(self) -> str:
@@ -187,6 +191,13 @@ def thrown_values(id: str, facts: Facts) -> Iterator[tuple[str, Outcome]]:
         yield from ((key if key in facts.who else "", outcome) for key, outcome in facts.throws.items())
 
 
+def _values_of(roll: Roll, roller: str) -> tuple[str, ...]:
+    """Whose values one hand was rolled for. A hand that is nobody's is shared by all who are in the roll."""
+    if roll.type not in _ROLLED_FOR_VALUES:
+        return ()
+    return (roller,) if roller else tuple(roll.actors())
+
+
 class _DiceCounter:
     def __init__(self, view: View) -> None:
         self.view = view
@@ -209,14 +220,16 @@ class _DiceCounter:
                 self._count_roll(found, self.view.graph.subject(record) or record, disclosed)
             else:
                 for who, outcome in thrown_values(record.id, facts):
-                    found[DiceOwner(who, author_name(record.metadata), facts.has_real_dice())].count_dice(outcome)
+                    values_of = (who,) if isinstance(facts, New) else ()
+                    owner = DiceOwner(who, author_name(record.metadata), facts.has_real_dice(), values_of=values_of)
+                    found[owner].count_dice(outcome)
         return found
 
     def _count_roll(self, found: Tallies, record: Record, roll: Roll) -> None:
         author = author_name(record.metadata)
         for who, outcome in zip(roll.rollers(), roll.rolled, strict=False):
             if outcome.dice:
-                found[DiceOwner(who, author, roll.entered)].count_dice(outcome)
+                found[DiceOwner(who, author, roll.entered, values_of=_values_of(roll, who))].count_dice(outcome)
         for check in checks_in(roll):
             chances = self._success_chances(record, check)
             for side, outcome, chance in zip(check.sides, check.rolled, chances, strict=False):

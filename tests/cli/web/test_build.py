@@ -73,3 +73,18 @@ def test_an_npc_that_is_amended_out_of_a_roll_keeps_its_numbers_hidden(gm, is_se
     assert pages_with("7351", "site") == set()
     assert pages_with("7351", "gm-site") >= {"session-1.html", "disputes.html"}
     assert pages_with("As first rolled: Ilsa Arcana", "site") == {"session-1.html"}
+
+
+def site_text(gm, options=""):
+    gm(f"report site {options}")
+    return "".join(path.read_text("utf-8") for path in gm.folder.glob("site/*.html"))
+
+
+@pytest.mark.parametrize("line", ["new Lurker --npc HP=3d12", "track Ogre gold=3d12", "do Ogre mend"])
+def test_dice_for_an_npcs_values_are_counted_only_for_the_gm(gm, line):
+    pack = 'extends = "d20"\nname = "Mending"\n[actions.mend]\nsteps = [{ roll = "3d12", add = { HP = "roll" } }]'
+    (gm.folder / "mending.toml").write_text(pack)
+    gm("init --system mending.toml", "new Ogre --npc HP=50", line, "roll d4 --for Ogre")
+    for_players = site_text(gm)
+    assert "face of the d4" in for_players and "face of the d12" not in for_players
+    assert "face of the d12" in site_text(gm, "--npcs") and "d12" in gm("stats")
