@@ -65,6 +65,9 @@ class GmScreen:
             return Shown([(f"An invalid '{event.record.type}' event", "struck"), *mark_spans(event, " ")], False)
         if isinstance(facts, Hidden) and facts.kind == "npc":
             return None
+        # An undo is how a GM takes back a note that was meant to be hidden.
+        if facts.type == "note" and event.undone:
+            return None
         if facts.type in _FOLLOWING:
             _, about = next(iter(facts.links()))
             subject = self.shown(event_with_id(self.view, about), depth + 1) if depth < _LONGEST_CHAIN else None

@@ -25,7 +25,8 @@ DISPUTES = "disputes"
 # The types of event that can change any page: by a name, by who is an NPC, or by the rules. So can membership.
 _SITE_WIDE = ("rules", "rename", "reveal", "opening", "repair")
 # The types that can change any page when an earlier event of theirs is undone or redone.
-_SITE_WIDE_IF_REVISED = ("new", "hidden", "session-start")
+# An undone note takes every event about it behind the GM's screen, whatever session that is in.
+_SITE_WIDE_IF_REVISED = ("new", "hidden", "note", "session-start")
 
 
 class LastReport(Struct):

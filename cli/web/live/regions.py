@@ -119,6 +119,9 @@ class Viewer:
 
     def _feed(self, site: LiveSite, snapshot: Snapshot, own: object) -> list[tuple[Record, str]]:
         def html(record: Record) -> str:
+            # The screen shows a row such as a dispute only while it shows the event that it is about.
+            if record.links():
+                return _feed_row(site, record)
             later = [(one.id, one.status) for one in site.view.bearing_on(record)] if record.is_linked else []
             return self._remembered(record.id, (record.status, later, own), lambda: _feed_row(site, record))
 

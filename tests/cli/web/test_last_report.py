@@ -56,3 +56,22 @@ def test_only_what_has_changed_is_made_again(tmp_path):
     assert_same_as_afresh(gm)
     (folder / "session-1.html").write_text("Mine")
     assert "session-1.html" in gm.refused("report site")
+
+
+@pytest.mark.parametrize("is_sealed", [False, True])
+def test_an_undone_note_leaves_every_page_with_all_that_quotes_it(ragnar, is_sealed):
+    def is_shown(options=""):
+        assert_same_as_afresh(ragnar, options)
+        return any(b"plot twist" in page for page in pages(ragnar.folder / "site").values())
+
+    note = ragnar.id("note 'plot twist'" + (" --hidden" if is_sealed else ""))
+    if is_sealed:
+        ragnar(f"reveal {note}")
+    ragnar("session start", f"dispute {note} 'What plot twist?'", "session start")
+    assert is_shown()
+    ragnar(f"undo {note} -m 'No plot twist'", "session start")
+    assert not is_shown()
+    ragnar("redo", "session start")
+    assert is_shown()
+    ragnar(f"undo {note}")
+    assert not is_shown() and is_shown("--npcs")

@@ -241,3 +241,13 @@ def test_a_refused_undo_quotes_only_what_the_player_may_see(gm, table):
     answer = al.tap("undo", event=found_dart)
     assert not answer["ok"] and "Ogre" not in answer["html"]
     assert "AC 1" in table.seat("GM").tap("undo", event=found_dart)["html"]
+
+
+def test_an_undone_note_leaves_a_page_that_is_open(gm, table):
+    al, note = table.seat("Al"), gm.id("note 'plot twist'")
+    gm(f"dispute {note} 'What plot twist?'")
+    with closing(al.stream()) as stream:
+        assert "plot twist" in next(stream)["feed"]
+        gm(f"undo {note}")
+        assert "plot twist" not in next(stream)["feed"]
+    assert al.get(f"/event-{note}.html").status == 404 and "plot twist" in table.seat("GM").get("/").text
