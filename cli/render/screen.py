@@ -6,9 +6,10 @@ It lets through only what it knows to be safe, so a new type of event that is ab
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cli.render.events import mark_spans, summary, verdict_style
+from cli.render.events import hand_spans, mark_spans, summary, verdict_style
 from cli.render.reply import Span, separated
 from ledger import names
+from ledger.events.actions import Do
 from ledger.events.attacks import ATTACK, DAMAGE, DEFENCE, Attack
 from ledger.events.changes import CharacterChange
 from ledger.events.checks import Check
@@ -20,6 +21,7 @@ from ledger.events.health import losses_text
 from ledger.events.rolls import Roll, faces_text, total_text
 from ledger.events.rulings import Amend
 from ledger.events.secrets import Hidden
+from ledger.events.tracking import TrackDice, Tracks
 from ledger.events.turns import NextTurn
 from ledger.facts import Facts, short_id
 from ledger.refusal import counted
@@ -136,7 +138,14 @@ class GmScreen:
             dice = "; ".join(faces_text(outcome.dice) for outcome in roll.rolled)
             return [(names.listed(roll.who.values()), "strong"), f": {dice}"]
         players = self._players_in(roll.actors())
-        return [f"A change to {names.listed(players.values())}, along with others"] if players else []
+        if not players:
+            return []
+        if isinstance(roll, TrackDice):
+            return [Tracks(who=players, changes=tuple(roll.as_rolled())).describe()]
+        if isinstance(roll, Do):
+            hands = zip(roll.who, hand_spans(roll), strict=True)
+            return separated((spans for who, spans in hands if who in players), "; ")
+        return [f"A change to {names.listed(players.values())}, along with others"]
 
     def _check_spans(self, check: Check, index: int) -> list[Span]:
         outcome, winner = check.rolled[index], check.winner(index)

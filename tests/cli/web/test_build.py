@@ -88,3 +88,11 @@ def test_dice_for_an_npcs_values_are_counted_only_for_the_gm(gm, line):
     for_players = site_text(gm)
     assert "face of the d4" in for_players and "face of the d12" not in for_players
     assert "face of the d12" in site_text(gm, "--npcs") and "d12" in gm("stats")
+
+
+def test_players_see_their_own_part_of_a_roll_that_is_shared_with_an_npc(gm):
+    gm("demo . --system 5e", "new Lich --npc HP=50", "track Lich,Brann HP -1d6 --dice 5")
+    gm("heal Lich,Brann 2d4 --dice 1,2", "do Lich,Brann long rest")
+    text = site_text(gm)
+    assert "Brann: HP -5" in text and "Brann: HP +3" in text and "Brann, long rest" in text
+    assert "Lich" not in text
