@@ -11,7 +11,7 @@ from ledger.dice.rewriting import with_numbers, without_empty_pools
 from ledger.dice.sources import Dice
 from ledger.events.action_steps import adjustment_of, effects_of, run_steps, with_effects
 from ledger.events.changes import character_in_cell, names_by_id, person_in_play
-from ledger.events.checks import Check
+from ledger.events.checks import Check, remarks_on
 from ledger.events.counters import numbers_named
 from ledger.events.registry import event_class
 from ledger.events.rolls import AnyMod, Mod, Outcome, Roll, RollPart, Side, faces_text
@@ -229,7 +229,8 @@ class Do(Roll, frozen=True, kw_only=True):
         return ", ".join(parts) or ("" if self.doers[index].side else "no change")
 
     def explanations(self) -> Iterable[str]:
-        return (doer.side.basis for doer in self.doers if doer.side and doer.side.basis)
+        sides = [doer.side for doer in self.doers if doer.side]
+        return remarks_on(sides, sides)
 
     def intent(self) -> str:
         return "; ".join(map(self.heading, range(len(self.doers))))

@@ -294,7 +294,7 @@ class Check(Roll, frozen=True, kw_only=True):
 
     def explanations(self) -> Iterable[str]:
         readings = (reading for mod in self.rolled_mods for reading in parse_start(mod.dice).readings)
-        return (*(side.basis for side in self.sides if side.basis), *readings)
+        return (*remarks_on(self.sides, self.throwers()), *readings)
 
     def attempt(self, index: int) -> str:
         """What one side is about to try."""
@@ -307,6 +307,13 @@ class Check(Roll, frozen=True, kw_only=True):
 
     def intent(self) -> str:
         return "; ".join(map(self.attempt, range(len(self.sides))))
+
+
+def remarks_on(sides: Iterable[Side], rollers: Sequence[Side]) -> Iterator[str]:
+    """Each side's `basis`. One that is not true of all the `rollers` starts with the names of those it is about."""
+    for basis in dict.fromkeys(side.basis for side in sides if side.basis):
+        about = [side.name for side in rollers if side.basis == basis]
+        yield basis if len(about) == len(rollers) else f"{names.listed(dict.fromkeys(about))}: {basis}"
 
 
 def condition_mods(character: Character[Any], *skills: str) -> tuple[Mod, ...]:

@@ -24,3 +24,16 @@ def test_a_post_is_one_line_of_escaped_markdown(ragnar):
 def test_amend_does_not_reach_past_a_hidden_roll(arg):
     arg("roll Ragnar Swimming", "roll Ragnar Swimming --hidden")
     assert "rollbook reveal" in arg.refused("amend --mod 1")
+
+
+def test_a_remark_names_whom_it_is_about_unless_it_is_true_of_all_who_roll(gm):
+    gm("demo . --system 5e", "new Lich --npc Stealth=3", "condition Lich,Ilsa Poisoned")
+    remarks = {
+        "Lich,Brann Stealth": "Lich: with disadvantage (Poisoned)",
+        "Lich,Brann,Ilsa Stealth --times 2": "Lich and Ilsa: with disadvantage (Poisoned)",
+        "Lich Stealth vs Brann:Perception": "Lich: with disadvantage (Poisoned)",
+        "Lich,Ilsa Stealth": "with disadvantage (Poisoned)",
+    }
+    for words, remark in remarks.items():
+        assert gm(f"roll {words}").splitlines()[-1].strip() == remark
+    assert gm.lines()[-1]["facts"]["sides"][0]["basis"] == "with disadvantage (Poisoned)"
