@@ -125,6 +125,16 @@ def assign(writer: Writer, character: str, to: str) -> Recorded:
     return writer.record(Assign(character=writer.character(character).id, member=member_named(writer.view, to).id))
 
 
+def taken_from(writer: Writer, assignments: Iterable[Recorded]) -> dict[str, str]:
+    """By the name of each character that changed hands, the member who had them, unless that was the author."""
+    members = writer.view.table.members
+    others = {person.id: person.name for person in members.values() if person.id != members[writer.author].id}
+    changed = (pair for recorded in assignments for pair in recorded.changed)
+    return {
+        new.name: others[old.owner] for old, new in changed if old and new.owner != old.owner and old.owner in others
+    }
+
+
 def list_members(reader: Reader) -> Members:
     table, party = reader.view.table, characters.party(reader.view)
     replaced = {person.id for person in replaced_keys(table)}

@@ -12,6 +12,8 @@ from cli.render.reply import Json, Reply, as_json, hint, prose
 from cli.render.terminal import TextRenderer
 from ledger import limits
 from ledger.refusal import Refusal
+lazy from cli.app.members import taken_from
+lazy from cli.render.members import taken_from_lines
 lazy from cli.render.seats import link_blocks, table_blocks
 lazy from cli.web.live import listening
 lazy from cli.web.live.server import run_table
@@ -26,10 +28,12 @@ def invite(
     """Give a player a seat at the live table. For one who has a seat, replace their link (GM)."""
     invited = seats.invite(context.writer, name, characters or ())
     lines = [prose(recorded.event.text) for recorded in invited.recorded]
+    taken = taken_from(context.writer, invited.recorded)
+    lines += taken_from_lines(taken)
     if not invited.is_new:
         lines.append(prose(f"{invited.name} has a new link, and the old one no longer works."))
     ids = [] if context.dry_run else [recorded.event.id for recorded in invited.recorded]
-    data: Json = {"name": invited.name, "ids": ids, "link": invited.link or None}
+    data: Json = {"name": invited.name, "ids": ids, "link": invited.link or None, "taken_from": taken}
     if invited.link:
         return context.written(data, [*lines, *link_blocks({invited.name: invited.link}, TextRenderer(sys.stdout))])
     return context.written(data, [*lines, hint("For the code to scan: rollbook serve --lan")])

@@ -11,7 +11,7 @@ from cli.context import CommandContext
 from cli.parsing import completers
 from cli.parsing.declare import argument, command, option
 from cli.parsing.parameters import Agreed
-from cli.render.members import member_lines, question_about, taken_out_lines
+from cli.render.members import member_lines, question_about, taken_from_lines, taken_out_lines
 from cli.render.reply import Reply, hint, prose
 from cli.render.wording import quoted, typed_as, worded
 from ledger.events.joining import Admit
@@ -109,7 +109,9 @@ def assign(
     name: Annotated[str, argument("Their player.", "MEMBER", completers.members)],
 ) -> Reply:
     """Give a character to a member."""
-    return context.reply_to(members.assign(context.writer, character, name))
+    recorded = members.assign(context.writer, character, name)
+    taken = members.taken_from(context.writer, [recorded])
+    return context.reply_to(recorded, {"taken_from": taken}, taken_from_lines(taken))
 
 
 @command("members", "reads", "members")

@@ -35,6 +35,11 @@ def member_lines(found: Members) -> Iterator[Line]:
         yield hint(f"No longer at the table: {names.listed(found.former)}", indent=0)
 
 
+def taken_from_lines(players: dict[str, str]) -> Iterator[Line]:
+    for character, player in players.items():
+        yield prose((f"{character} was taken from {player}.", "warn"))
+
+
 def question_about(ruling: Ruling) -> str:
     """What to ask before a ruling, if it is one that deserves a second thought."""
     facts = ruling.facts

@@ -81,6 +81,14 @@ def test_a_character_who_is_named_twice_in_an_invitation_is_assigned_once(arg):
     assert arg("invite Cy Ragnar party").count("Ragnar was assigned to Cy") == 1
 
 
+def test_a_character_who_changes_hands_is_said_to_be_taken_from_their_player(arg):
+    assert "taken" not in arg("invite Bo Ragnar")
+    for line in ("invite Al Ragnar --dry-run", "invite Al Ragnar"):
+        assert "Ragnar was taken from Bo." in arg(line)
+    assert "Ragnar was taken from Al." in arg("assign Ragnar Bo")
+    assert "taken" not in arg("assign Ragnar Bo")
+
+
 def test_joining_from_a_remote_leaves_nothing_behind_if_it_fails(arg):
     remote, al = shlex.quote(str(publish(arg))), Person(arg.root, "al")
     assert "already a member" in al.refused(f"join Morgan --from {remote}")
