@@ -20,7 +20,7 @@ from ledger.systems.plain import grading, sides
 from ledger.systems.plain.pack import ARMOUR_CLASSES, ATTACK_KIND, Rules
 from ledger.systems.plain.sheet import PlainCharacter
 from ledger.systems.plain.sides import ADD_VALUE, ROLL_UNDER, SHAPES_DICE
-from ledger.systems.plain.values import counted_pool
+from ledger.systems.plain.values import counted_pool, with_bonus
 from ledger.systems.protocol import Flag
 lazy from ledger.systems.plain.chances import spread
 
@@ -153,6 +153,11 @@ class Check(checks.Check, frozen=True, kw_only=True):
             return f"{dice} = {outcome.total} under {side.value}{mods_text(mods)}"
         if side.measures == ADD_VALUE:
             mods = (Mod(side.value, "skill"), *mods)
+        if mods and counted_pool(parse(side.formula)):
+            # Nothing is added to a count. The modifiers move the number that the dice are counted against.
+            rolled = with_bonus(side.formula, sum(mod.amount for mod in mods))
+            made_of = f"({side.formula}{mods_text(mods)})"
+            return f"{rolled}{terms.extra} {self.dice_text(index)} {made_of} = {outcome.total}{target}"
         return f"{dice}{mods_text(mods)} = {outcome.total}{target}"
 
 

@@ -23,6 +23,13 @@ def test_without_bands_a_roll_reaches_its_target_or_does_not(mira, skill, faces,
     assert mira.roll(skill, faces, **options).success is success
 
 
+def test_counted_dice_are_shown_as_they_were_rolled(mira):
+    assert mira.check("Spot", [46], mod=10).working(0) == "d100le70 [46] (d100le60 + 10) = 1 vs 1"
+    assert mira.check("Spot", [46]).working(0) == "d100le60 [46] = 1 vs 1"
+    ann = make(Game('system = "plain"\nname = "Pools"\n[check]\ndice = "3d10ge8"'), "Ann", {"Wits": 2})
+    assert ann.check("Wits", [6, 5, 9]).working(0) == "3d10ge6 [6, 5, 9] (3d10ge8 + 2 skill) = 2 vs 1"
+
+
 def test_what_a_value_with_its_own_dice_cannot_do(mira):
     assert "more than its 1" in text_of(mira.refusal_to_roll("Spot", vs="50").cause)
     assert mira.refusal_to_roll("Spot", mode="advantage").cure == leave_out("with")
