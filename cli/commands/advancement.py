@@ -38,6 +38,10 @@ def award(
 ) -> Reply:
     """Award experience, or see what the session suggests."""
     if suggest or script:
+        if len(words or ()) > 1 or context.options.keys() - {"session"}:
+            switch = "--suggest" if suggest else "--script"
+            cure = f"To award, leave out {switch}. For suggestions, give only the character."
+            raise Refusal(f"{switch} only shows suggestions, and makes no award.", cure)
         typed = context.options.get("session")
         session = None if typed is None else limits.whole_number(str(typed), "--session")
         return suggestions_reply(advancement.suggest(context.reader, words[0] if words else None, session), script)

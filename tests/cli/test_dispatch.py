@@ -19,6 +19,8 @@ from tests.support.table import Person
         ("roll Ragnar Swimming --mod two", 1, ["whole number"]),
         ("roll Ragnar Swimming --vs herd", 1, ["hard"]),
         ("award Ragnar Swimming 1 --at last", 1, ["--suggest"]),
+        ("award Ragnar Swimming 6 --script", 1, ["makes no award", "leave out --script"]),
+        ("award Ragnar --highlight --suggest", 1, ["makes no award", "leave out --suggest"]),
         ("mark Ragnar Swimming", 1, ["FANGS"]),
         ("track Ragnar gold 5", 1, ["+5", "gold=5"]),
         ("track Ragnar gold -1", 1, ["no counter", "gold"]),
