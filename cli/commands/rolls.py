@@ -86,7 +86,8 @@ def roll(
     else:
         reply = context.campaign.run_locked(make_roll)
     if post and not in_script:
-        return as_post(reply)
+        posted = as_post(reply)
+        return context.written(posted.data, posted.blocks)
     return reply
 
 

@@ -21,6 +21,10 @@ def test_a_post_is_one_line_of_escaped_markdown(ragnar):
     )
 
 
+def test_a_post_of_a_dry_run_says_so(arg):
+    assert arg("roll d20 --post --dry-run") == "Dry run, so nothing is written. It would be:\n**d20**\n"
+
+
 def test_amend_does_not_reach_past_a_hidden_roll(arg):
     arg("roll Ragnar Swimming", "roll Ragnar Swimming --hidden")
     assert "rollbook reveal" in arg.refused("amend --mod 1")
