@@ -15,6 +15,10 @@ from ledger.systems.protocol import system_of
 _AT_THE_END = r"(?P<name>.*?[^\s=:(,+-])[\s=:(,]+(?P<sign>[+-]) *(?P<digits>\d+)\)?"
 _AT_THE_START = r"(?P<sign>[+-]) *(?P<digits>\d+)[\s:]+(?P<name>.+)"
 _AS_NAME = "To keep it in the name, add --mod 0."
+# A name with a word that would end or start it, as in Prone off and no longer Prone.
+_SWITCHED = (
+    r"(?i)(?:remove|clear|end|not|no longer) (.+)|(.+) (?:on|off|clear|cleared|remove|removed|end|ends|ended|gone)"
+)
 
 
 def split_off_rounds(reader: Reader, words: list[str], option: str | None) -> tuple[list[str], int | None]:
@@ -70,10 +74,12 @@ def _require_no_stray_words(reader: Reader, who: str, words: list[str], has_mod:
     if names.same(text, existing):
         return
     require_no_other_character(reader, words)
-    if condition := name_among(words, existing):
-        raise Refusal(
-            f"'{text}' could be about {condition}, or a new condition.", f"To end one, add --clear. {IN_QUOTES}"
-        )
+    condition = name_among(words, existing)
+    if not (condition or has_mod) and (switched := re.fullmatch(_SWITCHED, text)):
+        condition = switched[1] or switched[2]
+    if condition:
+        cure = f"Give only its name, with --clear to end it. {IN_QUOTES}"
+        raise Refusal(f"'{text}' could be about {condition}, or a new condition.", cure)
     skills = system_of(rules).skills(rules, named[0].sheet) if has_mod and named[0].sheet else ()
     if skill := name_among(words[1:], skills) or names.same(" ".join(words[1:]), skills):
         raise Refusal(

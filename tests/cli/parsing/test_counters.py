@@ -88,6 +88,12 @@ def test_a_number_beside_a_condition_is_its_modifier(table):
     assert table.json("roll climb --dice 9")["total"] == 5
 
 
+def test_words_that_end_a_condition_do_not_name_a_new_one(table):
+    for words in ("Prone off", "Prone OFF", "Prone on", "remove Prone", "no longer Prone"):
+        assert "could be about Prone," in table.refused(f"condition Ragnar {words}")
+    table("condition Ragnar Off Balance", "condition Ragnar 'Cut off'", "condition Ragnar Spurred on +1")
+
+
 def test_a_gift_may_be_said_in_any_usual_order(table):
     table("track Ragnar gold +9", "give Ragnar 2 gold to Old Tam", "give Ragnar to Gob1 gold 3", "give me purse 1 gold")
     assert [tracks(table, name)["gold"] for name in ("Ragnar", "Tam", "Gob1")] == [3, 2, 3]
