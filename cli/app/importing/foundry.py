@@ -108,7 +108,7 @@ def read_leveldb(folder: Path, progress: Progress) -> Findings:
                         _add_message(latest[key], record.value, f"message {id}")
                 progress(0, 0)
     except ImportError:
-        cure = 'Install Rollbook again with that part, as "rollbook[foundry]".'
+        cure = "In your checkout of Rollbook, run: pipx install --force '.[foundry]'"
         raise Refusal("Reading a world from Foundry 11 or later needs the `foundry` extra.", cure) from None
     except SHAPE_ERRORS as error:
         cure = "Close the world in Foundry, copy its folder again, and import the copy."

@@ -255,7 +255,7 @@ def test_leveldb_names_its_extra(gm, tmp_path, monkeypatch):
     exports.write_leveldb(gm.folder / "messages", ("a", d20("a", "Ann", 1)))
     (tmp_path / "chromium_reader.py").write_text("raise ImportError")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    assert "rollbook[foundry]" in gm.process("import messages").err
+    assert "pipx install --force '.[foundry]'" in gm.process("import messages").err
 
 
 ID = "-NrRJeFcO8Ug9IyfSpg"
