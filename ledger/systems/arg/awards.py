@@ -21,6 +21,8 @@ type Tally = dict[str, int]
 
 # How many rolls of a skill in one session suggest frequency 1, 2 and 3.
 _ROLLS_FOR_FREQUENCY = (1, 4, 8)
+# The factors that a GM rates, as a cure lists them.
+_RATINGS = (Input("frequency"), ", ", Input("relevance"), " and ", Input("roleplay"))
 
 
 class Award(CharacterChange, frozen=True, kw_only=True):
@@ -68,8 +70,7 @@ class Award(CharacterChange, frozen=True, kw_only=True):
     def _total_ep(self, rules: Rules) -> int:
         if self.frequency is None and self.relevance is None and self.roleplay is None and not self.highlight:
             if self.amount is None:
-                inputs = (Input("frequency"), ", ", Input("relevance"), " and ", Input("roleplay"))
-                raise Refusal("The award has no size.", ("Give the EP, or ", *inputs, "."))
+                raise Refusal("The award has no size.", ("Give the EP, or ", *_RATINGS, "."))
             return self.amount
         if self.more:
             raise Refusal("Factors judge the use of one skill.", "Award each skill by itself, or give only the EP.")
@@ -81,6 +82,9 @@ class Award(CharacterChange, frozen=True, kw_only=True):
         if self.highlight:
             total += rules.advancement.highlight
         if self.amount not in (None, total):
+            if not any(factors) and self.highlight:
+                cause = (Input("highlight"), f" is a factor, and by itself makes {total} EP, not {self.amount}.")
+                raise Refusal(cause, ("Give the EP alone, or put ", *_RATINGS, " in place of the number."))
             raise Refusal(f"The factors add up to {total}, not {self.amount}.", "Give the EP or the factors alone.")
         return total
 

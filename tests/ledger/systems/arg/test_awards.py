@@ -26,6 +26,7 @@ def test_the_cap_follows_the_session_that_an_award_is_for(game, ragnar):
         ({"skill": "Running"}, "has no size"),
         ({"skill": "Running", "roleplay": 4}, "0 to 3, not 4"),
         ({"skill": "Running", "roleplay": 2, "amount": 3}, "add up to 2, not 3"),
+        ({"skill": "Running", "highlight": True, "amount": 3}, "by itself makes 1 EP, not 3"),
         ({"skill": "Running", "amount": 1, "session": 2}, "has not happened"),
         ({"skill": "Athletics", "amount": 1}, "not a skill"),
         ({"amount": 1}, "goes on a skill"),
