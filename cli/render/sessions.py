@@ -7,6 +7,7 @@ from cli.render.events import event_row
 from cli.render.fight_recap import downed_json, downed_text
 from cli.render.reply import BLANK, Json, Line, Span, heading, hint, prose
 from ledger.refusal import counted
+from ledger.systems.protocol import system_of
 from projections.reports.sessions import Recap, Session
 
 # The most notable events that a recap shows.
@@ -72,5 +73,7 @@ def how_they_fared(recap: Recap, who: str) -> str:
     if held := [one for defences in recap.defences.get(who, {}).values() for one in defences]:
         parts.append(f"turned {sum(held)} of {counted(len(held), 'attack')}")
     if earned := recap.awarded.get(who):
-        parts.append("earned " + ", ".join(f"{skill} {amount}".strip() for skill, amount in earned.items()))
+        unit = system_of(recap.rules).experience_unit
+        awards = (counted(amount, *unit) + (f" in {skill}" if skill else "") for skill, amount in earned.items())
+        parts.append(f"earned {', '.join(awards)}")
     return "; ".join(parts)

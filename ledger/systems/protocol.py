@@ -100,6 +100,8 @@ class System(Struct, frozen=True, kw_only=True):
     """A game system. Each of its functions takes the system's own pack first."""
 
     title: str
+    # What its experience is counted in, for one and for several.
+    experience_unit: tuple[str, str]
     # The structs that hold its rules, and a character's sheet.
     pack: type[Pack]
     sheet: type

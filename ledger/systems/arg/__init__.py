@@ -5,6 +5,7 @@ from ledger.systems.protocol import System
 
 SYSTEM = System(
     title="ARG",
+    experience_unit=("EP", "EP"),
     pack=pack.Rules,
     sheet=sheet.Sheet,
     paper=paper.Paper,

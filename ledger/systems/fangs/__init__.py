@@ -5,6 +5,7 @@ from ledger.systems.protocol import System
 
 SYSTEM = System(
     title="FANGS",
+    experience_unit=("Skill Mark", "Skill Marks"),
     pack=pack.Rules,
     sheet=sheet.Sheet,
     paper=paper.Paper,

@@ -7,6 +7,7 @@ from ledger.systems.protocol import System
 
 SYSTEM = System(
     title="Plain",
+    experience_unit=("XP", "XP"),
     pack=pack.Rules,
     sheet=sheet.Sheet,
     paper=paper.Paper,
