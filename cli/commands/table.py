@@ -33,7 +33,7 @@ def track(
     name: Annotated[str, argument("The character, or several.", "NAME", completers.people_or_purse)],
     words: Annotated[
         list[str],
-        argument("Each counter, and what happens to it.", "THING +N|-N|full | THING=N[/MAX]", completers.things),
+        argument("The counter, and what happens to it.", "THING +N|-N|full | THING=N[/MAX]", completers.things),
     ],
     new: Annotated[bool, option("It is a new counter, however like an old one.", "--new")] = False,
     drop: Annotated[bool, option("Take the counter off the sheet.", "--drop")] = False,

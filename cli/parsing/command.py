@@ -157,7 +157,7 @@ class Command(TyperCommand):
             if param.required and param.name not in values:
                 name = param.opts[0] if isinstance(param, TyperOption) else param.metavar
                 cause = f"Missing {param.param_type_name} '{name}'."
-                raise MissingArgument(cause, self._example(), str(getattr(param, "help", "")).removesuffix("."))
+                raise MissingArgument(cause, self._example(), _question(getattr(param, "help", ""), line))
         if extra:
             advice = "Several characters take commas, and a new name that has spaces takes quotes. "
             cause = f"Got unexpected extra argument(s) ({' '.join(extra)})"
@@ -187,6 +187,12 @@ class Command(TyperCommand):
         self.params.append(option)
         self.options |= dict.fromkeys(spellings, option)
         self._system_options[parameter] = name
+
+
+def _question(help: str, line: CommandLine) -> str:
+    """What to ask for a missing argument. To remove a thing takes only its name, and not what follows "and"."""
+    question = help.removesuffix(".")
+    return question.partition(", and ")[0] if line.has("--clear", "--drop") else question
 
 
 def is_prose(placeholder: str) -> bool:

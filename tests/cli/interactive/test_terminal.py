@@ -85,6 +85,15 @@ def test_the_status_line_shows_the_session_and_the_party(ragnar):
     assert exit_code(child) == 0
 
 
+def test_to_remove_a_thing_only_its_name_is_asked_for(ragnar):
+    ragnar("condition Ragnar Prone", "track Ragnar gold=1", "item Ragnar rope")
+    child = spawn(ragnar, ROLLBOOK, "play")
+    answer(child, ("rollbook>", "condition Ragnar --clear\r"), ("The condition:", "Prone\r"), ("no longer Prone", ""))
+    answer(child, ("rollbook>", "track Ragnar --drop\r"), ("The counter:", "gold\r"), ("no longer counted", ""))
+    answer(child, ("rollbook>", "item Ragnar --drop\r"), ("The item:", "\x03"), ("rollbook>", "quit\r"))
+    assert exit_code(child) == 0
+
+
 def test_guided_creation_shows_the_points_left(arg):
     child = spawn(arg, ROLLBOOK, "new", "Sigrun", "PHY=3")
     answer(
