@@ -22,6 +22,7 @@ from ledger.systems.protocol import NAMES
 HELP_OPTIONS = ("--help", "-h")
 # The placeholders of the game systems' options that take the name of a skill.
 _SKILL_PLACEHOLDERS = ("SKILL", "G", "CLASS")
+_PLAIN_LEGEND = "PLAIN is every game but ARG and FANGS, such as 5e, d100 and forged."
 
 
 class CommandLine(Struct):
@@ -177,7 +178,11 @@ class Command(TyperCommand):
             seen.add(option)
 
     def _add_system_option(self, system: str, name: str, found: SystemOption) -> None:
-        parameter, help = f"system_{len(self._system_options)}", f"{system.upper()}: {found.flag.help}"
+        parameter, help = f"system_{len(self._system_options)}", found.flag.help
+        if not found.flag.in_every_system:
+            help = f"{system.upper()}: {help}"
+            if system == "plain":
+                self.epilog = _PLAIN_LEGEND
         spellings = [f"--{one}" for one in found.flag.names or (name,)]
         if found.kind is bool:
             option = _switch(parameter, help, *spellings)

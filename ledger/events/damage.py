@@ -28,7 +28,7 @@ from ledger.refusal import Refusal, action
 from ledger.state import Character
 from ledger.systems.protocol import Flag
 
-_ARMOUR_FLAG = Flag("Armour, in place of what they wear. 0 ignores it.", "N", ("armour", "armor"))
+_ARMOUR_FLAG = Flag("Armour, in place of what they wear. 0 ignores it.", "N", ("armour", "armor"), in_every_system=True)
 
 
 @shared_event

@@ -29,6 +29,8 @@ class Flag(Struct, frozen=True):
     names: tuple[str, ...] = ()
     # For an input of a check, whether an attack takes it too.
     for_attacks: bool = False
+    # Whether every system has it, so that help names none.
+    in_every_system: bool = False
 
 
 class Figure(Struct, frozen=True):

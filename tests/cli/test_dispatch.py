@@ -112,3 +112,10 @@ def test_an_option_given_twice_is_not_half_dropped(arg):
 def test_help_without_a_command_lists_commands(gm, line):
     listing = gm(line)
     assert "session start" in listing and ("undo" in listing) == ("session" not in line)
+
+
+def test_help_names_a_game_only_for_an_option_that_some_lack(gm):
+    assert "ARG:" not in gm("damage --help") and "ARG: Who teaches" not in gm("train --help")
+    gm("init --system 5e")
+    assert "PLAIN: Armour" not in gm("damage --help")
+    assert "PLAIN is every game but ARG and FANGS, such as 5e" in gm("roll --help")

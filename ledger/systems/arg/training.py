@@ -48,7 +48,7 @@ class Train(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "train"
 
     target: Name
-    teacher: Annotated[Name, Flag("Who teaches it.", "TEXT")] = ""
+    teacher: Annotated[Name, Flag("Who teaches it.", "TEXT", in_every_system=True)] = ""
     group: Annotated[Name, Flag("The group of a new skill, or `background`.", "G")] = ""
     weapon_of: Annotated[Name, Flag("The weapon class that a new weapon belongs to.", "CLASS")] = ""
     # The EP that the step needed.

@@ -117,7 +117,7 @@ class Train(CharacterChange, frozen=True, kw_only=True):
     type: ClassVar[str] = "train"
 
     target: Name
-    teacher: Annotated[Name, Flag("Who teaches it.", "TEXT")] = ""
+    teacher: Annotated[Name, Flag("Who teaches it.", "TEXT", in_every_system=True)] = ""
     teacher_skill: Annotated[Count | None, Flag("The teacher's skill, unless they have a sheet here.", "N")] = None
     # The teacher's id, if the teacher is a character in the campaign.
     tutor: Name = ""

@@ -61,7 +61,7 @@ class Train(CharacterChange, frozen=True, kw_only=True):
 
     target: Name
     cost: Annotated[Count | None, Flag("The price, where the pack sets none.", "XP")] = None
-    teacher: Annotated[Name, Flag("Who teaches it.", "TEXT")] = ""
+    teacher: Annotated[Name, Flag("Who teaches it.", "TEXT", in_every_system=True)] = ""
 
     def complete(self, world: World, character: PlainCharacter) -> Self:
         rules: Rules = world.rules
