@@ -58,8 +58,11 @@ def turn_lines(fight: FightView, recorded: Recorded) -> Iterator[Line]:
     skipped = [turn.who for turn in facts.skipped] if isinstance(facts, NextTurn) else []
     for one in fight.order:
         if one.character.id == fight.who:
-            weapons = ", ".join(weapons_in_hand(one.character))
-            yield prose((f"{one.label}: ", "dim"), *_state(one), (f"{GAP}{weapons}", "dim"), indent=2)
+            spans = _state(one)
+            if weapons := ", ".join(weapons_in_hand(one.character)):
+                spans.append((f"{GAP}{weapons}" if spans else weapons, "dim"))
+            if spans:
+                yield prose((f"{one.label}: ", "dim"), *spans, indent=2)
         elif one.character.id in bled:
             yield prose((f"{one.label}: ", "dim"), *_state(one), indent=2)
         if one.calls_for and one.character.id in skipped:

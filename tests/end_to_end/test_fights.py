@@ -41,6 +41,12 @@ def hp(person, name):
     return person.json(f"sheet {name}")["tracks"]["HP"]
 
 
+def test_next_says_only_what_a_fighter_has(ragnar):
+    ragnar("new Imp --npc --weapon Brawling=1d4", "fight start Ragnar=9 Imp=1")
+    assert ragnar("next").splitlines()[1:] == ["  Imp: Brawling"]
+    assert ragnar("next").splitlines()[1:] == []
+
+
 def test_an_attack_is_one_line_and_one_event(fight):
     before = len(fight.lines())
     line = fight("a Gob1 +2 flank --dice 13 --damage-dice 4").splitlines()[0]
