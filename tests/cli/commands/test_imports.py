@@ -1,4 +1,5 @@
 import json
+import os
 import random
 
 import pytest
@@ -254,7 +255,7 @@ def test_foundry_before_and_after_its_migration(gm):
 def test_leveldb_names_its_extra(gm, tmp_path, monkeypatch):
     exports.write_leveldb(gm.folder / "messages", ("a", d20("a", "Ann", 1)))
     (tmp_path / "chromium_reader.py").write_text("raise ImportError")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     assert "pipx install --force '.[foundry]'" in gm.process("import messages").err
 
 
