@@ -30,7 +30,7 @@ from projections.reports.changes import points_left
 lazy from cli.app.secrets import record_hidden
 
 
-class Draft(Struct, frozen=True):
+class CharacterRequest(Struct, frozen=True):
     """A character to be made."""
 
     name: str
@@ -53,54 +53,54 @@ class Made(Struct, frozen=True):
     points_left: dict[str, int]
 
 
-def make(writer: Writer, draft: Draft) -> Made:
-    facts = _decided(writer, draft)
-    writer = Writer(writer.campaign, "; ".join(filter(None, (writer.note, draft.note))), writer.dry_run)
-    if draft.hidden and not facts.npc:
+def make(writer: Writer, request: CharacterRequest) -> Made:
+    facts = _decided(writer, request)
+    writer = Writer(writer.campaign, "; ".join(filter(None, (writer.note, request.note))), writer.dry_run)
+    if request.hidden and not facts.npc:
         raise Refusal("Only an NPC can be hidden.", ("Add ", Input("npc"), "."))
     if writer.dry_run and facts.throws and not facts.entered:
         return Made(replace(facts, throws=()), None, {})
-    recorded = record_hidden(writer, facts) if draft.hidden else writer.record(facts)
+    recorded = record_hidden(writer, facts) if request.hidden else writer.record(facts)
     return Made(facts, recorded, _points_left(writer, facts))
 
 
-def make_all(writer: Writer, drafts: list[Draft]) -> list[Made]:
+def make_all(writer: Writer, requests: list[CharacterRequest]) -> list[Made]:
     """All of them are written, or none."""
     campaign = writer.campaign
     with nullcontext() if campaign.is_batching else campaign.batch():
-        return [make(writer, draft) for draft in drafts]
+        return [make(writer, request) for request in requests]
 
 
-def preview(writer: Writer, draft: Draft) -> dict[str, int]:
-    """Refuse a draft as `make` would, or else give the points that it would leave to spend."""
-    return _points_left(writer, _decided(writer, draft))
+def preview(writer: Writer, request: CharacterRequest) -> dict[str, int]:
+    """Refuse a request as `make` would, or else give the points that it would leave to spend."""
+    return _points_left(writer, _decided(writer, request))
 
 
 def _points_left(writer: Writer, facts: New) -> dict[str, int]:
     return {} if facts.finished else points_left(writer.view.rules, facts.character("", facts.names[0], ""))
 
 
-def _decided(writer: Writer, draft: Draft) -> New:
+def _decided(writer: Writer, request: CharacterRequest) -> New:
     try:
-        return writer.decide(_request(writer, draft))
+        return writer.decide(_as_event(writer, request))
     except Refusal as refusal:
-        raise at_key(draft.origin, refusal) if draft.origin else refusal from None
+        raise at_key(request.origin, refusal) if request.origin else refusal from None
 
 
-def _request(writer: Writer, draft: Draft) -> New:
-    view, paper = writer.view, draft.paper
+def _as_event(writer: Writer, request: CharacterRequest) -> New:
+    view, paper = writer.view, request.paper
     # Only some systems' sheets have `values`.
-    for name, value in {**draft.values, **getattr(paper, "values", {})}.items():
+    for name, value in {**request.values, **getattr(paper, "values", {})}.items():
         _require_clear_value(name, str(value))
-    new_names = (draft.name,) if draft.count is None else _numbered(view, draft.name, draft.count)
-    _require_typable(draft.name)
+    new_names = (request.name,) if request.count is None else _numbered(view, request.name, request.count)
+    _require_typable(request.name)
     for name in new_names:
         _require_free(view, name)
     owner = require_member(view.table, writer.author).id
-    npc = draft.npc or bool(paper and paper.npc)
-    fields = {"names": new_names, "owner": owner, "npc": npc, "values": dict(draft.values), "paper": paper}
-    request = writer.request("new", New, draft.options, items=draft.items, **fields)
-    return _with_dice(view, request, draft.dice)
+    npc = request.npc or bool(paper and paper.npc)
+    fields = {"names": new_names, "owner": owner, "npc": npc, "values": dict(request.values), "paper": paper}
+    new = writer.request("new", New, request.options, items=request.items, **fields)
+    return _with_dice(view, new, request.dice)
 
 
 def _require_clear_value(name: str, value: str) -> None:

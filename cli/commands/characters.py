@@ -25,7 +25,7 @@ from cli.render.wording import quoted
 from ledger.refusal import Refusal, Unanswered
 lazy from cli.interactive.guide import Guide
 lazy from cli.parsing.items import parse_weapons
-lazy from cli.parsing.rosters import drafts_in
+lazy from cli.parsing.rosters import requests_in
 
 
 @command(
@@ -61,25 +61,27 @@ def new(
         cure = f"For the option, write --{option_name}. For a value, write {option_name.capitalize()}."
         raise Refusal(f"'{option_name}' could be an option, or a value on the sheet.", cure)
     number = optional_number(count, "--count")
-    draft = characters.Draft(name or "", given, context.options, npc, number, dice=parse_real_dice(dice), hidden=hidden)
+    request = characters.CharacterRequest(
+        name or "", given, context.options, npc, number, dice=parse_real_dice(dice), hidden=hidden
+    )
     if weapons:
-        draft = replace(draft, items=parse_weapons(weapons))
+        request = replace(request, items=parse_weapons(weapons))
     if source:
-        drafts = drafts_in(context.environment.source(source), context.environment.system_in_play(), draft)
-        return _make(context, *drafts) if len(drafts) == 1 else _make_all(context, drafts)
+        requests = requests_in(context.environment.source(source), context.environment.system_in_play(), request)
+        return _make(context, *requests) if len(requests) == 1 else _make_all(context, requests)
     if context.may_ask and not (npc or hidden):
-        guide = Guide(context, draft)
+        guide = Guide(context, request)
         if guide.is_needed():
             made = _make(context, guide.ask_questions())
             if guide.rules.is_as_on_paper():
                 return made
             context.environment.show(made.blocks)
             return guide.spend()
-    return _make(context, draft)
+    return _make(context, request)
 
 
-def _make(context: CommandContext, draft: characters.Draft) -> Reply:
-    made = context.campaign.run_locked(lambda: characters.make(context.writer, draft))
+def _make(context: CommandContext, request: characters.CharacterRequest) -> Reply:
+    made = context.campaign.run_locked(lambda: characters.make(context.writer, request))
     if made.recorded is None:
         return context.reply_without_dice(made.facts.describe())
     left = made.points_left
@@ -88,8 +90,8 @@ def _make(context: CommandContext, draft: characters.Draft) -> Reply:
     )
 
 
-def _make_all(context: CommandContext, drafts: list[characters.Draft]) -> Reply:
-    everyone = context.campaign.run_locked(lambda: characters.make_all(context.writer, drafts))
+def _make_all(context: CommandContext, requests: list[characters.CharacterRequest]) -> Reply:
+    everyone = context.campaign.run_locked(lambda: characters.make_all(context.writer, requests))
     ids = [made.recorded.event.id for made in everyone if made.recorded and not context.dry_run]
     lines = [
         line(*summary(made.recorded.event), *new_id(made.recorded)) if made.recorded else line(made.facts.describe())

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from cli import dispatch
 from cli.app import characters
-from cli.app.characters import Draft
+from cli.app.characters import CharacterRequest
 from cli.context import CommandContext
 from cli.parsing.script import commands_on
 from cli.render.changes import points_left_line
@@ -27,44 +27,44 @@ HELP, BACK = ("?", "help"), ("undo", "back")
 
 
 class Guide:
-    def __init__(self, context: CommandContext, draft: Draft) -> None:
+    def __init__(self, context: CommandContext, request: CharacterRequest) -> None:
         self.context = context
         self.environment = context.environment
         self.run_locked = context.campaign.run_locked
-        self.draft = draft
+        self.request = request
         # The ids of the events that were written while spending, and that still stand.
         self.written: list[str] = []
         self.rules = self.run_locked(lambda: context.reader.view.rules)
         self.unanswered = [
             question
             for question in system_of(self.rules).questions(self.rules)
-            if not names.same(question.key, draft.options if question.option else draft.values)
+            if not names.same(question.key, request.options if question.option else request.values)
         ]
 
     def is_needed(self) -> bool:
-        """Whether the draft lacks something that has no default, or has no values at all."""
-        if not self.draft.values:
+        """Whether the request lacks something that has no default, or has no values at all."""
+        if not self.request.values:
             return bool(self.unanswered)
         return not all(question.default or question.repeats for question in self.unanswered)
 
-    def ask_questions(self) -> Draft:
-        """Ask for what the draft lacks. Samples stand in for later answers, so each can be checked at once."""
+    def ask_questions(self) -> CharacterRequest:
+        """Ask for what the request lacks. Samples stand in for later answers, so each can be checked at once."""
         for question in self.unanswered:
             if not question.repeats:
-                self.draft = _answered(self.draft, question, question.default or question.sample)
-        self._preview(self.draft)
+                self.request = _answered(self.request, question, question.default or question.sample)
+        self._preview(self.request)
         self.environment.show([hint("At any question, ? helps and undo steps back.", 0)])
-        # For stepping back: the number of each question that was answered, and the draft before that answer.
-        steps: list[tuple[int, Draft]] = []
+        # For stepping back: the number of each question that was answered, and the request before that answer.
+        steps: list[tuple[int, CharacterRequest]] = []
         number = 0
         while number < len(self.unanswered):
-            question, before = self.unanswered[number], self.draft
+            question, before = self.unanswered[number], self.request
             answer = self.environment.ask(question.prompt, question.default)
             if answer.lower() in HELP:
                 self.environment.show([hint(self._help_for(question), 0)])
             elif answer.lower() in BACK:
                 if steps:
-                    number, self.draft = steps.pop()
+                    number, self.request = steps.pop()
             elif not answer and question.repeats:
                 number += 1
             elif answer and self._accept(_answered(before, question, answer)):
@@ -72,11 +72,11 @@ class Guide:
                 # A question that repeats is asked until it gets no answer.
                 if not question.repeats:
                     number += 1
-        return self.draft
+        return self.request
 
     def spend(self) -> Reply:
         """Take commands for the new character, until nothing is left to spend or the player stops."""
-        name = self.draft.name
+        name = self.request.name
         who = self.run_locked(lambda: name_with_id(self.context.reader.character(name)))
         own_types = system_of(self.rules).events
         commands = [command for command in COMMANDS if command in (*own_types, "sheet")]
@@ -90,20 +90,20 @@ class Guide:
             if not points_left(self.rules, character) or not self._take_command(who):
                 return Reply({}, [prose(f"When {name} is ready: {typed_as('finish', name)}")])
 
-    def _preview(self, draft: Draft) -> dict[str, int]:
-        return self.run_locked(lambda: characters.preview(self.context.writer, draft))
+    def _preview(self, request: CharacterRequest) -> dict[str, int]:
+        return self.run_locked(lambda: characters.preview(self.context.writer, request))
 
     def _help_for(self, question: Question) -> str:
         example = question.default or question.sample
         return (f"Type an answer such as {example}" if example else "Press Enter to go on") + ", or undo to step back."
 
-    def _accept(self, draft: Draft) -> bool:
+    def _accept(self, request: CharacterRequest) -> bool:
         try:
-            self.environment.show([points_left_line(self._preview(draft))])
+            self.environment.show([points_left_line(self._preview(request))])
         except Refusal as refusal:
             self.environment.complain(refusal)
             return False
-        self.draft = draft
+        self.request = request
         return True
 
     def _take_command(self, who: str) -> bool:
@@ -147,9 +147,9 @@ class Guide:
         return []
 
 
-def _answered(draft: Draft, question: Question, answer: str) -> Draft:
+def _answered(request: CharacterRequest, question: Question, answer: str) -> CharacterRequest:
     if not question.option:
-        return replace(draft, values={**draft.values, question.key: answer})
-    earlier = draft.options.get(question.key, ())
+        return replace(request, values={**request.values, question.key: answer})
+    earlier = request.options.get(question.key, ())
     value = (*earlier, answer) if question.repeats and isinstance(earlier, tuple) else answer
-    return replace(draft, options={**draft.options, question.key: value})
+    return replace(request, options={**request.options, question.key: value})

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from cli.app.characters import Draft
+from cli.app.characters import CharacterRequest
 from cli.app.requests import system_options
 from cli.parsing.items import parse_weapons
 from ledger import limits, names
@@ -22,19 +22,19 @@ _HEADED_NOTES = ("cr", "challenge", "challenge rating", "page", "source", "playe
 _DESCRIBING = ("size", "type", "alignment", "race", "species", "class", "speed", "languages", "senses", "environment")
 
 
-def with_row(draft: Draft, system: str, row: dict[str, str]) -> Draft:
-    """Add a row's cells to a draft. Where both give a value, the draft's wins, as it came from the command line."""
+def with_row(request: CharacterRequest, system: str, row: dict[str, str]) -> CharacterRequest:
+    """Add a row's cells to a request. Where both give a value, the request's wins, as it came from the command line."""
     row = {heading: cell for heading, cell in row.items() if names.loose(cell) not in _BLANK}
     weapons = parse_weapons(_pop_weapons(row))
-    values, options, notes = {}, dict(draft.options), []
+    values, options, notes = {}, dict(request.options), []
     for heading, cell in row.items():
         key = names.loose(heading)
         if key == "npc":
-            draft = replace(draft, npc=draft.npc or _is_yes(heading, cell))
+            request = replace(request, npc=request.npc or _is_yes(heading, cell))
         elif key in ("hidden", "secret", "sealed"):
-            draft = replace(draft, hidden=draft.hidden or _is_yes(heading, cell))
+            request = replace(request, hidden=request.hidden or _is_yes(heading, cell))
         elif key == "count":
-            draft = replace(draft, count=draft.count or limits.whole_number(cell, heading))
+            request = replace(request, count=request.count or limits.whole_number(cell, heading))
         elif option := system_options(system, "new").get(key):
             text = tuple(part.strip() for part in cell.split(";")) if option.repeats else cell
             options.setdefault(key, _is_yes(heading, cell) if option.kind is bool else text)
@@ -42,11 +42,11 @@ def with_row(draft: Draft, system: str, row: dict[str, str]) -> Draft:
             notes.append(cell)
         elif key in _HEADED_NOTES or (key in _DESCRIBING and re.search(r"[^\W\d]{2}", cell)):
             notes.append(f"{heading}: {cell}")
-        elif not names.same(name := _ABBREVIATIONS.get(key, heading), draft.values):
+        elif not names.same(name := _ABBREVIATIONS.get(key, heading), request.values):
             # A stat block has 7 (2d6) or 15 (chain shirt), and a spreadsheet may write 15.0.
             values[name] = re.sub(r"^(\d+)(?:\.0+| +\(.*\))$", r"\1", cell)
-    values |= draft.values
-    return replace(draft, values=values, options=options, items=weapons | draft.items, note="; ".join(notes))
+    values |= request.values
+    return replace(request, values=values, options=options, items=weapons | request.items, note="; ".join(notes))
 
 
 def _pop_weapons(row: dict[str, str]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from cli.app.characters import Draft
+from cli.app.characters import CharacterRequest
 from cli.app.spreadsheets import read_sheet
 from cli.parsing.roster_rows import with_row
 from ledger import names
@@ -19,7 +19,7 @@ from ledger.systems.protocol import system_named
 _NAME_HEADINGS = ("name", "character", "monster", "creature")
 
 
-def drafts_in(path: Path, system: str, typed: Draft) -> list[Draft]:
+def requests_in(path: Path, system: str, typed: CharacterRequest) -> list[CharacterRequest]:
     """The character in a file that `typed` names, or else all. Each also gets the values and options in `typed`."""
     shape: type[Paper] = system_named(system).paper
     if path.suffix.lower() in (".csv", ".tsv"):
@@ -33,17 +33,17 @@ def drafts_in(path: Path, system: str, typed: Draft) -> list[Draft]:
             return [replace(typed, name=typed.name or paper.name, paper=paper, origin=str(path))]
         entries = _by_name(path, _tables(document))
     wanted = [names.match_loosely(typed.name, entries, f"character in {path.name} called")] if typed.name else entries
-    drafts = []
+    requests = []
     for name in wanted:
-        draft, entry = replace(typed, name=name, origin=f"{path}, {name}"), entries[name]
+        request, entry = replace(typed, name=name, origin=f"{path}, {name}"), entries[name]
         if _is_sheet(entry, shape):
-            drafts.append(replace(draft, paper=paper_from(entry, shape, draft.origin)))
+            requests.append(replace(request, paper=paper_from(entry, shape, request.origin)))
             continue
         try:
-            drafts.append(with_row(draft, system, _as_row(entry, {})))
+            requests.append(with_row(request, system, _as_row(entry, {})))
         except Refusal as refusal:
-            raise at_key(draft.origin, refusal) from None
-    return drafts
+            raise at_key(request.origin, refusal) from None
+    return requests
 
 
 def _sheet_keys(table: Toml, shape: type[Paper]) -> list[str]:

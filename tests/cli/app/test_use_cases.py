@@ -36,8 +36,11 @@ def test_a_reader_of_the_past(call):
 
 
 def test_a_name_is_taken_only_once(call):
-    call(characters.make, characters.Draft("Gob", npc=True))
-    for use_case, *arguments in (characters.make, characters.Draft("GOB", npc=True)), (characters.rename, "Rag", "gob"):
+    call(characters.make, characters.CharacterRequest("Gob", npc=True))
+    for use_case, *arguments in (
+        (characters.make, characters.CharacterRequest("GOB", npc=True)),
+        (characters.rename, "Rag", "gob"),
+    ):
         with pytest.raises(Refusal) as refused:
             call(use_case, *arguments)
         assert Action("rename", ("Gob", "NEW")) in refused.value.cure
