@@ -28,7 +28,7 @@ class Joined(Struct, frozen=True):
     waits_for: str  # those who have to admit them, if anyone does
 
 
-class Ruling(Struct, frozen=True):
+class MembershipPlan(Struct, frozen=True):
     """An admission or a removal that is ready to be recorded, and the events that it would take out of effect."""
 
     facts: Facts
@@ -75,7 +75,7 @@ def still_awaited(view: View, key: str) -> str:
     return next((waits_for(claim) for claim in waiting_claims(view) if claim.key == key), "")
 
 
-def plan_admission(writer: Writer, name: str, stolen: bool = False) -> Ruling:
+def plan_admission(writer: Writer, name: str, stolen: bool = False) -> MembershipPlan:
     """Grant a claim, or vote for one. If a player's old key was `stolen`, what it did behind their back is void."""
     writer.upgrade_format()
     view, key = writer.view, writer.author
@@ -88,12 +88,12 @@ def plan_admission(writer: Writer, name: str, stolen: bool = False) -> Ruling:
         cure = "Take away the thief's right to push to the remote, which is the only cure."
         raise Refusal((Input("stolen"), " is for a player's key. A GM's earlier key is never locked out."), cure)
     if claim.is_for_seat and view.table.format > 1:
-        return _ruling(writer, _vote(view, key, claim))
+        return _plan(writer, _vote(view, key, claim))
     voids = _unseen_by_claim(view, claim) if stolen and claim.is_lost_key else ()
-    return _ruling(writer, Admit(key=claim.key, voter=require_member(view.table, key).id, stolen=stolen, voids=voids))
+    return _plan(writer, Admit(key=claim.key, voter=require_member(view.table, key).id, stolen=stolen, voids=voids))
 
 
-def plan_removal(writer: Writer, name: str) -> Ruling:
+def plan_removal(writer: Writer, name: str) -> MembershipPlan:
     """Take a member off the table, or turn down a claim."""
     writer.upgrade_format()
     view, key = writer.view, writer.author
@@ -107,17 +107,17 @@ def plan_removal(writer: Writer, name: str) -> Ruling:
     candidates: list[Member | OpenClaim] = [*claims, *people]
     left_key, leaver = _leaver_named(view, name)
     if leaver and not names.same(name, (claim.name for claim in claims)):
-        return _ruling(writer, Remove(key=left_key))
+        return _plan(writer, Remove(key=left_key))
     target = _named(candidates, name, "member", ("See who there is: ", action("members")))
     if isinstance(target, Member):
         is_own = author is not None and target.id == author.id
-        return _ruling(writer, Remove(key=key if is_own else key_of(view.table, target.id), own=is_own))
+        return _plan(writer, Remove(key=key if is_own else key_of(view.table, target.id), own=is_own))
     is_at_table = any(claim.id == target.id for claim in view.table.claims.values())
-    return _ruling(writer, Remove(key=target.key) if is_at_table else Reject(claim=target.id))
+    return _plan(writer, Remove(key=target.key) if is_at_table else Reject(claim=target.id))
 
 
-def record_ruling(writer: Writer, ruling: Ruling) -> Recorded:
-    with writer.recording(ruling.facts, may_displace=True) as recorded:
+def record_plan(writer: Writer, plan: MembershipPlan) -> Recorded:
+    with writer.recording(plan.facts, may_displace=True) as recorded:
         return recorded
 
 
@@ -202,11 +202,11 @@ def _named[Person: Member | OpenClaim](
     return labelled[label]
 
 
-def _ruling(writer: Writer, request: Facts) -> Ruling:
+def _plan(writer: Writer, request: Facts) -> MembershipPlan:
     facts = writer.decide(request)
     with writer.campaign.trial(facts, may_displace=True) as staged:
         ids = [record.id for record in staged.taken_out()]
-    return Ruling(facts, some_events(writer.view, ids))
+    return MembershipPlan(facts, some_events(writer.view, ids))
 
 
 def _vote(view: View, key: str, claim: OpenClaim) -> Vote:

@@ -89,16 +89,16 @@ def remove(context: CommandContext, name: Person, agreed: Agreed = None) -> Repl
     return _carry_out(context, members.plan_removal(context.writer, name), agreed)
 
 
-def _carry_out(context: CommandContext, ruling: members.Ruling, agreed: str | None) -> Reply:
-    """List the events that a ruling takes out of effect, and record it. A terminal may ask for agreement first."""
-    listing, facts = list(taken_out_lines(ruling)), ruling.facts
-    question = question_about(ruling)
+def _carry_out(context: CommandContext, plan: members.MembershipPlan, agreed: str | None) -> Reply:
+    """List the events that a plan takes out of effect, and record it. A terminal may ask for agreement first."""
+    listing, facts = list(taken_out_lines(plan)), plan.facts
+    question = question_about(plan)
     if question:
         context.confirm(agreed, listing, question)
-    recorded = members.record_ruling(context.writer, ruling)
+    recorded = members.record_plan(context.writer, plan)
     awaited = members.still_awaited(context.writer.view, facts.key) if isinstance(facts, Admit | Vote) else ""
     more = [hint(f"It still waits for {awaited}.")] if awaited and not context.dry_run else []
-    reply = context.reply_to(recorded, {"void": ruling.taken_out.ids}, more)
+    reply = context.reply_to(recorded, {"void": plan.taken_out.ids}, more)
     return reply if context.may_ask and question else Reply(reply.data, [*listing, *reply.blocks])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cli.app.members import Members, Ruling
+from cli.app.members import Members, MembershipPlan
 from cli.render.reply import Line, Span, heading, hint, prose
 from cli.render.undo import event_rows
 from ledger import names
@@ -40,19 +40,19 @@ def taken_from_lines(players: dict[str, str]) -> Iterator[Line]:
         yield prose((f"{character} was taken from {player}.", "warn"))
 
 
-def question_about(ruling: Ruling) -> str:
-    """What to ask before a ruling, if it is one that deserves a second thought."""
-    facts = ruling.facts
+def question_about(plan: MembershipPlan) -> str:
+    """What to ask before a plan is carried out, if it is one that deserves a second thought."""
+    facts = plan.facts
     if isinstance(facts, Remove) and facts.own:
         return "Leave the table yourself? That cannot be undone."
     if isinstance(facts, Remove):
         return f"Remove {facts.name}? That cannot be undone."
-    return "Go ahead?" if ruling.taken_out.ids else ""
+    return "Go ahead?" if plan.taken_out.ids else ""
 
 
-def taken_out_lines(ruling: Ruling) -> Iterator[Line]:
-    if count := len(ruling.taken_out.ids):
+def taken_out_lines(plan: MembershipPlan) -> Iterator[Line]:
+    if count := len(plan.taken_out.ids):
         yield heading(f"This takes {counted(count, 'event')} out of effect")
-        yield from event_rows(ruling.taken_out)
-    if isinstance(ruling.facts, Admit) and ruling.facts.stolen:
+        yield from event_rows(plan.taken_out)
+    if isinstance(plan.facts, Admit) and plan.facts.stolen:
         yield prose(("Whatever the old key wrote that this clone has not seen yet will be void.", "warn"))
