@@ -22,7 +22,7 @@ from projections.reports.fights import FightView, fight_view
 from projections.reports.rivals import rivals_of
 
 
-class Waiting(Struct, frozen=True):
+class PendingItem(Struct, frozen=True):
     """An event that someone should act on."""
 
     event: EventView
@@ -34,10 +34,10 @@ class CampaignStatus(Struct, frozen=True):
     table: Table
     rules: Pack
     party: list[str]
-    conflicts: list[Waiting]  # void events too
-    faults: list[Waiting]
-    disputes: list[Waiting]
-    pending: list[Waiting]  # witnessed rolls and claims
+    conflicts: list[PendingItem]  # void events too
+    faults: list[PendingItem]
+    disputes: list[PendingItem]
+    pending: list[PendingItem]  # witnessed rolls and claims
     unshared: int  # how many events the remote lacks
     fight: FightView | None
 
@@ -58,7 +58,7 @@ def campaign_status(reader: Reader) -> CampaignStatus:
     )
 
 
-def explain_troubles(view: View, records: list[Record]) -> list[Waiting]:
+def explain_troubles(view: View, records: list[Record]) -> list[PendingItem]:
     """Why each of some events is not in effect. For a conflict, that includes what came first."""
     rivals = rivals_of(view, [record for record in records if view.status(record) in CONFLICTING])
     rival_events = {rival: event_view(view, rival) for rival in set(rivals.values())}
@@ -71,7 +71,7 @@ def explain_troubles(view: View, records: list[Record]) -> list[Waiting]:
             reason += (f" {first.author}'s {short_id(first.id)} came first: {first.quoted}.",)
         if event.status is PARTIAL:
             reason += (" It stands for the others. A GM can leave it so, or undo it for all.",)
-        troubles.append(Waiting(event, reason, _cures(view, event)))
+        troubles.append(PendingItem(event, reason, _cures(view, event)))
     return troubles
 
 
@@ -84,23 +84,23 @@ def _cures(view: View, event: EventView) -> tuple[Action, ...]:
     return (action("undo", id),)
 
 
-def _disputes(view: View) -> Iterator[Waiting]:
+def _disputes(view: View) -> Iterator[PendingItem]:
     for record in pending.disputes(view):
         if subject := view.graph.subject(record):
             cures = tuple(action(name, short_id(subject.id)) for name in ("replay", "uphold", "amend", "undo"))
-            yield Waiting(event_view(view, record), (event_view(view, subject).quoted,), cures)
+            yield PendingItem(event_view(view, record), (event_view(view, subject).quoted,), cures)
 
 
-def _witnessed_rolls(view: View) -> Iterator[Waiting]:
+def _witnessed_rolls(view: View) -> Iterator[PendingItem]:
     for record, call in queries.with_facts(pending.unopened(view), WitnessedRoll):
         event = event_view(view, record)
         whose_turn = event.author if "answer" in turns_taken(view, record.id) else call.name
-        yield Waiting(event, (f"It waits for {whose_turn}.",), (action("sync"),))
+        yield PendingItem(event, (f"It waits for {whose_turn}.",), (action("sync"),))
 
 
-def _claims(view: View) -> Iterator[Waiting]:
+def _claims(view: View) -> Iterator[PendingItem]:
     for label, claim in by_label(waiting_claims(view)).items():
         reason = (
             "It has the votes: one voter repeats theirs." if claim.is_carried else f"It waits for {waits_for(claim)}."
         )
-        yield Waiting(event_with_id(view, claim.id), (reason,), (action("admit", label),))
+        yield PendingItem(event_with_id(view, claim.id), (reason,), (action("admit", label),))

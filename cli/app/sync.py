@@ -16,7 +16,7 @@ from cli.app.git.branch import SAFE, Branch
 from cli.app.git.upstream import Upstream
 from cli.app.merging import defer_own_changes, merge
 from cli.app.secrets import opened_if_own
-from cli.app.status import Waiting, explain_troubles
+from cli.app.status import PendingItem, explain_troubles
 from cli.app.voters import stage_voters
 from ledger.events.witness import next_turn
 from ledger.log import files as log_files
@@ -49,7 +49,7 @@ class Synced(Struct):
 class SyncReport(Struct, frozen=True):
     synced: Synced
     last_arrived: list[EventView]
-    first_displaced: list[Waiting]
+    first_displaced: list[PendingItem]
     witnessed: list[EventView]  # the rolls in which this sync took a turn, or whose dice it brought
 
 

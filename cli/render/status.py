@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from cli.app.status import CampaignStatus, Waiting
+from cli.app.status import CampaignStatus, PendingItem
 from cli.render.events import event_json, event_row
 from cli.render.fights import fight_json, turn_text
 from cli.render.reply import BLANK, Json, Line, Reply, heading, hint, prose
@@ -18,22 +18,22 @@ def status_reply(status: CampaignStatus) -> Reply:
     data: Json = {"name": table.name, "system": status.rules.system, "session": table.session or None}
     data |= {"title": table.title, "playing": table.playing, "unshared": status.unshared}
     data |= {"format": table.format, "revision": status.rules.revision, "fight": fight_json(status.fight)}
-    data |= {name: map(_waiting_json, items) for name, items in _lists(status).items()}
+    data |= {name: map(_pending_json, items) for name, items in _lists(status).items()}
     return Reply(data, _status_lines(status))
 
 
-def waiting_lines(items: list[Waiting]) -> Iterator[Line]:
+def pending_lines(items: list[PendingItem]) -> Iterator[Line]:
     for item in items:
         yield event_row(item.event, 2, with_author=True)
         yield prose(worded(item.reason), indent=SHORT_ID + 4)
         yield from (hint(worded((cure,)), indent=SHORT_ID + 4) for cure in item.cures)
 
 
-def _waiting_json(item: Waiting) -> Json:
+def _pending_json(item: PendingItem) -> Json:
     return event_json(item.event) | {"reason": worded(item.reason), "cure": any_one_of(item.cures)}
 
 
-def _lists(status: CampaignStatus) -> dict[str, list[Waiting]]:
+def _lists(status: CampaignStatus) -> dict[str, list[PendingItem]]:
     return {
         "conflicts": status.conflicts,
         "faults": status.faults,
@@ -53,7 +53,7 @@ def _status_lines(status: CampaignStatus) -> Iterator[Line]:
         yield prose((f"{counted(status.unshared, 'event')} not yet shared", "warn"), (": rollbook sync", "dim"))
     lists = {name: items for name, items in _lists(status).items() if items}
     for name, items in lists.items():
-        yield from (BLANK, heading(name.capitalize()), *waiting_lines(items))
+        yield from (BLANK, heading(name.capitalize()), *pending_lines(items))
     if not lists:
         yield prose(("No conflicts, disputes or pending rolls.", "good"))
 

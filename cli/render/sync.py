@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cli.app.sync import BetweenSyncs, Synced, SyncReport
 from cli.render.events import event_row
 from cli.render.reply import Line, Reply, heading, hint, prose
-from cli.render.status import waiting_lines
+from cli.render.status import pending_lines
 from cli.render.wording import quoted, worded
 from ledger.refusal import Refusal, counted
 
@@ -34,7 +34,7 @@ def live_lines(report: SyncReport) -> Iterator[Line]:
     yield from (event_row(event, with_author=True) for event in worth_saying)
     yield from (event_row(event, with_author=True) for event in report.witnessed if event.roll)
     if report.first_displaced:
-        yield from (heading("Not in effect"), *waiting_lines(report.first_displaced))
+        yield from (heading("Not in effect"), *pending_lines(report.first_displaced))
 
 
 def _news_lines(report: SyncReport) -> Iterator[Line]:
@@ -44,7 +44,7 @@ def _news_lines(report: SyncReport) -> Iterator[Line]:
         yield from (event_row(event, 2, with_author=True) for event in report.last_arrived)
     if report.first_displaced:
         yield heading("Not in effect")
-        yield from waiting_lines(report.first_displaced)
+        yield from pending_lines(report.first_displaced)
     if report.witnessed:
         yield heading("Witnessed rolls")
         yield from (event_row(event, 2) for event in report.witnessed)
