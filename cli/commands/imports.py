@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from cli.app.importing import spreadsheet
-from cli.app.importing.importer import Wanted, import_rolls
+from cli.app.importing.importer import ImportRequest, import_rolls
 from cli.app.importing.repeats import Overlap
 from cli.context import CommandContext
 from cli.parsing.declare import argument, command, option
@@ -43,7 +43,7 @@ def import_file(
 ) -> Reply:
     """Bring in old rolls from Foundry, Roll20 or a spreadsheet (GM)."""
     fields = [_pair(word, word.partition("="), "--column", "face=Natural") for word in columns or ()]
-    wanted = Wanted(
+    request = ImportRequest(
         path=context.environment.path(path),
         cast=dict(_pair(word, word.rpartition("="), "--as", '"Ann W.=Ragnar"') for word in cast or ()),
         with_private=private,
@@ -51,7 +51,7 @@ def import_file(
         die=None if die is None else spreadsheet.sides_of(die),
         overlap=None if overlap is None else _OVERLAPS[names.match(overlap, _OVERLAPS, "answer")],
     )
-    result = import_rolls(context.writer, wanted)
+    result = import_rolls(context.writer, request)
     return context.written(import_json(result), import_blocks(result, context.dry_run))
 
 

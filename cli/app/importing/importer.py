@@ -19,7 +19,7 @@ from projections.reports import characters
 from projections.reports.characters import AnyCharacter
 
 
-class Wanted(Struct, frozen=True, kw_only=True):
+class ImportRequest(Struct, frozen=True, kw_only=True):
     path: Path
     cast: Mapping[str, str] = {}  # the name of the character that each of some speakers is
     with_private: bool = False
@@ -47,21 +47,21 @@ class Imported(Struct, kw_only=True):
     reading: str = ""  # how a spreadsheet's columns were taken
 
 
-def import_rolls(writer: Writer, wanted: Wanted) -> Imported:
+def import_rolls(writer: Writer, request: ImportRequest) -> Imported:
     require_gm(writer.view.table, writer.author, "import rolls")
-    result, rolls = _read(writer, wanted)
-    cast = _cast(writer, {found.roll.speaker for found in rolls}, wanted.cast)
-    rolls = _only_new(writer, wanted, result, rolls)
+    result, rolls = _read(writer, request)
+    cast = _cast(writer, {found.roll.speaker for found in rolls}, request.cast)
+    rolls = _only_new(writer, request, result, rolls)
     for name, count in Counter(found.roll.speaker for found in rolls).most_common():
         result.speakers.append(Speaker(name, cast[name].name if name in cast else None, count))
     if rolls and not writer.dry_run:
-        file = wanted.path.resolve().name.encode(errors="replace").decode()[: limits.NAME]
+        file = request.path.resolve().name.encode(errors="replace").decode()[: limits.NAME]
         result.id = _write(writer, Import(source=result.source, file=file, count=len(rolls)), rolls, cast)
     return result
 
 
-def _read(writer: Writer, wanted: Wanted) -> tuple[Imported, list[Found]]:
-    source, contents, reading = formats.read(wanted.path, wanted.columns, wanted.die, writer.campaign.progress)
+def _read(writer: Writer, request: ImportRequest) -> tuple[Imported, list[Found]]:
+    source, contents, reading = formats.read(request.path, request.columns, request.die, writer.campaign.progress)
     result, rolls = Imported(source=source, reading=reading), []
     for found in contents:
         if isinstance(found, Unreadable):
@@ -73,16 +73,16 @@ def _read(writer: Writer, wanted: Wanted) -> tuple[Imported, list[Found]]:
     if result.unreadable and not rolls:
         first = result.unreadable[0]
         cure = "Check that it is a Foundry world's chat, a saved Roll20 archive, or a CSV file with a roll in each row."
-        raise Refusal(f"No roll in {wanted.path.name} can be read. At {first.place}: {first.problem}", cure)
+        raise Refusal(f"No roll in {request.path.name} can be read. At {first.place}: {first.problem}", cure)
     return result, rolls
 
 
-def _only_new(writer: Writer, wanted: Wanted, result: Imported, rolls: list[Found]) -> list[Found]:
+def _only_new(writer: Writer, request: ImportRequest, result: Imported, rolls: list[Found]) -> list[Found]:
     """The rolls that are to come in. Those left out, as private or as here already, are counted in `result`."""
-    allowed = rolls if wanted.with_private else [found for found in rolls if not found.is_private]
+    allowed = rolls if request.with_private else [found for found in rolls if not found.is_private]
     earlier = repeats.earlier_imports(writer.view, result.source).values()
     if result.source == spreadsheet.SOURCE:
-        new = repeats.new_rows(allowed, earlier, wanted.overlap)
+        new = repeats.new_rows(allowed, earlier, request.overlap)
     else:
         new = repeats.new_messages(allowed, earlier)
     result.private, result.already = len(rolls) - len(allowed), len(allowed) - len(new)
