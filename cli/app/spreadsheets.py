@@ -30,7 +30,7 @@ class _Candidate(NamedTuple):
     cells: list[str]
 
 
-def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Spreadsheet:
+def read_spreadsheet(path: Path, recognised: Callable[[list[str]], int]) -> Spreadsheet:
     """`recognised` says how many headings a row has that the caller knows, or 0 if it cannot be the headings.
 
     The separator and the row that give the most are taken. With none, the headings are the first of the widest rows.

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cli.app.characters import CharacterRequest
-from cli.app.spreadsheets import read_sheet
+from cli.app.spreadsheets import read_spreadsheet
 from cli.parsing.roster_rows import with_row
 from ledger import names
 from ledger.events.characters import Paper
@@ -64,7 +64,7 @@ def _rows(path: Path) -> Iterator[tuple[str, Toml]]:
     def count_known(cells: list[str]) -> int:
         return int(any(names.loose(cell) in _NAME_HEADINGS for cell in cells))
 
-    headings, rows = read_sheet(path, count_known)
+    headings, rows = read_spreadsheet(path, count_known)
     name_heading = next(filter(None, (names.same(usual, headings) for usual in _NAME_HEADINGS)), None)
     if name_heading is None:
         raise Refusal(f"{path} has no column of names.", "Give that column the heading Name.")

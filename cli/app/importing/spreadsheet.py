@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from cli.app.importing.found import Contents, Die, Found, Unreadable, checked_roll, unreadable
-from cli.app.spreadsheets import Spreadsheet, read_sheet
+from cli.app.spreadsheets import Spreadsheet, read_spreadsheet
 from ledger import limits, names
 from ledger.dice.nodes import FUDGE
 from ledger.dice.sources import die_name
@@ -32,7 +32,7 @@ _NATURAL = re.compile(r"(?:nat(?:ural)?\.? ?|n)(\d{1,9})!*")
 
 def read(path: Path, columns: Mapping[str, str], die: int | None, progress: Progress) -> Contents:
     """`columns` has the user's choice of heading for some fields. `die` is the sides for a row that names no die."""
-    sheet = read_sheet(path, lambda cells: len(_places(cells, columns)))
+    sheet = read_spreadsheet(path, lambda cells: len(_places(cells, columns)))
     places = _places(sheet.headings, columns)
     _require_enough(path, sheet.headings, columns, places)
     sides = DEFAULT_DIE if die is None else die
