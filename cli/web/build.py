@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from cli.app.access import Reader
-from cli.render.screen import GmScreen
+from cli.render.gm_screen import GmScreen
 from cli.web.campaign_pages import dice_page, dispute_pages, index_page, shown_characters
 from cli.web.character_pages import character_pages
 from cli.web.last_report import DISPUTES, Files, remember, stamp_of, still_right

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from cli.app.access import Reader
 from cli.render.events import when
+from cli.render.gm_screen import GmScreen
 from cli.render.reply import Span
-from cli.render.screen import GmScreen
 from cli.render.wording import in_plain_words
 from cli.web.templating import anchor, render
 from ledger.events.rulings import open_disputes

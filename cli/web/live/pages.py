@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from cli.app.access import Reader
 from cli.app.seats import Seat
 from cli.app.secrets import opened_if_own
-from cli.render.screen import GmScreen
+from cli.render.gm_screen import GmScreen
 from cli.web.campaign_pages import dice_page, dispute_pages, index_page
 from cli.web.character_pages import reasons_html, sheet_html, step_pages, steps_behind
 from cli.web.session_pages import session_list_pages, session_pages
