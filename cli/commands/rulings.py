@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from cli.app import rulings
-from cli.app.rulings import WhatIf
+from cli.app import rulings, whatif
+from cli.app.whatif import WhatIf
 from cli.context import CommandContext
 from cli.parsing import completers
 from cli.parsing.attacks import DamageDice, Defend
@@ -80,7 +80,7 @@ def replay(
         weapon=weapon,
         defend=defend,
     )
-    found = rulings.replay(context.reader, ref, what_if)
+    found = whatif.replay(context.reader, ref, what_if)
     data = {
         "recorded": roll_json(found.event.id, found.recorded),
         "replayed": roll_json(found.event.id, found.replayed),

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from cli.app.rulings import Amended, Reasons, Replayed
+from cli.app.rulings import Amended
+from cli.app.whatif import Reasons, Replayed
 from cli.render.events import hand_spans, id_span, mark_spans, new_id, summary, when
 from cli.render.reply import BLANK, Block, Grid, GridCell, Line, Span, heading, hint, line, prose
 from cli.render.undo import event_rows, restored_lines
