@@ -51,6 +51,8 @@ def skill_for(rules: Pack, character: Character[Any], name: str, item: Item) -> 
     """The character's skill with an item, if they have it."""
     known = system_of(rules).skills(rules, character.sheet)
     wanted = item.skill or without_copy_number(name)
+    if wanted in known:
+        return wanted
     return names.same(wanted, known) or names.same(unalias(rules, wanted), known)
 
 

@@ -35,11 +35,17 @@ class Judge:
 
     def judge(self, view: View, table: Table, by: str, line: LogLine, record: Record) -> None:
         """Fill in a legal event's record. Raise if its author's rights, the rules or its dice do not allow it."""
+        self.judge_in_full(view, table, by, line, record)
+
+    def judge_in_full(
+        self, view: View, table: Table, by: str, line: LogLine, record: Record, are_dice_proved: bool = False
+    ) -> None:
         facts = self.facts_of(view.graph.system, line.type, line.facts, line.rolled)
         if isinstance(facts, Roll):
             is_plain = is_plain_roll(facts, line.id)
             grants = validate_facts(view, by, replace(facts, rolled=()) if is_plain else facts)
-            validate_dice(view.rules, facts, facts.rolled)
+            if not are_dice_proved:
+                validate_dice(view.rules, facts, facts.rolled)
             record.result = result_of(facts.rolled)
         else:
             is_plain = False

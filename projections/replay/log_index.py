@@ -8,6 +8,8 @@ from ledger.log.envelope import Envelope, read
 
 OFFSET_BITS = 40
 OPEN_FILES = 32
+# In bytes. Python's own buffer is 128 KiB, all of which would be read for each line that is not near the last.
+READ_AHEAD = 8192
 
 
 class StaleCache(Exception):
@@ -54,7 +56,7 @@ class LogIndex:
         if number not in self._open_files:
             if len(self._open_files) == OPEN_FILES:
                 self.close()
-            self._open_files[number] = (self.folder / self.names[number]).open("rb")
+            self._open_files[number] = (self.folder / self.names[number]).open("rb", READ_AHEAD)
         file = self._open_files[number]
         file.seek(offset)
         return log_files.clean(file.readline(log_files.STORED + 1).removesuffix(b"\n"))

@@ -20,7 +20,7 @@ from ledger.events.validation import UNCHECKED_FACTS_ERRORS, validate_facts
 from ledger.facts import World
 from ledger.packs.schema import Pack
 from ledger.state import Condition, Member, Table
-from projections.replay.fast.outcome_memo import REMEMBERED, OutcomeMemo, ProvedRoll, left_out
+from projections.replay.fast.outcome_memo import REMEMBERED, OutcomeMemo, ProvedDice, ProvedRoll, left_out
 from projections.replay.judge import Judge, is_plain_roll
 from projections.replay.lines import LogLine, line_of
 from projections.replay.records import EventMetadata, Record
@@ -92,10 +92,11 @@ class MemoJudge(Judge):
         self._decisions: dict[tuple[bytes, str], _Decision] = {}
 
     def judge(self, view: View, table: Table, by: str, line: LogLine, record: Record) -> None:
-        if line.rolled:
+        if line.rolled and not isinstance(line, ProvedDice):
             line = self._outcomes_for(view).prove(line)
         if not isinstance(line, ProvedRoll):
-            Judge.judge(self, view, table, by, line, record)
+            are_dice_proved = isinstance(line, ProvedDice) and line.rules == table.rules
+            self.judge_in_full(view, table, by, line, record, are_dice_proved)
             return
         try:
             decision = self._decisions.get((line.facts, by)) or self._new_decision(view, by, line)
@@ -106,7 +107,7 @@ class MemoJudge(Judge):
                 self._decide(view, by, decision, inputs)
             record.metadata, record.result = decision.metadata, intern(line.result)
         except UNCHECKED_FACTS_ERRORS:
-            Judge.judge(self, view, table, by, _as_written(view, line), record)
+            self.judge_in_full(view, table, by, _as_written(view, line), record)
 
     def _outcomes_for(self, view: View) -> OutcomeMemo:
         if self._outcomes is None or self._outcomes.rules_id != view.table.rules:

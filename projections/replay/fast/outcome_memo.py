@@ -1,4 +1,4 @@
-"""Proving the dice of plain rolls, which takes a pack and no other state.
+"""Proving the dice of rolls, which takes a pack and no other state.
 
 Dice are only ever applied to a roll's `terms`, so like faces on like terms are validated once.
 """
@@ -32,6 +32,12 @@ class ProvedRoll(LogLine, tag=1, gc=False):
     result: str
 
 
+class ProvedDice(LogLine, tag=2, gc=False):
+    """A roll that changes a sheet, such as an attack, and whose dice hold under the pack with the id `rules`."""
+
+    rules: str
+
+
 class _KnownRoll(Struct, gc=False):
     roll: Roll
     question: bytes
@@ -51,11 +57,11 @@ class OutcomeMemo:
         self._results_for = lru_cache(REMEMBERED)(lambda type, terms, hands: dict[bytes, str]())
 
     def prove(self, line: LogLine) -> LogLine:
-        """A line that has dice, as a `ProvedRoll` if they hold. Otherwise it comes back as it is."""
+        """A line that has dice, as a `ProvedRoll` or `ProvedDice` if they hold. Otherwise it comes back as it is."""
         try:
             known = self._known_roll(line.type, line.facts)
             if known is None:
-                return line
+                return self._prove_whole(line)
             result = known.results.get(line.rolled)
             if result is None:
                 outcomes = registry.decode_outcomes(line.rolled)
@@ -67,7 +73,14 @@ class OutcomeMemo:
             return line
         return ProvedRoll(line.id, line.type, line.day, line.place, known.question, b"", result)
 
+    def _prove_whole(self, line: LogLine) -> LogLine:
+        roll = registry.facts_of(self.rules.system, line.type, line.facts, line.rolled)
+        assert isinstance(roll, Roll)
+        validate_dice(self.rules, roll, roll.rolled)
+        return ProvedDice(line.id, line.type, line.day, line.place, line.facts, line.rolled, self.rules_id)
+
     def _read_roll(self, type: str, facts: bytes) -> _KnownRoll | None:
+        """It is None for anything but a plain roll."""
         roll = registry.decoder(self.rules.system, type)(facts)
         if not isinstance(roll, Roll) or roll.cells(""):
             return None

@@ -17,7 +17,7 @@ from ledger.events.campaign import Adopt, Begin
 from ledger.events.validation import UNCHECKED_FACTS_ERRORS
 from ledger.packs.recording import require_sound
 from projections.replay.engine import Replay
-from projections.replay.fast.outcome_memo import OutcomeMemo, ProvedRoll
+from projections.replay.fast.outcome_memo import OutcomeMemo, ProvedDice, ProvedRoll
 from projections.replay.fast.process import PROCESS_ERRORS, Pipe, in_another_process
 from projections.replay.lines import Batch, FileRange, LogLine, Run, read_batches
 
@@ -25,7 +25,7 @@ _PACK_EVENTS = (Begin.type, Adopt.type)
 
 
 class _SentRun(Run, gc=False):
-    lines: list[LogLine | ProvedRoll]
+    lines: list[LogLine | ProvedRoll | ProvedDice]
 
 
 class _SentBatch(Batch):

@@ -14,6 +14,7 @@ from ledger.log.envelope import id_of, seal
 from ledger.log.keys import Key
 from ledger.refusal import Refusal
 from projections.replay.fast import switch, worker
+from projections.replay.fast.outcome_memo import ProvedDice
 from projections.replay.records import CONFLICT, FAULT, STANDS
 from tests.benchmarks.campaigns import Table, generate
 from tests.support.replays import outcome_of, replay_of
@@ -69,8 +70,12 @@ def rewrite(person, lines, keys):
 @CAMPAIGNS
 def test_rolls_that_were_legal_once_are_judged_by_their_own_moment(gm, system, writers, monkeypatch, from_worker):
     table, draw = generate(gm.folder, gm.home, system, 3000, writers), random.Random(writers)
-    lines, earlier = gm.lines(), []
+    lines, earlier, attacks = gm.lines(), [], []
     for line in lines:
+        if line["type"] == "attack":
+            attacks.append(line["rolled"])
+            if draw.random() < 0.1:
+                line["rolled"] = draw.choice(attacks)
         if line["type"] in ("roll", "dice"):
             earlier.append({key: line[key] for key in ("type", "facts", "rolled")})
             if draw.random() < 0.3:
@@ -81,6 +86,8 @@ def test_rolls_that_were_legal_once_are_judged_by_their_own_moment(gm, system, w
     statuses = plain_outcome(gm, monkeypatch).statuses
     assert 200 < list(statuses.values()).count(FAULT) < len(statuses) * 2 / 3
     assert len(lines_in(from_worker)) > 3000
+    proved = {isinstance(line, ProvedDice) for line in lines_in(from_worker) if line.type == "attack"}
+    assert proved == {True, False}
 
 
 @pytest.mark.parametrize("system", ["arg", "fangs", "plain"])
@@ -145,6 +152,20 @@ def test_dice_that_were_proved_under_another_pack_are_proved_again(ragnar, monke
     statuses = plain_outcome(ragnar, monkeypatch).statuses
     assert (statuses[false], statuses[true]) == (FAULT, STANDS)
     assert any(line.id == false and line.facts.startswith(decoy.encode()) for line in lines_in(from_worker))
+
+
+def test_an_attack_that_was_proved_under_another_pack_is_proved_again(ragnar, monkeypatch, from_worker):
+    monkeypatch.setattr("ledger.log.files.FILE_SIZE", 1)
+    (ragnar.folder / "harsh.toml").write_text(HARSH)
+    ragnar("new Rat --npc HP=50", "item Ragnar Rope --skill Climbing --damage 1", "attack Ragnar Rat --dice 16")
+    hit = ragnar.lines()[-1]
+    ragnar("rules adopt harsh.toml")
+    stranger, first_pack = Key(bytes(32)), ragnar.lines()[0]["facts"]["pack"]
+    ragnar.forge("rules", {"name": first_pack["name"], "pack": first_pack}, key=stranger, by=stranger.public)
+    false = ragnar.forge("attack", hit["facts"], rolled=hit["rolled"])
+    statuses = plain_outcome(ragnar, monkeypatch).statuses
+    assert (statuses[hit["id"]], statuses[false]) == (STANDS, FAULT)
+    assert any(line.id == false and isinstance(line, ProvedDice) for line in lines_in(from_worker))
 
 
 def test_the_first_process_finishes_for_a_worker_that_is_killed_while_sending(gm, from_worker, monkeypatch):
