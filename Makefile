@@ -8,7 +8,9 @@ demo: .venv/plain
 	@$(BIN)/rollbook demo "$$(mktemp -d)/ragnar"
 	@echo "First put rollbook on your PATH: . $(CURDIR)/$(BIN)/activate"
 
+# Many tests start the program, which would compile itself each time if Python is told to save no bytecode.
 test: .venv/dev .venv/release
+	$(BIN)/python -m compileall -q ledger projections cli
 	$(BIN)/python -m pytest --numprocesses auto --dist worksteal
 
 lint: .venv/dev

@@ -43,10 +43,12 @@ class Selection:
             conditions.append(f"+e.metadata in (select number from metadata where {any_of_them})")
         if wanted.skill:
             conditions.append("+e.metadata in (select number from metadata where instr(skills, ?))")
+        self.subject = " and ".join(conditions)
         if wanted.result:
             self.cache.db.create_function("has_result", 2, cache(self._has_result))
-            conditions.append("e.result != '' and has_result(e.metadata, e.result)")
-        self.subject = " and ".join(conditions)
+            # With `and`, SQLite would call the Python function first, and so for every roll.
+            quick = " and ".join(["e.result != ''", *conditions])
+            self.subject = f"case when {quick} then has_result(e.metadata, e.result) else false end"
 
     def candidates(self, newest_first: bool, lines: list[str] | None) -> Iterator[Record]:
         """`lines` are the ids of the only lines to look at, with the events that those are about."""

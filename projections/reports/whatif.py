@@ -1,6 +1,7 @@
 """An old roll worked out afresh, as it was or on other terms, by the code that rolled it."""
 
 from contextlib import suppress
+from functools import cache
 from itertools import chain
 
 from msgspec import Struct
@@ -19,7 +20,7 @@ from projections.replay.records import IN_EFFECT, Record
 from projections.replay.view import View
 from projections.reports import sheet
 from projections.reports.characters import AnyCharacter
-from projections.reports.why import why
+from projections.reports.why import History, steps_in
 
 # The faces of each hand of a roll.
 type Faces = list[tuple[int, ...]]
@@ -130,6 +131,10 @@ def sources(now: View, then: View, roll: Roll) -> dict[str, list[Source]]:
     def source(record: Record, change: int) -> Source:
         return Source(record, change, now.status(record) not in IN_EFFECT)
 
+    @cache
+    def history(who: str) -> History:
+        return list(then.history(who))
+
     found: dict[str, list[Source]] = {}
     check = roll.check if isinstance(roll, Attack) else roll
     if not isinstance(check, Check):
@@ -138,21 +143,21 @@ def sources(now: View, then: View, roll: Roll) -> dict[str, list[Source]]:
         character = then.character(side.who)
         if path := _path_of_skill(then, side):
             title = f"Why {side.name}'s {side.skill} was {sheet.measure(then.rules, character, path)}"
-            steps = why(then, side.who, [path])[path]
+            steps = steps_in(then, history(side.who), [path])[path]
             found[f"{title} ({side.basis})" if side.basis else title] = [
                 source(one.record, one.change) for one in steps
             ]
         if side.basis and not any(side.basis in title for title in found):
             found[f"{side.name}'s {side.skill}: {side.basis}"] = []
         if character.conditions:
-            set_by = _events_that_set_conditions(then, side.who)
+            set_by = _events_that_set_conditions(history(side.who))
             found[f"{side.name}'s conditions"] = [
                 source(set_by[condition.text], condition.mod if Mod(condition.mod, condition.text) in side.mods else 0)
                 for condition in character.conditions
             ]
     if isinstance(roll, Attack) and roll.armour:
         target = then.character(roll.target.who)
-        steps = list(chain(*why(then, target.id, _paths_of_armour(then, target)).values()))
+        steps = list(chain(*steps_in(then, history(target.id), _paths_of_armour(then, target)).values()))
         found[f"Why {target.name}'s armour was {roll.armour}"] = [source(one.record, one.change) for one in steps]
     return found
 
@@ -168,10 +173,10 @@ def _path_of_skill(then: View, side: Side) -> tuple[str, ...] | None:
     return next((one.path for one in figures if one.label == side.skill and not sheet.is_held(one.path)), None)
 
 
-def _events_that_set_conditions(then: View, who: str) -> dict[str, Record]:
+def _events_that_set_conditions(history: History) -> dict[str, Record]:
     set_by: dict[str, Record] = {}
     earlier: tuple[Condition, ...] = ()
-    for record, character in then.history(who):
+    for record, character in history:
         if character and character.conditions is not earlier:
             set_by |= {condition.text: record for condition in character.conditions if condition not in earlier}
             earlier = character.conditions
