@@ -99,8 +99,8 @@ def as_question(decided: Attack, lack: TooFew, dice: RealDice) -> Refusal:
         cause = (f"{target.name} defends with {target.skill or 'nothing'}, and rolls for it.",)
         question = f"{target.name}'s {die_name(lack.sides)} for {target.skill or 'defence'}"
     elif name == DAMAGE_DICE and name not in dice.by_input():
-        cause = (f"A hit needs the dice of its damage, which is {decided.damage}.",)
-        question = f"Damage dice ({decided.damage})"
+        cause = (f"A hit needs the dice of its damage, which is {lack.expression}.",)
+        question = f"Damage dice ({lack.expression})"
     return Unanswered(cause, lack.cure, question, lack.option, so_far="".join(f"{face}," for face in lack.given))
 
 

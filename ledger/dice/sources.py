@@ -96,6 +96,8 @@ class TooFew(Refusal):
         self.sides = sides
         self.option = option
         self.given = given
+        # The expression that was being rolled, where the roll has a choice of them.
+        self.expression = ""
 
 
 class Given(Dice):

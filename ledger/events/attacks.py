@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ledger import names
 from ledger.dice.evaluate import evaluate
 from ledger.dice.notation import parse_start
-from ledger.dice.sources import Dice
+from ledger.dice.sources import Dice, TooFew
 from ledger.events.changes import character_in_cell, person_in_play, require_owner
 from ledger.events.checks import Check
 from ledger.events.health import (
@@ -259,7 +259,11 @@ class Attack(Roll, frozen=True, kw_only=True):
         blow = self.blow(attack, defence)
         if blow is None:
             return attack, defence, NOT_ROLLED
-        total = max(0, evaluate(blow.dice, dice=hands[DAMAGE]))
+        try:
+            total = max(0, evaluate(blow.dice, dice=hands[DAMAGE]))
+        except TooFew as lack:
+            lack.expression = blow.dice
+            raise
         losses = self.losses_from(rules, blow, total)
         return attack, defence, Outcome(*hands[DAMAGE].take(), total, success=True, effects=losses)
 

@@ -64,6 +64,12 @@ class Check(Roll, frozen=True, kw_only=True):
         """The character's side of the check: the skill's value, the modifiers from the sheet, and the target."""
         raise NotImplementedError
 
+    def stance_against(
+        self, rules: Any, character: Character[Any], skill: str, against: Side, opponent: Character[Any]
+    ) -> Side:
+        """The same in an opposed check, for a system in which the opponent's conditions can change it."""
+        return self.stance(rules, character, skill, against)
+
     def opposition(self, rules: Any, character: Character[Any], skill: str) -> Side:
         """The side of a character who opposes the check with a skill."""
         raise Refusal((ActionName(self.type), " has no opponent."), leave_out("vs"))
@@ -136,7 +142,13 @@ class Check(Roll, frozen=True, kw_only=True):
             against = self.opposition(rules, person_in_play(world, against.who), against.skill)
             if against.rolls and len(self.actors()) < len(self.sides):
                 raise Refusal("An opponent who rolls is met once.", leave_out("times"))
-        sides = [self.stance(rules, person_in_play(world, side.who), side.skill, against) for side in self.sides]
+            opponent = world.character(against.who)
+            sides = [
+                self.stance_against(rules, person_in_play(world, one.who), one.skill, against, opponent)
+                for one in self.sides
+            ]
+        else:
+            sides = [self.stance(rules, person_in_play(world, one.who), one.skill, None) for one in self.sides]
         return replace(self, sides=tuple(sides), against=against)
 
     def _require_each_once(self) -> None:

@@ -332,3 +332,15 @@ def test_sanity_does_not_follow_a_later_change_to_pow(gm):
 def test_a_modifier_can_be_written_as_a_die_of_the_pool(gm):
     gm("init --system forged", "new Vex Prowl=1")
     assert gm.json("roll Vex Prowl +1d help --dice 2,6")["result"] == "success"
+
+
+def test_a_roll_against_an_armour_class_has_the_targets_conditions(gm):
+    gm("init --system 5e --me Morgan", "new Ann STR=14", "new Gob --npc AC=15 HP=7", "condition Gob Restrained")
+    assert "advantage (Gob is Restrained)" in gm("roll Ann Melee vs Gob:AC --dice 3,17")
+    assert gm.json("replay last")["matches"] and gm.json("verify")["faults"] == []
+
+
+def test_a_critical_asks_for_its_doubled_dice(gm):
+    gm("init --system 5e --me Morgan", "new Ann", "new Gob --npc AC=5 HP=7", "item Ann Club --skill Melee --damage 1d4")
+    assert "which is 1d4." in gm.refused("attack Ann Gob --dice 19")
+    assert "which is 2d4." in gm.refused("attack Ann Gob --dice 20")

@@ -39,11 +39,19 @@ class Check(checks.Check, frozen=True, kw_only=True):
         return replace(self, unmarked=rules.check.marks)
 
     def stance(self, rules: Rules, character: PlainCharacter, skill: str, against: Side | None) -> Side:
-        is_attack = against is not None and not against.rolls and names.same(against.skill, ARMOUR_CLASSES)
-        side = sides.side_of(rules, character, skill, self.mode, ATTACK_KIND if is_attack else "")
+        side = sides.side_of(rules, character, skill, self.mode)
         if not (against or self.vs) and sides.is_amount(rules, character, side):
             mods = sides.mods_that_name(character, side.skill)
             return Side(side.who, side.name, side.skill, side.value, mods, formula=side.formula, measures=sides.AMOUNT)
+        return self.with_difficulty(rules, character, side, against)
+
+    def stance_against(
+        self, rules: Rules, character: PlainCharacter, skill: str, against: Side, opponent: PlainCharacter
+    ) -> Side:
+        """A check against an armour class is an attack, though it does no damage."""
+        if against.rolls or not names.same(against.skill, ARMOUR_CLASSES):
+            return self.stance(rules, character, skill, against)
+        side = sides.side_of(rules, character, skill, self.mode, ATTACK_KIND, opponent)
         return self.with_difficulty(rules, character, side, against)
 
     def with_difficulty(self, rules: Rules, character: PlainCharacter, side: Side, against: Side | None) -> Side:
