@@ -16,11 +16,10 @@ from ledger.dice.notation import has_die
 from ledger.events.adjusting import Adjust
 from ledger.events.changes import require_cast
 from ledger.events.characters import Finish, New, Paper, Rename, Retire
-from ledger.events.counters import GAUGES
 from ledger.events.rolls import OWN_DICE
 from ledger.events.spending import Spend
 from ledger.facts import Facts
-from ledger.packs.schema import at_key
+from ledger.packs.schema import GAUGES, at_key
 from ledger.refusal import Input, Refusal, Unanswered, action, leave_out
 from ledger.rights import require_member
 from ledger.state import Item

@@ -8,7 +8,7 @@ from cli.app.access import Reader
 from cli.app.claims import waiting_claims, waits_for
 from cli.app.members import by_label
 from cli.app.unshared import count_unshared
-from ledger.events.witness import WitnessedRoll, turns_taken
+from ledger.events.witness import WitnessedRoll, steps_taken
 from ledger.facts import short_id
 from ledger.packs.schema import Pack
 from ledger.refusal import Action, Message, action
@@ -94,7 +94,7 @@ def _disputes(view: View) -> Iterator[PendingItem]:
 def _witnessed_rolls(view: View) -> Iterator[PendingItem]:
     for record, call in queries.with_facts(pending.unopened(view), WitnessedRoll):
         event = event_view(view, record)
-        whose_turn = event.author if "answer" in turns_taken(view, record.id) else call.name
+        whose_turn = event.author if "answer" in steps_taken(view, record.id) else call.name
         yield PendingItem(event, (f"It waits for {whose_turn}.",), (action("sync"),))
 
 

@@ -18,7 +18,7 @@ from cli.app.merging import defer_own_changes, merge
 from cli.app.secrets import opened_if_own
 from cli.app.status import PendingItem, explain_troubles
 from cli.app.voters import stage_voters
-from ledger.events.witness import next_turn
+from ledger.events.witness import next_witness_step
 from ledger.log import files as log_files
 from ledger.refusal import ActionName, Refusal
 from ledger.rights import is_gm
@@ -50,7 +50,7 @@ class SyncReport(Struct, frozen=True):
     synced: Synced
     last_arrived: list[EventView]
     first_displaced: list[PendingItem]
-    witnessed: list[EventView]  # the rolls in which this sync took a turn, or whose dice it brought
+    witnessed: list[EventView]  # the rolls in which this sync took a step, or whose dice it brought
 
 
 class SyncPlan(Struct, frozen=True):
@@ -90,8 +90,8 @@ def _report(campaign: Campaign, synced: Synced) -> SyncReport:
         return SyncReport(synced, [], [], [])
     view = campaign.present
     arrived = [event_with_id(view, id) for id in synced.arrived[-LISTED:]]
-    turns = [*map(view.event, synced.ids), *(event.record for event in arrived if event.record.type == "opening")]
-    calls = dict.fromkeys(filter(None, map(view.graph.subject, turns)))
+    steps = [*map(view.event, synced.ids), *(event.record for event in arrived if event.record.type == "opening")]
+    calls = dict.fromkeys(filter(None, map(view.graph.subject, steps)))
     return SyncReport(
         synced,
         [opened_if_own(Reader(campaign), event) for event in arrived],
@@ -186,7 +186,7 @@ class _Sync:
         if theirs:
             self.synced.ids += defer_own_changes(campaign, self.git, theirs)
         self._note_voters()
-        self._take_turns()
+        self._take_witness_steps()
         self.synced.displaced += [one.id for one in pending.troubles(campaign.present) if one.id not in old_troubles]
         self._commit()
 
@@ -215,9 +215,9 @@ class _Sync:
             campaign.write()
             self.synced.ids.append(id)
 
-    def _take_turns(self) -> None:
+    def _take_witness_steps(self) -> None:
         """Write what this person owes to witnessed rolls."""
         campaign = self.campaign
         for id in [record.id for record in pending.unopened(campaign.present)]:
-            if turn := next_turn(campaign.present, campaign.key, id):
-                self.synced.ids.append(Writer(campaign).record(turn).event.id)
+            if step := next_witness_step(campaign.present, campaign.key, id):
+                self.synced.ids.append(Writer(campaign).record(step).event.id)

@@ -14,7 +14,7 @@ from ledger.dice.sources import TooFew
 from ledger.events.attacks import Attack
 from ledger.events.checks import Check
 from ledger.events.free_dice import FreeDice
-from ledger.events.rolls import AnyMod, Fallen, Roll, Side
+from ledger.events.rolls import AnyMod, DieFaces, Roll, Side
 from ledger.events.rulings import Amend
 from ledger.events.validation import UNCHECKED_FACTS_ERRORS, agree, as_refusal
 from ledger.events.versions import rolls_in, version_history
@@ -216,7 +216,7 @@ def _all_faces(versions: Sequence[Roll]) -> list[ByPurpose]:
     return hands
 
 
-def _with_further_dice(known: Fallen, fallen: Fallen) -> Fallen:
+def _with_further_dice(known: DieFaces, fallen: DieFaces) -> DieFaces:
     """The known faces, and then those of `fallen` that go beyond them for their kind of die."""
     unmatched, further = Counter(sides for sides, _ in known), []
     for sides, face in fallen:

@@ -10,9 +10,10 @@ from ledger.facts import SHORT_ID, short_id
 from ledger.state import PARTY, PURSE
 from ledger.systems.protocol import system_of
 from projections.replay.view import View
-from projections.reports import characters, groups, sheet
+from projections.reports import characters, groups
 from projections.reports.characters import AnyCharacter
 lazy from projections.cache.filters import Filter
+lazy from projections.reports import sheet
 lazy from projections.reports.refs import by_id, tags
 lazy from projections.reports.search import search
 

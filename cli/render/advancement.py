@@ -80,9 +80,9 @@ def _progress_blocks(party: list[CharacterProgress]) -> Iterator[Block]:
 
 
 def _prospect_lines(prospects: list[Prospect]) -> Iterator[Line]:
-    width = max((len(prospect.name) + len(prospect.standing()) for prospect in prospects), default=0) + 2
+    width = max((len(prospect.name) + len(prospect.progress_text()) for prospect in prospects), default=0) + 2
     for prospect in prospects:
-        label = prospect.name + prospect.standing().rjust(width - len(prospect.name))
+        label = prospect.name + prospect.progress_text().rjust(width - len(prospect.name))
         yield Line(["  ", label, "  ", (prospect.text, "good" if prospect.ready else "dim")], width + 4)
         if prospect.action:
             yield hint(worded((prospect.action,)), indent=4)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from cli.app.access import Recorded
 from cli.render.reply import Json, Line, Span, prose, separated
 from projections.reports.changes import Effect, effect_on
-from projections.reports.sheet import reading_text
+lazy from projections.reports.sheet import reading_text
 
 # The most numbers that are shown for an event that does not name its own.
 SHOWN = 6

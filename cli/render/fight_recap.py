@@ -7,13 +7,13 @@ from cli.render.wording import typed_as
 from ledger import names
 from ledger.events.health import losses_text
 from ledger.refusal import counted
-from projections.reports.fight_recap import Downed, FightRecap, Showing
+from projections.reports.fight_recap import Downed, FighterTotals, FightRecap
 
 
 def fight_recap_json(rounds: int, recap: FightRecap) -> Json:
     fighters = [
         {"name": one.character.name, "attacks": one.attacks, "hits": one.hits, "dealt": one.dealt, "taken": one.taken}
-        for one in recap.showings
+        for one in recap.totals
     ]
     return {"rounds": rounds, "fighters": fighters, "down": list(map(downed_json, recap.downed))}
 
@@ -23,10 +23,10 @@ def downed_json(downed: Downed) -> Json:
 
 
 def fight_recap_lines(recap: FightRecap) -> Iterator[Line]:
-    showings = [one for one in recap.showings if one.attacks or one.taken]
-    width = max((len(one.character.name) for one in showings), default=0)
-    for one in showings:
-        yield Line(["  ", (one.character.name.ljust(width), "strong"), "  ", _showing_text(one)], width + 4)
+    totals = [one for one in recap.totals if one.attacks or one.taken]
+    width = max((len(one.character.name) for one in totals), default=0)
+    for one in totals:
+        yield Line(["  ", (one.character.name.ljust(width), "strong"), "  ", _totals_text(one)], width + 4)
     if recap.downed:
         yield prose(("Went down: ", "strong"), downed_text(recap.downed), indent=2)
     fallen = [one.character for one in recap.downed if one.character.npc and one.health]
@@ -42,7 +42,7 @@ def _how_now(downed: Downed) -> str:
     return "" if downed.health == "down" else f" ({downed.health or 'up again'})"
 
 
-def _showing_text(one: Showing) -> str:
+def _totals_text(one: FighterTotals) -> str:
     parts = [f"hit with {one.hits} of {counted(one.attacks, 'attack')}"] if one.attacks else []
     if one.dealt:
         parts.append(f"dealt {losses_text(one.dealt)}")

@@ -9,9 +9,10 @@ from ledger import limits, names
 from ledger.dice.notation import has_die
 from ledger.events.changes import CharacterChange, character_in_cell
 from ledger.events.characters import STOCKS
-from ledger.events.counters import GAUGES, counters_of
+from ledger.events.counters import counters_of
 from ledger.facts import LoggedEvent, World
 from ledger.limits import Formula, Name, Number
+from ledger.packs.schema import GAUGES
 from ledger.refusal import Input, Refusal, action
 from ledger.state import Character
 from ledger.systems.protocol import system_of, unalias

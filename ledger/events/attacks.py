@@ -113,7 +113,7 @@ class Attack(Roll, frozen=True, kw_only=True):
         """What the target loses from each counter when a blow's dice come to this."""
         return losses_from(rules, damage_rule(rules).losses, total - blow.stopped, self.armour)
 
-    def struck(self, rules: Any, target: Character[Any]) -> Character[Any]:
+    def target_after(self, rules: Any, target: Character[Any]) -> Character[Any]:
         """The target after the attack."""
         return wounded(rules, target, self.losses(target.id))
 
@@ -276,7 +276,7 @@ class Attack(Roll, frozen=True, kw_only=True):
     def evolve(self, cell: str, value: Character[Any] | None, rules: Any, event: LoggedEvent) -> Character[Any]:
         character = character_in_cell(cell, value)
         if cell == self.target.who:
-            return self.struck(rules, character)
+            return self.target_after(rules, character)
         self._require_able(rules, character)
         return self._with_ammunition_spent(rules, character)
 

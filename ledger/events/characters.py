@@ -10,7 +10,7 @@ from ledger import limits, names
 from ledger.dice.nodes import has_dice
 from ledger.dice.sources import Dice, require_all_used
 from ledger.events.changes import CharacterChange, require_cast, require_creating
-from ledger.events.counters import ARMOUR, GAUGES, maximum, readings, with_starts_fixed
+from ledger.events.counters import ARMOUR, maximum, readings, with_starts_fixed
 from ledger.events.given_values import paper_section
 from ledger.events.rolled_values import (
     RolledValues,
@@ -22,7 +22,7 @@ from ledger.events.rolled_values import (
 from ledger.facts import Facts, LoggedEvent, World, shared_event
 from ledger.limits import Count, Formula, Name, Number
 from ledger.log.envelope import digest
-from ledger.packs.schema import Gauge, Pack
+from ledger.packs.schema import GAUGES, Gauge, Pack
 from ledger.packs.section import Section
 from ledger.refusal import Input, Message, Refusal, action
 from ledger.rights import require_gm, require_member

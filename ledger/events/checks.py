@@ -42,7 +42,7 @@ _WHO, _SKILL, _AMOUNT = attrgetter("who"), attrgetter("skill"), attrgetter("amou
 
 
 class Check(Roll, frozen=True, kw_only=True):
-    """A roll of a skill. A system's subclass adds its own inputs as fields, and defines `stance` and `throw`.
+    """A roll of a skill. A system's subclass adds its own inputs as fields, and defines `side_for` and `throw`.
 
     To allow an opponent it also defines `opposition` and `contest`. An `index` counts through `everyone`.
     """
@@ -60,15 +60,15 @@ class Check(Roll, frozen=True, kw_only=True):
     # The opponent, in place of a difficulty.
     against: Side | None = None
 
-    def stance(self, rules: Any, character: Character[Any], skill: str, against: Side | None) -> Side:
+    def side_for(self, rules: Any, character: Character[Any], skill: str, against: Side | None) -> Side:
         """The character's side of the check: the skill's value, the modifiers from the sheet, and the target."""
         raise NotImplementedError
 
-    def stance_against(
+    def side_against(
         self, rules: Any, character: Character[Any], skill: str, against: Side, opponent: Character[Any]
     ) -> Side:
         """The same in an opposed check, for a system in which the opponent's conditions can change it."""
-        return self.stance(rules, character, skill, against)
+        return self.side_for(rules, character, skill, against)
 
     def opposition(self, rules: Any, character: Character[Any], skill: str) -> Side:
         """The side of a character who opposes the check with a skill."""
@@ -82,7 +82,7 @@ class Check(Roll, frozen=True, kw_only=True):
         """One side's outcome, judged against the opponent's. A better roll of theirs must never improve it."""
         raise NotImplementedError
 
-    def spread(self, rules: Any, side: Side, bonus: int) -> Iterable[tuple[Outcome, Fraction]] | None:
+    def outcome_chances(self, rules: Any, side: Side, bonus: int) -> Iterable[tuple[Outcome, Fraction]] | None:
         """Each outcome of `throw` with its chance, or None to have the odds found by trying every face."""
         return None
 
@@ -144,11 +144,11 @@ class Check(Roll, frozen=True, kw_only=True):
                 raise Refusal("An opponent who rolls is met once.", leave_out("times"))
             opponent = world.character(against.who)
             sides = [
-                self.stance_against(rules, person_in_play(world, one.who), one.skill, against, opponent)
+                self.side_against(rules, person_in_play(world, one.who), one.skill, against, opponent)
                 for one in self.sides
             ]
         else:
-            sides = [self.stance(rules, person_in_play(world, one.who), one.skill, None) for one in self.sides]
+            sides = [self.side_for(rules, person_in_play(world, one.who), one.skill, None) for one in self.sides]
         return replace(self, sides=tuple(sides), against=against)
 
     def _require_each_once(self) -> None:

@@ -12,13 +12,11 @@ from ledger import limits, names
 from ledger.dice.comparisons import names_in_test
 from ledger.dice.notation import names_in
 from ledger.facts import World
-from ledger.packs.schema import ANY_GAUGE, Gauge, Pack
+from ledger.packs.schema import ANY_GAUGE, GAUGES, Gauge, Pack
 from ledger.refusal import Refusal, action
 from ledger.state import Character
 from ledger.systems.protocol import system_of
 
-# A value by one of these names, on a sheet or given to a new NPC, is the maximum of a counter of the same name.
-GAUGES = ("HP", "SP", "MP")
 # A counter or a value by one of these names is armour, on top of any that is worn as an item.
 ARMOUR = ("armour", "armor")
 # How far along a runner is in a race.

@@ -41,7 +41,7 @@ class RolledMod(RollPart, frozen=True):
 
 type AnyMod = Mod | RolledMod
 # The sides and the face of each of some dice.
-type Fallen = tuple[tuple[int, int], ...]
+type DieFaces = tuple[tuple[int, int], ...]
 # What some dice of a hand were rolled for: a modifier, with how many like it came before, or None for the roll itself.
 type Purpose = tuple[RolledMod, int] | None
 
@@ -124,7 +124,7 @@ class Outcome(RollPart, frozen=True):
         """Each die's sides and face."""
         return zip(self.sides or (20,) * len(self.dice), self.dice, strict=False)
 
-    def own_faces(self) -> Fallen:
+    def own_faces(self) -> DieFaces:
         """The sides and faces of the dice that no rolled modifier has."""
         fallen = tuple(self.faces())
         if not self.bonuses:
@@ -181,7 +181,7 @@ class Roll(Facts, frozen=True, kw_only=True):
         """What a hand's dice are for, in the order in which they are rolled."""
         return [None]
 
-    def faces_by_purpose(self, index: int) -> dict[Purpose, Fallen]:
+    def faces_by_purpose(self, index: int) -> dict[Purpose, DieFaces]:
         """One hand's faces, by what they were rolled for.
 
         A what-if or an amendment uses a face again only for the same purpose.

@@ -69,7 +69,7 @@ class WitnessedRoll(Facts, frozen=True, kw_only=True):
         return f"{self.roll.roll().intent()}, to be witnessed by {self.name}"
 
 
-class WitnessTurn(Facts, frozen=True, kw_only=True):
+class WitnessStep(Facts, frozen=True, kw_only=True):
     """An answer to the call `about`, or its opening. Syncing writes these without being asked."""
 
     undoable: ClassVar[bool] = False
@@ -79,11 +79,11 @@ class WitnessTurn(Facts, frozen=True, kw_only=True):
     share: Name
 
     def call(self, world: World) -> WitnessedRoll:
-        """The call that this turn belongs to. Refuses a turn that cannot be taken."""
+        """The call that this step belongs to. Refuses a step that cannot be taken."""
         call = world.facts(self.about)
         if not isinstance(call, WitnessedRoll) or not world.stands(self.about) or len(self.share) != SHARE_LENGTH:
             raise Refusal("That is not a turn in a witnessed roll that stands.")
-        if turns_taken(world, self.about).get(self.type):
+        if steps_taken(world, self.about).get(self.type):
             raise Refusal("That turn was already taken.")
         return call
 
@@ -94,15 +94,15 @@ class WitnessTurn(Facts, frozen=True, kw_only=True):
         return world.facts(self.about).mentions(world, id)
 
 
-def turns_taken(world: World, id: str) -> dict[str, WitnessTurn]:
+def steps_taken(world: World, id: str) -> dict[str, WitnessStep]:
     """The first answer and the first opening of a call, by type."""
     later = (world.facts(event.id) for event in reversed(world.about(id)))
-    return {facts.type: facts for facts in later if isinstance(facts, WitnessTurn)}
+    return {facts.type: facts for facts in later if isinstance(facts, WitnessStep)}
 
 
 @shared_event
-class Answer(WitnessTurn, frozen=True, kw_only=True):
-    """The witness's turn."""
+class Answer(WitnessStep, frozen=True, kw_only=True):
+    """The witness's step."""
 
     type: ClassVar[str] = "answer"
 
@@ -117,8 +117,8 @@ class Answer(WitnessTurn, frozen=True, kw_only=True):
 
 
 @shared_event
-class Opening(WitnessTurn, frozen=True, kw_only=True):
-    """The roller's turn. `roll` is the declared roll with its outcomes."""
+class Opening(WitnessStep, frozen=True, kw_only=True):
+    """The roller's step. `roll` is the declared roll with its outcomes."""
 
     type: ClassVar[str] = "opening"
 
@@ -130,7 +130,7 @@ class Opening(WitnessTurn, frozen=True, kw_only=True):
         return require_member(world.table, by).grants[-1:]
 
     def decide(self, world: World) -> Self:
-        call, answer = self.call(world), turns_taken(world, self.about).get("answer")
+        call, answer = self.call(world), steps_taken(world, self.about).get("answer")
         if answer is None or _hash(self.share) != call.commitment:
             raise Refusal("The roll has no answer yet, or this is not its secret.")
         roll = call.roll.roll()
@@ -152,10 +152,10 @@ def declare(key: Key, system: str, roll: Roll, witness: str) -> WitnessedRoll:
     return WitnessedRoll(roll=enclose(system, roll), witness=witness, nonce=nonce, commitment=_hash(share))
 
 
-def next_turn(world: World, key: Key, id: str) -> WitnessTurn | None:
-    """The turn that this key's owner should now take in the witnessed roll `id`, if it is theirs."""
+def next_witness_step(world: World, key: Key, id: str) -> WitnessStep | None:
+    """The step that this key's owner should now take in the witnessed roll `id`, if it is theirs."""
     call = world.facts(id)
-    taken = turns_taken(world, id)
+    taken = steps_taken(world, id)
     person = world.table.members.get(key.public)
     if not isinstance(call, WitnessedRoll) or person is None or "opening" in taken:
         return None

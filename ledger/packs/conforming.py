@@ -57,7 +57,7 @@ def _item_shape(shape: object) -> object:
     return item_shape
 
 
-def names_in(nodes: Iterable[Any], shape: object) -> Iterator[str]:
+def declared_names(nodes: Iterable[Any], shape: object) -> Iterator[str]:
     """The names that the nodes hold as keys or in lists, in the order of the struct's fields.
 
     A pack's fields declare a name before any refers to it, so a name first comes as it was declared.
@@ -67,10 +67,10 @@ def names_in(nodes: Iterable[Any], shape: object) -> Iterator[str]:
         if fields := _fields(shape):
             for name, field in fields.items():
                 if node.get(name) is not None:
-                    yield from names_in([node[name]], field.type)
+                    yield from declared_names([node[name]], field.type)
         elif get_origin(shape) is dict:
             yield from node
-            yield from names_in(node.values(), _item_shape(shape))
+            yield from declared_names(node.values(), _item_shape(shape))
         elif get_origin(shape) is tuple and _bare(_item_shape(shape)) is str:
             yield from node
 

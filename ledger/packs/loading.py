@@ -11,7 +11,7 @@ import tomli_w
 from msgspec.structs import replace
 
 from ledger import limits, names
-from ledger.packs.conforming import Toml, conform, names_in
+from ledger.packs.conforming import Toml, conform, declared_names
 from ledger.packs.extending import extend
 from ledger.packs.schema import REVISION, Pack, at_key, require_known_revision
 from ledger.refusal import Refusal
@@ -99,7 +99,7 @@ def _checked_pack(document: Toml, base: Toml, in_force: Pack | None) -> Pack:
     document = conform(document, system.pack, "", {})
     precedents = [base] if in_force is None else [msgspec.to_builtins(in_force), base]
     spellings: dict[str, str] = {}
-    for name in names_in([*precedents, document], system.pack):
+    for name in declared_names([*precedents, document], system.pack):
         spellings.setdefault(names.fold(name), name)
     pack = msgspec.convert(conform(document, system.pack, "", spellings), system.pack)
     system_name = names.match(pack.system, (base["system"],), "system to extend")

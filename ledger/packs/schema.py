@@ -16,6 +16,8 @@ from ledger.refusal import NeedsUpgrade, Refusal
 REVISION = 2
 # In `gauges`, this stands for every counter that has a maximum and is not listed.
 ANY_GAUGE = "*"
+# A value by one of these names, on a sheet or given to a new NPC, is the maximum of a counter of the same name.
+GAUGES = ("HP", "SP", "MP")
 
 
 class Gauge(Section, frozen=True, omit_defaults=True, rename={"lasts_while": "while"}):

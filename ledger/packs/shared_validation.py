@@ -10,7 +10,7 @@ from ledger.dice.nodes import variables
 from ledger.dice.notation import parse, rolls_dice
 from ledger.dice.rewriting import with_numbers
 from ledger.packs.actions import FROM_CHECK, FROM_ROLL, IT, MARKED, MOD, RESERVED, VALUE, ActionRule, N, Step
-from ledger.packs.schema import ANY_GAUGE, Pack, at_key
+from ledger.packs.schema import ANY_GAUGE, GAUGES, Pack, at_key
 from ledger.refusal import Refusal
 
 
@@ -128,7 +128,7 @@ def _check_fights(rules: Pack, values: Mapping[str, int], counters: list[str]) -
         require_formulas("damage.losses", rules.damage.losses, {"D": 1, "A": 1})
         require_formula("damage.armour", rules.damage.armour or "A", {**values, "A": 1})
         for counter in rules.damage.losses:
-            if counter in rules.gauges and counter not in (*rules.counters, "HP", "SP", "MP"):
+            if counter in rules.gauges and counter not in (*rules.counters, *GAUGES):
                 raise Refusal(f"damage.losses: {counter} has no maximum.", "Give it one in [counters].")
     for state in states:
         if not (state.level or state.when):

@@ -64,12 +64,12 @@ class Prospect(Struct, frozen=True):
     # The next step to offer.
     action: Action | None = None
 
-    def standing(self) -> str:
+    def progress_text(self) -> str:
         """`have` and `need` as 3/10, without whichever is unknown."""
         return "/".join(str(number) for number in (self.have, self.need) if number is not None)
 
     def summary(self) -> str:
-        return f"{self.standing()}, {self.text}"
+        return f"{self.progress_text()}, {self.text}"
 
 
 class SkillUse(Struct, frozen=True):

@@ -59,7 +59,7 @@ class EventGraph:
         return registry.facts_of(self.system, envelope.type, envelope.facts, envelope.rolled)
 
     def subject(self, record: Record) -> Record | None:
-        """The event that a dispute, a ruling, a reveal or a turn in a witnessed roll is about."""
+        """The event that a dispute, a ruling, a reveal or a step of a witnessed roll is about."""
         for kind, id in record.links():
             if kind is Link.ABOUT:
                 return self.known(id)

@@ -51,6 +51,7 @@ class Recoveries:
         changes = links.ancestry.within(ancestry.beyond({}, seen), MEMBERSHIP)
         # In this order, a recovery comes after all those that it had seen.
         self.records = sorted(filter(recovery_of, changes), key=by_key)
+        # The verdicts of the first time round, in which no recovery heeds a rival.
         self.first: dict[Record, Verdict] = {}
 
     def verdicts(self) -> dict[Record, Verdict]:
@@ -117,7 +118,7 @@ class Recoveries:
 
 
 def _by_votes(record: Record, recovery: Recovery, evidence: list[Record]) -> Verdict:
-
+    """A recovery carries with a GM's consent, with most of the votes, or where there is nobody to ask."""
     voters = {id: name for id, name in _voters_in(evidence).items() if name != recovery.name}
     was_sent_away = any(one.type in ("remove", "reject") for one in evidence)
     # A key that was turned down before starts afresh with a new claim.

@@ -10,7 +10,7 @@ from ledger.packs.schema import Pack
 from ledger.state import Item
 from ledger.systems.protocol import Prospect, system_of
 from projections.reports.characters import AnyCharacter
-from projections.reports.sheet import Sheet, by_label
+lazy from projections.reports.sheet import Sheet, by_label
 
 
 class Difference(Struct, frozen=True):
@@ -53,6 +53,7 @@ def effect_on(rules: Pack, old: AnyCharacter | None, new: AnyCharacter) -> Effec
         progress = system_of(rules).progress
         earlier = list(progress(rules, old))
         changed = [row for row in progress(rules, new) if row not in earlier]
+        # Going backwards leaves the first row of each name. An award to one skill shows only the first of all.
         firsts = {row.name: row for row in reversed(changed) if row.name in new.earned}
         prospects = list(reversed(firsts.values())) if len(firsts) > 1 else changed[:1]
     items = list(_moved_items(old.items if old else {}, new.items))
@@ -63,9 +64,9 @@ def effect_on(rules: Pack, old: AnyCharacter | None, new: AnyCharacter) -> Effec
 def _moved_items(old: dict[str, Item], new: dict[str, Item]) -> Iterable[Difference]:
     for name in old | new:
         was, now = old.get(name), new.get(name)
-        counts = was.count if was else 0, now.count if now else 0
-        if counts[0] != counts[1]:
-            yield Difference(name, *counts)
+        old_count, new_count = was.count if was else 0, now.count if now else 0
+        if old_count != new_count:
+            yield Difference(name, old_count, new_count)
         if was and now and was.sp is not None and was.sp != now.sp:
             yield Difference(f"{name} SP", was.sp, now.sp)
 

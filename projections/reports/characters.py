@@ -106,7 +106,7 @@ def named(view: View, typed: str) -> AnyCharacter:
 
 
 def rest_of_name(view: View, start: str, words: Sequence[str]) -> int:
-    """How many of some words, after its start, make the whole name of someone in play. A comma or colon may follow."""
+    """How many of the `words` after `start` complete the name of someone in play. A comma or colon may follow it."""
     key, longest = f"{names.loose(start)} ", 0
     for character in in_play(view, prefix=key):
         name = names.loose(character.name)

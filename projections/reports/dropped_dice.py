@@ -8,7 +8,7 @@ from ledger.events.rolls import Roll
 from ledger.packs.schema import Pack
 
 
-class Noting(Given):
+class _DropRecorder(Given):
     """Given faces, with a list of the places of those that are dropped."""
 
     def __init__(self, given: Iterable[int]) -> None:
@@ -25,6 +25,6 @@ def dropped_in(rules: Pack, roll: Roll) -> list[list[int]]:
     """For each hand, the places of the dice that were dropped or rolled again."""
     if all(len(outcome.dice) < 2 for outcome in roll.rolled):
         return [[] for _ in roll.rolled]
-    hands = [Noting(outcome.dice) for outcome in roll.rolled]
+    hands = [_DropRecorder(outcome.dice) for outcome in roll.rolled]
     roll.outcomes(rules, hands)
     return [sorted(set(hand.dropped)) for hand in hands]

@@ -26,7 +26,7 @@ class Downed(Struct, frozen=True):
     record: Record
 
 
-class Showing(Struct):
+class FighterTotals(Struct):
     """How one fighter did."""
 
     character: AnyCharacter
@@ -37,23 +37,23 @@ class Showing(Struct):
 
 
 class FightRecap(Struct, frozen=True):
-    showings: list[Showing]
+    totals: list[FighterTotals]
     downed: list[Downed]
 
 
 def recap_of_fight(view: View, fight: Fight) -> FightRecap:
     records = list(queries.after(view, view.event(fight.id)))
-    showings = {one.id: Showing(one, 0, 0, Counter(), Counter()) for one in characters_in(view, fight)}
+    totals = {one.id: FighterTotals(one, 0, 0, Counter(), Counter()) for one in characters_in(view, fight)}
     for record in records:
         if record.cells and (event := event_view(view, record)).counts and event.roll:
-            _add_roll(showings, event.roll)
-    return FightRecap(list(showings.values()), went_down(view, records))
+            _add_roll(totals, event.roll)
+    return FightRecap(list(totals.values()), went_down(view, records))
 
 
-def _add_roll(showings: dict[str, Showing], roll: Roll) -> None:
-    for who in showings.keys() & roll.cells(""):
-        showings[who].taken += roll.losses(who)
-    if isinstance(roll, Attack) and (attacker := showings.get(roll.attacker.who)):
+def _add_roll(totals: dict[str, FighterTotals], roll: Roll) -> None:
+    for who in totals.keys() & roll.cells(""):
+        totals[who].taken += roll.losses(who)
+    if isinstance(roll, Attack) and (attacker := totals.get(roll.attacker.who)):
         attacker.attacks += 1
         attacker.hits += roll.hit
         attacker.dealt += roll.losses(roll.target.who)

@@ -35,7 +35,7 @@ class FightView(Struct, frozen=True):
 
 
 def gauges_of(view: View, character: AnyCharacter) -> dict[str, tuple[int, int | None]]:
-    """The counters that say at a glance how a character is. What is only spent, or is still at 0, says little."""
+    """The counters that say at a glance how a character is. Spell slots, or a gauge still at 0, are left out."""
     rules, shown = view.rules, {}
     for thing, (value, most) in readings(rules, character).items():
         gauge = rules.gauges.get(thing)

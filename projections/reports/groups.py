@@ -32,7 +32,7 @@ def members(view: View, typed: str, own: Own) -> list[AnyCharacter]:
 
 
 def possible(view: View, word: str) -> list[AnyCharacter]:
-    """Someone whom a word may stand for, or several. It is empty if the word cannot start a list of characters."""
+    """Characters that a word may stand for. There are none if it cannot be the start of a list of characters."""
     first = word.partition(",")[0]
     key = names.loose(first)
     if key in WORDS:

@@ -142,7 +142,7 @@ def throws_of(rules: Pack, check: Check, side: Side) -> Chances:
     ratios: list[tuple[Outcome, int, int]] = []
     for more, share in _rolled_bonuses(check, side).items():
         bonus = check.bonus(side) + more
-        known = check.spread(rules, side, bonus)
+        known = check.outcome_chances(rules, side, bonus)
         if known is None:
             thrown = [(outcome, 1, falls) for outcome, falls in _every_throw(rules, check, side, bonus)]
         else:

@@ -55,4 +55,4 @@ def disputes(view: View) -> list[Record]:
 def unopened(view: View) -> list[Record]:
     """The witnessed rolls that have no dice yet."""
     calls = queries.maybe_unopened_calls(view)
-    return [call for call in calls if all(view.event(turn.id).type != "opening" for turn in view.about(call.id))]
+    return [call for call in calls if all(view.event(step.id).type != "opening" for step in view.about(call.id))]

@@ -1,10 +1,15 @@
-"""Which event a conflict lost to."""
+"""Which event a conflict lost to, so that `status` can name it.
+
+A suspect is a change or an undo that the conflict's author had not seen. Its reach is the earliest place in the order
+that it affects: its own for a change, and that of what it struck for an undo.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from operator import attrgetter, itemgetter
+from operator import attrgetter
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -20,30 +25,36 @@ from projections.replay.view import View
 LOOKED_BACK = 32
 
 
+class _Suspect(NamedTuple):
+    record: Record
+    cells: tuple[str, ...]
+    reach: OrderKey
+
+
 class _Suspects:
-    """The standing events of one lane that bear on one cell, each with the earliest point that it affects."""
+    """The suspects of one lane that bear on one cell, each with its reach."""
 
     def __init__(self) -> None:
-        self._entries: list[tuple[OrderKey, Record]] = []
+        self._entries: list[_Suspect] = []
 
-    def add(self, record: Record, reach: OrderKey) -> None:
+    def add(self, suspect: _Suspect) -> None:
         """Events come in order. An earlier one that reaches no further back can never be the answer again."""
-        while self._entries and self._entries[-1][0] >= reach:
+        while self._entries and self._entries[-1].reach >= suspect.reach:
             self._entries.pop()
-        self._entries.append((reach, record))
+        self._entries.append(suspect)
 
     def latest_reaching(self, key: OrderKey) -> Record | None:
-        count = bisect_right(self._entries, key, key=itemgetter(0))
-        return self._entries[count - 1][1] if count else None
+        count = bisect_right(self._entries, key, key=attrgetter("reach"))
+        return self._entries[count - 1].record if count else None
 
 
 def rivals_of(view: View, conflicts: list[Record]) -> dict[Record, Record]:
-    """For each conflict, the latest change or undo that its author had not seen, as of when it ceased to fit."""
+    """For each conflict, the latest suspect that reaches back to where the conflict ceased to fit."""
     by_cell: dict[str, dict[int, _Suspects]] = defaultdict(lambda: defaultdict(_Suspects))
-    for record, cells, reach in sorted(_unseen_by_any(view, conflicts), key=lambda suspect: suspect[0].key):
-        if view.status(record) in IN_EFFECT:
-            for cell in cells:
-                by_cell[cell][record.segment.lane].add(record, reach)
+    for suspect in sorted(_unseen_by_any(view, conflicts), key=attrgetter("record.key")):
+        if view.status(suspect.record) in IN_EFFECT:
+            for cell in suspect.cells:
+                by_cell[cell][suspect.record.segment.lane].add(suspect)
 
     earliest = min(map(view.timeline.place_of, conflicts), default=(0, ""))
     history_of = cache(lambda cell: _history_around(view, cell, earliest))
@@ -87,8 +98,8 @@ def _where_it_ceased_to_fit(view: View, conflict: Record, cell: str, history: li
     return place
 
 
-def _unseen_by_any(view: View, conflicts: list[Record]) -> Iterator[tuple[Record, tuple[str, ...], OrderKey]]:
-    """The changes and influences that some of the conflicts had not seen, with their cells and their reach."""
+def _unseen_by_any(view: View, conflicts: list[Record]) -> Iterator[_Suspect]:
+    """The changes, undos and the like that any of the conflicts had not seen."""
     missed = [
         replace(stretch, until=view.timeline.place_of(conflict)[0])
         for conflict in conflicts
@@ -96,14 +107,14 @@ def _unseen_by_any(view: View, conflicts: list[Record]) -> Iterator[tuple[Record
     ]
     for record in view.graph.ancestry.within(_joined(missed), CHANGE):
         # Whom a character is assigned to never stands in the way of a change.
-        yield record, (TABLE,) if record.type == "assign" else record.cells, view.timeline.place_of(record)
+        yield _Suspect(record, (TABLE,) if record.type == "assign" else record.cells, view.timeline.place_of(record))
     last_clock = max((stretch.until for stretch in missed), default=0)
     for lane in {stretch.lane for stretch in missed}:
         after = min(stretch.after for stretch in missed if stretch.lane == lane)
         for record in view.graph.links.influences([Stretch(lane, after, view.until)], last_clock):
             if record.type != "defer" and view.sees(record):
-                for one in view.graph.links.affected([record], among=view.timeline.seen)[1:]:
-                    yield record, one.cells, view.timeline.place_of(one)
+                _, *affected = view.graph.links.affected([record], among=view.timeline.seen)
+                yield from (_Suspect(record, one.cells, view.timeline.place_of(one)) for one in affected)
 
 
 def _joined(stretches: Iterable[Stretch]) -> list[Stretch]:

@@ -204,8 +204,8 @@ def with_only_given(view: View, sheet: Sheet) -> Sheet:
         return sheet
     given = [*character.adjusted, *(unalias(view.rules, typed) for typed in made.values)]
     own = [figure for figure in sheet.numbers if figure.section and not is_held(figure.path)]
-    labels = [figure.label for figure in own]
-    # A name may have been typed as only its start.
+    labels = [figure.label for figure in sheet.numbers]
+    # A name may have been typed as only its start, unless it is a whole name, as the counter SP is beside SPI.
     starts = tuple(names.fold(name) for name in given if not names.same(name, labels))
     left_out = [one for one in own if not (names.same(one.label, given) or names.fold(one.label).startswith(starts))]
     return replace(sheet, left_out=frozenset(left_out))

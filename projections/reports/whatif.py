@@ -12,7 +12,7 @@ from ledger.dice.sources import Dice, Given, TooFew
 from ledger.events.attacks import Attack
 from ledger.events.checks import Check
 from ledger.events.counters import ARMOUR
-from ledger.events.rolls import Fallen, Mod, Purpose, Roll, Side, require_rolled_here
+from ledger.events.rolls import DieFaces, Mod, Purpose, Roll, Side, require_rolled_here
 from ledger.refusal import Input, Refusal
 from ledger.state import Condition
 from ledger.systems.protocol import FigurePath
@@ -24,7 +24,8 @@ from projections.reports.why import History, steps_in
 
 # The faces of each hand of a roll.
 type Faces = list[tuple[int, ...]]
-type ByPurpose = dict[Purpose, Fallen]
+# The faces of one hand, by what they were rolled for.
+type ByPurpose = dict[Purpose, DieFaces]
 
 
 class Source(Struct, frozen=True):
@@ -38,7 +39,7 @@ class Source(Struct, frozen=True):
 class _Reused(Dice):
     """The dice that a hand rolled, each used again only for its own purpose and kind. `new` faces make up any lack."""
 
-    def __init__(self, old: list[Fallen], new: tuple[int, ...], option: Input, may_repeat: bool) -> None:
+    def __init__(self, old: list[DieFaces], new: tuple[int, ...], option: Input, may_repeat: bool) -> None:
         """`old` has the faces for each purpose. With `may_repeat`, the new ones may start with those used so far."""
         super().__init__()
         self.old = [list(fallen) for fallen in old]
@@ -54,17 +55,19 @@ class _Reused(Dice):
 
     def face(self, sides: int) -> int:
         unused = self.old[self.purpose]
-        if fitting := next((die for die in unused if die[0] == sides), None):
-            unused.remove(fitting)
-            self.reused += () if self.has_lacked else (fitting[1],)
-            return fitting[1]
+        for old_sides, face in unused:
+            if old_sides == sides:
+                unused.remove((sides, face))
+                if not self.has_lacked:
+                    self.reused += (face,)
+                return face
         if not self.has_lacked:
             self.has_lacked = True
             self._put_reused_first()
         return self.new.face(sides)
 
     def _put_reused_first(self) -> None:
-        """A refusal then lists the faces as they should be typed."""
+        """Put the old faces in front of the new, so that a refusal lists them all as they should be typed."""
         given, count = self.new.given, len(self.reused)
         is_repeated = self.may_repeat and len(given) > count and given[:count] == self.reused
         self.new.given, self.new.used = given if is_repeated else self.reused + given, count

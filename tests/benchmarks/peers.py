@@ -5,10 +5,16 @@ import shutil
 import sys
 from datetime import date, timedelta
 
-# It does not call typer, which would load pydantic and make the floor twice as high.
-FLOOR = """
+# The stricter of two floors. Calling typer, as the other does, also loads pydantic, which Rollbook avoids.
+IMPORTS = """
 import hashlib, sqlite3
 import msgspec, nacl.signing, typer
+"""
+FLOOR = f"""{IMPORTS}
+def main(sides: int = 20):
+    print(sides)
+
+typer.run(main)
 """
 
 EVENTSOURCING = """
@@ -55,9 +61,13 @@ def _postings(size, seed):
         )
 
 
-def floor(folder):
-    (folder / "floor.py").write_text(FLOOR)
-    return [sys.executable, str(folder / "floor.py")]
+def floors(folder):
+    """The command for each of the two yardsticks of start-up."""
+    commands = {}
+    for name, script in {"floor": FLOOR, "imports": IMPORTS}.items():
+        (folder / f"{name}.py").write_text(script)
+        commands[name] = [sys.executable, str(folder / f"{name}.py")]
+    return commands
 
 
 def peers(folder, size, seed, run):

@@ -20,14 +20,15 @@ from tests.benchmarks.subject import ROLLBOOK, Campaign
 from tests.benchmarks.timing import in_turn, median, timed, weighed
 
 
-def headline(campaign, floor, ledger, runs):
+def headline(campaign, floors, ledger, runs):
     """The commands that have targets of their own, each timed in turn with its yardstick."""
     whole = {"verify": lambda: campaign.process("verify"), "first command": lambda: campaign.first_command(timed)}
     found = in_turn(whole | ({"ledger": lambda: timed(ledger)} if ledger else {}), runs)
     weights = {"verify": weighed(campaign.command("verify")), "first command": campaign.first_command(weighed)}
     # A file that was changed in the last moments is hashed on every command.
     time.sleep(2.6)
-    quick = {"floor": lambda: timed(floor), "sheet": lambda: campaign.process("sheet Ragnar")}
+    quick = {name: partial(timed, command) for name, command in floors.items()}
+    quick["sheet"] = lambda: campaign.process("sheet Ragnar")
     quick["roll"] = lambda: campaign.process(f"roll Ragnar {SKILL[campaign.system]}")
     campaign.warm(FIGHT.format(skill=SKILL[campaign.system]))
     quick |= {"attack": lambda: campaign.process("attack Ragnar Troll Club"), "next": lambda: campaign.process("next")}
@@ -45,10 +46,9 @@ def fifth_edition(work):
     timed([ROLLBOOK, "-C", str(folder), "new", "Troll", "--npc", "HP=9000"])
     lines = {"roll": "roll Brann Athletics", "attack": "attack Brann Troll"}
     commands = {name: [ROLLBOOK, "-C", str(folder), *line.split()] for name, line in lines.items()}
-    found = in_turn(
-        {name: partial(timed, words) for name, words in (commands | {"floor": peers.floor(work)}).items()}, 21
-    )
-    print("5e, times the floor:", {name: round(found[name][0] / found["floor"][0], 2) for name in lines})
+    found = in_turn({name: partial(timed, words) for name, words in (commands | peers.floors(work)).items()}, 21)
+    for floor in ("floor", "imports"):
+        print(f"5e, times the {floor}:", {name: round(found[name][0] / found[floor][0], 2) for name in lines})
 
 
 def measure(campaign, work, options):
@@ -68,9 +68,11 @@ def measure(campaign, work, options):
 
 
 def show(title, found):
-    print(f"\n## {title}\n\n| Command | ms | JSON | in play | JSON | first time | MiB | x floor | x ledger |")
-    print(f"|---|{'--:|' * 8}")
-    yardsticks = [found["in turn"].get(name) for name in ("floor", "ledger")]
+    print(
+        f"\n## {title}\n\n| Command | ms | JSON | in play | JSON | first time | MiB | x floor | x imports | x ledger |"
+    )
+    print(f"|---|{'--:|' * 9}")
+    yardsticks = [found["in turn"].get(name) for name in ("floor", "imports", "ledger")]
     for name, row in [*((f"{name}, in turn", row) for name, row in found["in turn"].items()), *found["rows"].items()]:
         cells = [row.get(column, "") for column in ("text", "json", "play", "play json", "first", "mib")]
         cells += (f"{row['text'] / one['text']:.2f}" if one else "" for one in yardsticks)
@@ -120,7 +122,7 @@ def main():
         for system in options.systems:
             for writers in options.writers:
                 campaign = Campaign(work, system, size, writers, options.seed, fights=not options.no_fights)
-                paired = headline(campaign, peers.floor(work), others.get("ledger"), options.runs)
+                paired = headline(campaign, peers.floors(work), others.get("ledger"), options.runs)
                 found = results[f"{system} {size} {writers}"] = {"in turn": paired} | measure(campaign, work, options)
                 show(f"{system}, {size:,} events, {writers} writing", found)
                 (work / f"results-{options.seed}.json").write_text(json.dumps(results, indent=1))

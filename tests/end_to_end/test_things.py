@@ -98,6 +98,12 @@ def test_items_go_to_paper_and_back(table):
     assert table.json("sheet Twin")["items"] == table.json("sheet Ragnar")["items"]
 
 
+def test_a_counters_name_is_not_taken_for_the_start_of_an_attributes(arg):
+    arg("new Wisp --npc SP=4")
+    shown = arg("sheet Wisp")
+    assert "SP 4/4" in shown and "SPI" not in shown
+
+
 def test_an_npcs_sheet_shows_what_was_given(gru):
     gru("new Orc --npc ST=14 Axe=8", "adjust Orc Hide +2 -m Cloak")
     shown = gru("sheet Orc")

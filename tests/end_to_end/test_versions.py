@@ -102,13 +102,13 @@ def test_a_reworded_caption_changes_no_verdict(ragnar, monkeypatch):
     roll = ragnar.id("roll Ragnar Juggling --untrained")
     amended = ragnar.id("roll Ragnar 'One-handed Arms' --dice 9")
     ragnar("amend --mod +1", "roll Ragnar Juggling --untrained --hidden", "reveal last")
-    stance = Check.stance
+    side_for = Check.side_for
 
     def reworded(*arguments):
-        side = stance(*arguments)
+        side = side_for(*arguments)
         return replace(side, basis=f"{side.basis}!", mods=tuple(replace(mod, reason="other") for mod in side.mods))
 
-    monkeypatch.setattr(Check, "stance", reworded)
+    monkeypatch.setattr(Check, "side_for", reworded)
     assert json.loads(ragnar.attempt("verify --json").out)["faults"] == []
     assert ragnar.json(f"replay {roll}")["matches"] and ragnar.json(f"replay {amended}")["matches"]
 

@@ -53,7 +53,10 @@ def departed_versions(folder: Path, may_fetch: bool = True) -> Versions:
 
 
 def departed_among(git: Git, versions: Versions, may_fetch: bool) -> Versions:
-    """A partial clone has to fetch old versions. Unless it may, those that it lacks are passed over."""
+    """Those of some versions that have departed.
+
+    A partial clone has to fetch old versions. Unless it may, those that it lacks are passed over.
+    """
     if versions and not may_fetch:
         absent = _not_fetched(git)
         versions = {id: name for id, name in versions.items() if id not in absent}

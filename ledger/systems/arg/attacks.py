@@ -26,7 +26,7 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
         else:
             defence = self._defence(rules, target)
             defence = opponent = replace(defence, mods=defence.mods + wound_mods(rules, target))
-        side = self.check.stance(rules, attacker, self.skill or _own_skill(attacker, self.weapon, skill), opponent)
+        side = self.check.side_for(rules, attacker, self.skill or _own_skill(attacker, self.weapon, skill), opponent)
         return self.with_sides(replace(side, mods=side.mods + wound_mods(rules, attacker)), defence)
 
     def unrolled_defence(self) -> str:

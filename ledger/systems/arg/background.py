@@ -37,7 +37,7 @@ class Background(OpenEnded, frozen=True, kw_only=True):
         # `super().decide` would work on `self`, whose languages are still as they were typed.
         return checks.Check.decide(replace(self, language=languages), world)
 
-    def stance(self, rules: Rules, character: ArgCharacter, skill: str, against: Side | None) -> Side:
+    def side_for(self, rules: Rules, character: ArgCharacter, skill: str, against: Side | None) -> Side:
         rule = rules.background_rolls
         skill_by_kind = {"literacy": rule.literacy, "swimming": rule.swimming}
         if skill not in skill_by_kind.values():

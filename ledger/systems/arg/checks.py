@@ -57,7 +57,7 @@ class Check(OpenEnded, frozen=True, kw_only=True):
     both_roll: Annotated[bool, Flag("The opponent rolls too, in place of the flat 10.", for_attacks=True)] = False
     untrained: Annotated[bool, Flag("Try a skill that no list has.", for_attacks=True)] = False
 
-    def stance(self, rules: Rules, character: ArgCharacter, skill: str, against: Side | None) -> Side:
+    def side_for(self, rules: Rules, character: ArgCharacter, skill: str, against: Side | None) -> Side:
         sheet = character.sheet
         if self.untrained:
             skill = existing_or_new_skill(rules, sheet, skill)

@@ -72,7 +72,7 @@ class Improve(checks.Check, frozen=True, kw_only=True):
             return require_gm(world.table, by, "modify an experience check").grants[-1:]
         return super().permit(world, by)
 
-    def stance(self, rules: Rules, character: FangsCharacter, skill: str, against: Side | None) -> Side:
+    def side_for(self, rules: Rules, character: FangsCharacter, skill: str, against: Side | None) -> Side:
         if self.vs or len(self.sides) != 1:
             raise Refusal("An experience check is one character's, with no difficulty.", leave_out("vs"))
         require_finished(character)
@@ -98,7 +98,7 @@ class Improve(checks.Check, frozen=True, kw_only=True):
         skill = require_skill(rules, character, side.skill)
         if skill.value != side.value:
             raise Refusal(f"The check used {side.skill} {side.value}, which would have been {skill.value}.")
-        # A Skill Mark is the only modifier that `stance` puts on the side.
+        # A Skill Mark is the only modifier that `side_for` puts on the side.
         if side.mods and not skill.marked:
             raise Refusal(f"The check used a Skill Mark that {side.skill} would not have held.")
         gained = skill.gained + self.rolled[0].effects["gain"]

@@ -42,7 +42,7 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
         parry, defence = self._defence(rules, target)
         parry_sp = (target.items[parry].sp or 0) if parry else 0
         attack = replace(self, damage=damage, impales=weapon.impales, parry=parry, parry_sp=parry_sp)
-        return attack.with_sides(self.check.stance(rules, attacker, skill, None), defence)
+        return attack.with_sides(self.check.side_for(rules, attacker, skill, None), defence)
 
     def _defence(self, rules: Rules, target: FangsCharacter) -> tuple[str, Side]:
         """The item that parries, if one does, and the target's side."""
@@ -97,13 +97,13 @@ class Attack(attacks.Attack, frozen=True, kw_only=True):
             return losses_from(rules, rules.damage.losses | rules.fight.impale, total - blow.stopped, self.armour)
         return super().losses_from(rules, blow, total)
 
-    def struck(self, rules: Rules, target: FangsCharacter) -> FangsCharacter:
+    def target_after(self, rules: Rules, target: FangsCharacter) -> FangsCharacter:
         """An item that parries more damage than it has SP is nicked."""
         item = target.items.get(self.parry)
         if item and rules.fight and self.rolled[DEFENCE].success and self.rolled[DAMAGE].total > self.parry_sp:
             nicked = replace(item, sp=max(0, (item.sp or 0) - rules.fight.nick))
             target = with_item(target, self.parry, nicked, item.count)
-        return super().struck(rules, target)
+        return super().target_after(rules, target)
 
     def aftermath(self, rules: Rules, changed: Changed) -> Iterator[str]:
         yield from super().aftermath(rules, changed)

@@ -87,7 +87,7 @@ class Check(Graded, frozen=True, kw_only=True):
     armour: Annotated[Count, Flag("Armour to shed while swimming.", "N", ("armour", "armor"))] = 0
     take: Annotated[Count | None, Flag("Take 10 or 20 in place of the die.", "10|20")] = None
 
-    def stance(self, rules: Rules, character: FangsCharacter, skill: str, against: Side | None) -> Side:
+    def side_for(self, rules: Rules, character: FangsCharacter, skill: str, against: Side | None) -> Side:
         skill = match_skill(rules, character, skill)
         value = rating(rules, character.sheet, skill)
         mods = condition_mods(character, skill)
@@ -208,7 +208,7 @@ class Race(Graded, frozen=True, kw_only=True):
 
     type: ClassVar[str] = "race"
 
-    def stance(self, rules: Rules, character: FangsCharacter, skill: str, against: Side | None) -> Side:
+    def side_for(self, rules: Rules, character: FangsCharacter, skill: str, against: Side | None) -> Side:
         if self.vs:
             raise Refusal("A race has no difficulty.", leave_out("vs"))
         skill = match_skill(rules, character, skill or rules.movement.run)

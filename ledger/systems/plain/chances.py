@@ -23,7 +23,7 @@ from ledger.systems.plain.sides import ROLL_UNDER
 MOST_COMBINATIONS = 100_000
 
 
-def spread(rules: Rules, side: Side, bonus: int, is_opposed: bool) -> Iterator[tuple[Outcome, Fraction]]:
+def outcome_chances(rules: Rules, side: Side, bonus: int, is_opposed: bool) -> Iterator[tuple[Outcome, Fraction]]:
     """Each outcome of one side's roll with its chance. The outcomes have totals and results, but no faces."""
     terms, expression = side.terms or USUAL_TERMS, own_expression(side, bonus)
     face_variables = tuple(sorted(rules.result_variables & face_numbers.BLANK.keys()))

@@ -22,7 +22,7 @@ from ledger.systems.plain.sheet import PlainCharacter
 from ledger.systems.plain.sides import ADD_VALUE, ROLL_UNDER, SHAPES_DICE
 from ledger.systems.plain.values import counted_pool, with_bonus
 from ledger.systems.protocol import Flag
-lazy from ledger.systems.plain.chances import spread
+lazy from ledger.systems.plain.chances import outcome_chances
 
 WITH_FLAG = Flag("A mode such as advantage, or a condition for this roll alone.", "MODE", ("with",), for_attacks=True)
 
@@ -38,19 +38,19 @@ class Check(checks.Check, frozen=True, kw_only=True):
     def without_changes(self, rules: Rules) -> Self:
         return replace(self, unmarked=rules.check.marks)
 
-    def stance(self, rules: Rules, character: PlainCharacter, skill: str, against: Side | None) -> Side:
+    def side_for(self, rules: Rules, character: PlainCharacter, skill: str, against: Side | None) -> Side:
         side = sides.side_of(rules, character, skill, self.mode)
         if not (against or self.vs) and sides.is_amount(rules, character, side):
             mods = sides.mods_that_name(character, side.skill)
             return Side(side.who, side.name, side.skill, side.value, mods, formula=side.formula, measures=sides.AMOUNT)
         return self.with_difficulty(rules, character, side, against)
 
-    def stance_against(
+    def side_against(
         self, rules: Rules, character: PlainCharacter, skill: str, against: Side, opponent: PlainCharacter
     ) -> Side:
         """A check against an armour class is an attack, though it does no damage."""
         if against.rolls or not names.same(against.skill, ARMOUR_CLASSES):
-            return self.stance(rules, character, skill, against)
+            return self.side_for(rules, character, skill, against)
         side = sides.side_of(rules, character, skill, self.mode, ATTACK_KIND, opponent)
         return self.with_difficulty(rules, character, side, against)
 
@@ -117,8 +117,8 @@ class Check(checks.Check, frozen=True, kw_only=True):
         own = grading.roll_own_dice(side, bonus, Given(outcome.dice))
         return {**super().numbers_of(side, outcome), **grading.with_bare_natural(side, bonus, own)}
 
-    def spread(self, rules: Rules, side: Side, bonus: int) -> Iterator[tuple[Outcome, Fraction]]:
-        return spread(rules, side, bonus, self._awaits_opponent(side))
+    def outcome_chances(self, rules: Rules, side: Side, bonus: int) -> Iterator[tuple[Outcome, Fraction]]:
+        return outcome_chances(rules, side, bonus, self._awaits_opponent(side))
 
     def contest(self, rules: Rules, mine: Outcome, theirs: Outcome) -> Outcome:
         """A roll that has no result by itself takes the opponent's total as its target.

@@ -211,7 +211,7 @@ def test_the_odds_agree_with_every_fall_of_the_dice(pack, attacker, target, item
     for _, falls in every_fall(throw):
         rolled, chance = rolls.pop(), Fraction(1, falls)
         hit += chance * rolled.hit
-        down += chance * bool(health(rules, rolled.struck(rules, bo)))
+        down += chance * bool(health(rules, rolled.target_after(rules, bo)))
         losses[rolled.losses(bo.id).get("HP", 0)] += chance
     odds = attack_odds(rules, decided, bo)
     assert 0 < down < hit < 1

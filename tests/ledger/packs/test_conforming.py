@@ -3,7 +3,7 @@ from typing import Literal
 import pytest
 
 from ledger.limits import Count, Formula, Name
-from ledger.packs.conforming import conform, names_in
+from ledger.packs.conforming import conform, declared_names
 from ledger.packs.schema import Section
 from ledger.refusal import Input, Refusal, action
 
@@ -58,4 +58,4 @@ def test_a_value_of_the_wrong_type_points_to_examples():
 
 def test_names_are_listed_where_they_are_declared_before_where_they_are_used():
     document = {"skills": {"Climb": {"kind": "general", "helped_by": ["JUMP"]}, "Jump": {"kind": "general"}}}
-    assert list(names_in([document], Rules)) == ["Climb", "Jump", "JUMP"]
+    assert list(declared_names([document], Rules)) == ["Climb", "Jump", "JUMP"]

@@ -94,5 +94,5 @@ def test_between_rolls_with_their_own_targets_the_better_margin_wins(mine, their
 
 def test_the_spread_gives_the_chance_of_success(tam):
     check = tam.check("DEX", [8])
-    spread = check.spread(tam.game.rules, check.sides[0], 0)
+    spread = check.outcome_chances(tam.game.rules, check.sides[0], 0)
     assert sum(chance for outcome, chance in spread if outcome.success) == Fraction(13, 20)
