@@ -42,10 +42,11 @@ def added_number(text: str) -> int:
 def split_sum(text: str, usual: str) -> SplitSum | None:
     """A sum's dice, sorted by whether they stand for the `usual` dice of a check. Neither text may have names.
 
-    It is None if the sum lacks such dice, or if either does more with its dice than to add them up.
+    The sum is its `main` dice, its `extra` and its `added_number`. It is None if it does not simply add such dice.
     """
-    others, wanted = _signed_pools(text), _signed_pools(usual)
-    if not others or not wanted:
+    terms, wanted = list(_terms_with_dice(parse(text), 1)), _added_pools(usual)
+    others = _added_pools(text)
+    if not wanted or len(wanted) < len(list(_terms_with_dice(parse(usual), 1))):
         return None
     main = []
     is_usual = added_number(usual) == 0
@@ -58,17 +59,23 @@ def split_sum(text: str, usual: str) -> SplitSum | None:
         is_usual = is_usual and bool(same)
         others.remove(chosen)
         main.append(chosen)
-    return SplitSum(_written(text, main).removeprefix("+"), is_usual, _written(text, others))
+    has_only_pools = len(main) + len(others) == len(terms)
+    extra = _written(text, others) if has_only_pools else _all_but(text, [pool for _, pool in main])
+    return SplitSum(_written(text, main).removeprefix("+"), is_usual, extra)
 
 
-def _signed_pools(text: str) -> list[tuple[int, Pool]]:
-    """Each pool of a sum, with 1 if it is added or -1 if it is taken away. Anything but a sum of faces has none."""
-    found = []
-    for sign, term in _terms_with_dice(parse(text), 1):
-        if not isinstance(term, Pool) or term.compare:
-            return []
-        found.append((sign, term))
-    return found
+def _added_pools(text: str) -> list[tuple[int, Pool]]:
+    """Each pool whose faces a sum takes as they are, with 1 if they are added or -1 if they are taken away."""
+    terms = _terms_with_dice(parse(text), 1)
+    return [(sign, term) for sign, term in terms if isinstance(term, Pool) and not term.compare]
+
+
+def _all_but(text: str, pools: list[Pool]) -> str:
+    """A sum such as d20+1d6*2, less some of its pools and less its `added_number`. It starts with its sign."""
+    number, rest = added_number(text), text
+    for pool in sorted(pools, key=lambda pool: -pool.start):
+        rest = f"{rest[: pool.start]}0{rest[pool.end :]}"
+    return f"+({rest.removeprefix('0+')})" + (f"{-number:+}" if number else "")
 
 
 def _terms_with_dice(node: Node, sign: int) -> Iterator[tuple[int, Node]]:

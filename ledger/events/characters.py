@@ -241,7 +241,11 @@ class New(Facts, frozen=True, kw_only=True):
     def require_sound_request(self, rules: Any) -> None:
         """Refuse what a new request may not have. A logged event is not held to this, since format 1 allowed it."""
         character = self.character("", "", "")
-        for thing in filter(None, (_counter_typed(rules, typed) for typed in self.values)):
+        things = [thing for typed in self.values if (thing := _counter_typed(rules, typed))]
+        if self.finished:
+            # No points are left to spend that could raise a maximum which comes from the sheet.
+            things += rules.counters
+        for thing in things:
             if (maximum(rules, character, thing) or 0) < 0:
                 raise Refusal(f"{thing} cannot have a maximum below 0.", "Give 0 or more.")
             least = rules.gauges.get(thing, Gauge()).floor()

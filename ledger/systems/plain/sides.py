@@ -119,13 +119,14 @@ def _own_dice(rules: Rules, character: PlainCharacter, name: str) -> tuple[str |
     In a pack with `results`, d20+5+1d4 counts as the pack's own d20, a value of 5 and an extra d4. It can then take a
     mode, and `natural` is the face of the d20 alone.
     """
-    dice = values_of(rules, character.sheet).dice(name)
+    values = values_of(rules, character.sheet)
+    dice = values.dice(name)
     if not (dice and rules.results) or rules.check.under or rules.value_shapes_dice or _says_damage(name):
         return dice, ""
     split = split_sum(dice, rules.check.dice)
     if split is None:
         return dice, ""
-    if split.is_usual:
+    if split.is_usual and values[name] == added_number(dice):
         return None, split.extra
     return with_bonus(split.main, added_number(dice)), split.extra
 

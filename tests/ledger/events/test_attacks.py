@@ -121,6 +121,8 @@ def fifth_duel(to_hit=5, damage="1", pack="5e"):
         ("1d20+5+1d4", [2], 7),
         ("1d4+5+1d20", [2], 7),
         ("d20-(1d4-5)", [2], 3),
+        ("d20+1d6*2", [3], 6),
+        ("3+d20+1d4/2", [3], 4),
     ],
 )
 def test_a_5e_natural_is_the_d20_however_the_attack_is_spelled(to_hit, extra_faces, added):
@@ -144,6 +146,8 @@ def test_a_5e_natural_is_the_d20_however_the_attack_is_spelled(to_hit, extra_fac
         ("d20ro1+5+1d4", [1, 20, 3], 28, "critical"),
         ("max(d20,10)+5", [20], 25, "critical"),
         ("d12+8", [12], 20, "failure"),
+        ("d20+(1d4+1)*2", [20, 3], 28, "critical"),
+        ("d20+(1d4+1)*2", [12, 3], 20, "failure"),
     ],
 )
 def test_a_5e_natural_leaves_out_what_is_added_to_unusual_dice(to_hit, faces, total, result):

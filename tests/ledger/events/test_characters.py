@@ -133,6 +133,7 @@ def test_a_rename_takes_exactly_one_real_character(game):
     [
         ("5e", {"XP": "-5"}, False, "XP cannot be below 0."),
         ("5e", {"HP": "-2"}, False, "HP cannot have a maximum below 0."),
+        ("5e", {"CON": "1", "hit_die": "4"}, False, "HP cannot have a maximum below 0."),
         ("5e", {"max_HP": "-2"}, True, "HP cannot have a maximum below 0."),
         ("5e", {"slot1": "-1"}, False, "slot1 cannot have a maximum below 0."),
         ("5e", {"temp_HP": "-3"}, False, "temp HP cannot be below 0."),
