@@ -1,5 +1,6 @@
 """Making a report on the whole log a part at a time, so that several processes can share the work."""
 
+import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -36,9 +37,10 @@ def in_parts[Part, Result](view: View, parts: Sequence[Part], report: Report[Par
     if len(parts) < 2:
         return report(view, parts)
     cache = cache_of(view)
-    (database,) = cache.db.execute("select file from pragma_database_list where name = 'main'").fetchone()
+    # A path need not be valid text.
+    (database,) = cache.db.execute("select cast(file as blob) from pragma_database_list where name = 'main'").fetchone()
     seen = view.timeline.seen if view.is_past else None
-    saved = _SavedView(Path(database), view.graph.index.folder, cache.head.event_count, seen)
+    saved = _SavedView(Path(os.fsdecode(database)), view.graph.index.folder, cache.head.event_count, seen)
     here, elsewhere = partial(report, view), partial(_on_saved_view, saved, report)
     return switch.shared_out(len(parts) * EVENTS_PER_PART, parts, here, elsewhere)
 

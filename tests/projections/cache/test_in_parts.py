@@ -47,6 +47,15 @@ def test_the_present_and_the_past(gm, shared, monkeypatch):
     assert [type(result) for result in shared].count(bytes) == 3 and len(shared) > 8
 
 
+@pytest.mark.parametrize("name", ["what? #1 50%", os.fsdecode(b"caf\xe9")])
+def test_a_home_with_an_odd_name(gm, shared, name):
+    expected = gm("stats --json")
+    gm.home = gm.home.rename(gm.root / name)
+    gm.drop_cache()
+    shared.clear()
+    assert gm("stats --json") == expected and shared
+
+
 def test_processes_that_start_afresh_as_on_windows(gm, shared, monkeypatch):
     monkeypatch.setattr("threading.active_count", lambda: 2)
     both_ways(gm, monkeypatch, REPORTS)
