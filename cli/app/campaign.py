@@ -136,8 +136,8 @@ class Campaign:
         """Restore what git erased, and refuse a log that lacks an event of its own commit's history."""
         cache = self.cache
         last = last_checked(cache)
-        # Git is asked only if it may have done something since it was last asked.
-        if last and last.is_current() and (last.is_thorough or not thorough):
+        # Unless the check is to be thorough, git is asked only if it may have done something since it last was.
+        if last and last.is_current() and not thorough:
             return
         keeper = self.safekeeper(cache.head.root)
         keeper.start_journal(self._stored_public_key)

@@ -4,6 +4,7 @@ Git is asked only when something may have happened: the cache was rebuilt, becau
 HEAD has moved. `last_check.py` is how a command can tell that at no cost.
 """
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -48,11 +49,14 @@ class Safekeeper:
         `is_known` says if the log has an event. It is given if a replay has just made that quick to answer.
         """
         git = self.git
+        # A `git init` in any of these places may put the campaign in another repository.
+        not_repositories = [place for place in git.places_of_dot_git() if not os.path.lexists(place)]
         if not self.has_repository:
-            return Checked(stamps_of([git.folder / ".git"])), False
+            return Checked(stamps_of([git.folder / ".git", *not_repositories])), False
         branch = git.branch()
         own_files = git.own_files("HEAD", "packed-refs", branch or "HEAD", "objects/../reftable/tables.list")
-        now = Checked(stamps_of(own_files), last.commit if last else "", last.is_thorough if last else True)
+        stamps = stamps_of([*own_files, *not_repositories])
+        now = Checked(stamps, last.commit if last else "", last.is_thorough if last else True)
         # A journal that was only now copied from the log has nothing that the log lacks.
         if self._is_journal_new or (last and not last.has_absent):
             return now, False

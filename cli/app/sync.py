@@ -108,8 +108,8 @@ class _Sync:
         self.git = self.branch.git
         upstream = self.branch.upstream
         self.synced = Synced(upstream.remote, upstream.name) if upstream else Synced(None, self.branch.name)
-        # The log's files as they were when they were last committed. While they stay so, git need not be asked.
-        self._committed_files: dict[str, log_files.Stamp] | None = None
+        # The log's files, and HEAD, when they were last checked and committed. While both stay so, that still holds.
+        self._committed: tuple[dict[str, log_files.Stamp], str | None] | None = None
 
     def run(self) -> Synced:
         campaign, upstream = self.campaign, self.branch.upstream
@@ -163,9 +163,9 @@ class _Sync:
         # Opening the cache may put back events, or find damage.
         self.campaign.catch_up()
         files = log_files.listing(self.campaign.log_folder)
-        if files != self._committed_files:
+        if self._committed is None or self._committed != (files, self.git.head()):
             self.synced.committed += commit_log(self.campaign, self.git, self.note)
-            self._committed_files = files
+            self._committed = files, self.git.head()
 
     def _receive(self, theirs: str | None) -> None:
         """Bring in the remote's commits, and note what they brought and what is no longer in effect."""
@@ -174,9 +174,12 @@ class _Sync:
         damage = self._commit_unless_damaged()
         old_heads = [] if damage else campaign.cache.head.heads
         old_troubles = set() if damage else {record.id for record in pending.troubles(campaign.present)}
-        if theirs and not self.git.is_ancestor(theirs, "HEAD"):
+        must_merge = theirs is not None and not self.git.is_ancestor(theirs, "HEAD")
+        if theirs and must_merge:
             self._merge(theirs, damage)
-        campaign.require_nothing_lost(thorough=True)
+        # A log that has just been committed has been checked.
+        if must_merge or damage:
+            campaign.require_nothing_lost(thorough=True)
         if not damage:
             graph = campaign.present.graph
             had = ancestry.through(filter(None, map(graph.ancestry.find, old_heads)))
@@ -194,7 +197,6 @@ class _Sync:
         if self.git.ask("merge-base", "HEAD", theirs) is None and not self._is_same_campaign(theirs):
             cure = f"{SAFE} Give this one a remote of its own."
             raise Refusal(f"'{self.synced.remote}' holds a different campaign.", cure)
-        self._committed_files = None
         try:
             merge(self.campaign, self.branch, theirs)
         except Refusal as refusal:

@@ -92,6 +92,10 @@ class Git:
             raise failure("rev-parse", answer)
         return not answer.code
 
+    def places_of_dot_git(self) -> list[Path]:
+        """Where git looks for the folder's repository, nearest first."""
+        return [folder / ".git" for folder in (self.folder, *self.folder.parents)]
+
     def own_files(self, *names: str) -> list[Path]:
         """Where git keeps some of its own files, such as HEAD. They need not exist."""
         output = self.run("rev-parse", *(word for name in names for word in ("--git-path", name)))
@@ -151,8 +155,7 @@ class Git:
     @cached_property
     def _is_under_dot_git(self) -> bool:
         """In a linked work tree or a submodule, `.git` is a file."""
-        places = (folder / ".git" for folder in (self.folder, *self.folder.parents))
-        return any(os.path.isfile(place) or os.path.isdir(place / "objects") for place in places)
+        return any(os.path.isfile(place) or os.path.isdir(place / "objects") for place in self.places_of_dot_git())
 
     @cached_property
     def _program(self) -> str:

@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from cli.app.git.branch import Branch
 from tests.support.table import ROLLBOOK, Person, clone, publish
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the hooks and stand-ins are shell scripts")
@@ -246,3 +247,35 @@ def test_play_goes_out_once_the_remote_has_repaired_its_damage(pair):
     gm("repair", "sync")
     alex("sync")
     assert roll in gm.json("sync")["arrived"]
+
+
+@pytest.mark.parametrize("line", ["sync", "party"])
+@pytest.mark.parametrize("place", ["games/ford", "games"])
+def test_a_loss_is_noticed_after_the_campaign_has_moved_to_another_repository(wiki, place, line):
+    wiki("init games/ford --system d20")
+    gm = inside(wiki)
+    gm("note one", "party")
+    wiki.git(f"init -q {place}")
+    gm("sync")
+    other = gm.reader()
+    other("note precious")
+    (added,) = other.log().keys() - gm.log().keys()
+    (gm.folder / "log" / added).write_bytes(other.log()[added])
+    gm.git("add -A .")
+    gm.git("commit -q -m more")
+    gm.git("revert --no-edit HEAD")
+    assert "lacks 1 committed event" in gm.refused(line)
+
+
+def test_a_commit_that_is_reset_during_the_fetch_is_made_again(pair, monkeypatch):
+    gm, alex = pair
+    note, fetch = gm.id("note precious"), Branch.fetch
+
+    def resetting(branch, upstream):
+        monkeypatch.setattr(Branch, "fetch", fetch)
+        gm.git("reset -q HEAD~1")
+        return fetch(branch, upstream)
+
+    monkeypatch.setattr(Branch, "fetch", resetting)
+    gm("sync")
+    assert note in alex.json("sync")["arrived"]
