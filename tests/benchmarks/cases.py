@@ -88,10 +88,10 @@ def cases(system):
         *writes("do Ragnar catch breath", before="rules adopt {house}", after="undo; undo"),
         *writes("import {scratch}/few.csv"),
         *writes("fight start Ragnar Troll", before=TROLL, after=PEACE),
-        *writes("attack Ragnar Troll Club", "next", "give Troll Ragnar everything", before=FIGHT, after=PEACE),
+        *writes("attack Ragnar Troll Club --anyway", "next", "give Troll Ragnar everything", before=FIGHT, after=PEACE),
         *writes("fight add Sigrun", "fight remove Troll", before=FIGHT, after=PEACE),
         *writes("fight end", before=FIGHT, after="retire Troll"),
-        *(Case(line, "read", line, FIGHT, PEACE) for line in ("fight", "odds attack Ragnar Troll Club")),
+        *(Case(line, "read", line, FIGHT, PEACE) for line in ("fight", "odds attack Ragnar Troll Club --anyway")),
         *reads("status", "party", "progress", "members", "session list", "rules show", "rules export"),
         *reads(
             "award --suggest", "odds Ragnar {skill}", "odds 4d6kh3", "show {roll}", "replay {roll}", "replay {late}"

@@ -31,7 +31,10 @@ def headline(campaign, floors, ledger, runs):
     quick["sheet"] = lambda: campaign.process("sheet Ragnar")
     quick["roll"] = lambda: campaign.process(f"roll Ragnar {SKILL[campaign.system]}")
     campaign.warm(FIGHT.format(skill=SKILL[campaign.system]))
-    quick |= {"attack": lambda: campaign.process("attack Ragnar Troll Club"), "next": lambda: campaign.process("next")}
+    quick |= {
+        "attack": lambda: campaign.process("attack Ragnar Troll Club --anyway"),
+        "next": lambda: campaign.process("next"),
+    }
     found |= in_turn(quick, 21)
     campaign.warm(PEACE)
     return {name: {"text": ms, "mib": max(mib, weights.get(name, 0))} for name, (ms, mib) in found.items()}
