@@ -31,7 +31,7 @@ from projections.reports.event_view import author_name
 from projections.reports.fairness import EXPECTED_PER_FACE
 from projections.reports.odds import chances
 
-# The cache keeps the tallies of each run of this many events, so that only the newest are ever counted again.
+# The cache keeps the tallies of each part of this many events, so that only the newest are ever counted again.
 EVENTS_PER_TALLY = EVENTS_PER_PART
 OTHERS = "NPCs and the retired"
 UNNAMED = "(no speaker)"
@@ -114,28 +114,28 @@ _decode_tallies = msgspec.json.Decoder(list[tuple[DiceOwner, DiceTally]]).decode
 
 def tallies(view: View, progress: Progress) -> Tallies:
     summed: Tallies = defaultdict(DiceTally)
-    for stored in _tallies_of_runs(view, progress):
+    for stored in _tallies_of_parts(view, progress):
         for owner, tally in _decode_tallies(stored):
             summed[owner].add(tally)
     return {owner: tally for owner, tally in summed.items() if not owner.batch or view.stands(owner.batch)}
 
 
-def _tallies_of_runs(view: View, progress: Progress) -> Iterator[bytes]:
-    """The encoded tallies of each run of the cache's rows. Those of a run that is full and all in view are kept."""
+def _tallies_of_parts(view: View, progress: Progress) -> Iterator[bytes]:
+    """The encoded tallies of each part of the cache's rows. Those of a part that is full and all in view are kept."""
     cache, total = cache_of(view), queries.event_count(view)
-    runs = [range(first, first + EVENTS_PER_TALLY) for first in range(1, total + 1, EVENTS_PER_TALLY)]
-    shares = {rows: _share_in_view(view, rows) for rows in runs}
-    stored = {rows: cache.memo(_memo_key(rows)) for rows in runs if shares[rows] == "all"}
+    parts = [range(first, first + EVENTS_PER_TALLY) for first in range(1, total + 1, EVENTS_PER_TALLY)]
+    shares = {rows: _share_in_view(view, rows) for rows in parts}
+    stored = {rows: cache.memo(_memo_key(rows)) for rows in parts if shares[rows] == "all"}
     missing = [rows for rows in stored if stored[rows] is None]
     fresh: list[bytes] = []
-    for found in in_parts(view, missing, _count_runs):
+    for found in in_parts(view, missing, _count_parts):
         fresh.append(found)
         progress(len(fresh), len(missing))
     for rows, found in zip(missing, fresh, strict=True):
         cache.remember(_memo_key(rows), found)
         stored[rows] = found
     yield from filter(None, stored.values())
-    yield from _count_runs(view, [rows for rows in runs if shares[rows] == "some"])
+    yield from _count_parts(view, [rows for rows in parts if shares[rows] == "some"])
 
 
 def _memo_key(rows: range) -> str:
@@ -143,7 +143,7 @@ def _memo_key(rows: range) -> str:
 
 
 def _share_in_view(view: View, rows: range) -> Literal["all", "some", "none"]:
-    """How many of a run's rows hold an event that is in view."""
+    """How many of a part's rows hold an event that is in view."""
     is_full = rows[-1] <= queries.event_count(view)
     if not view.is_past:
         return "all" if is_full else "some"
@@ -153,9 +153,9 @@ def _share_in_view(view: View, rows: range) -> Literal["all", "some", "none"]:
     return "all" if is_full and all(highest <= seen.get(lane, 0) for lane, _, highest in lanes) else "some"
 
 
-def _count_runs(view: View, runs: Sequence[range]) -> Iterator[bytes]:
+def _count_parts(view: View, parts: Sequence[range]) -> Iterator[bytes]:
     counter = _DiceCounter(view)
-    for rows in runs:
+    for rows in parts:
         found = counter.count(queries.in_rows(view, rows[0], rows[-1]))
         yield msgspec.json.encode(list(found.items()))
 
