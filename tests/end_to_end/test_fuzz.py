@@ -157,7 +157,8 @@ def test_refs(gm, seed):
     draw, person = random.Random(seed), opened(gm, "arg")
     tokens = ["last", "session", "git", "HEAD", "Ragnar", "2031-04-30", "0000-", *":::-#1a0 .~%'\\é²", "9" * 30]
     codes = {person.attempt([draw.choice(["party", "log"]), "--at", noise(draw, tokens, 4)]).code for _ in range(300)}
-    assert codes == {0, 1}
+    # A few are refused with 2, because they look like an option.
+    assert codes - {2} == {0, 1}
 
 
 @pytest.mark.parametrize("system", ["arg", "fangs", "plain"])

@@ -121,6 +121,9 @@ class Table:
     def settled(self):
         """A fresh clone, once all have synced. Every clone must agree with it, and it must lack nothing."""
         synced(*self.people)
+        # A sync can itself write an event, such as a GM's list of voters, which those who synced before it lack.
+        if len({frozenset(ids_of(person)) for person in self.people}) > 1:
+            synced(*self.people)
         fresh = clone(self.gm, "fresh")
         assert ids_of(fresh) >= self.written and fresh.json("verify")["ok"]
         for person in self.people:
