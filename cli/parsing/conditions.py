@@ -16,9 +16,7 @@ _AT_THE_END = r"(?P<name>.*?[^\s=:(,+-])[\s=:(,]+(?P<sign>[+-]) *(?P<digits>\d+)
 _AT_THE_START = r"(?P<sign>[+-]) *(?P<digits>\d+)[\s:]+(?P<name>.+)"
 _AS_NAME = "To keep it in the name, add --mod 0."
 # A name with a word that would end or start it, as in Prone off and no longer Prone.
-_SWITCHED = (
-    r"(?i)(?:remove|clear|end|not|no longer) (.+)|(.+) (?:on|off|clear|cleared|remove|removed|end|ends|ended|gone)"
-)
+_SWITCHED = r"(?i)(?:remove|clear|end|not|no longer) (.+)|(.+) (?:on|off|cleared|remove|removed|end|ends|ended|gone)"
 
 
 def split_off_rounds(reader: Reader, words: list[str], option: str | None) -> tuple[list[str], int | None]:

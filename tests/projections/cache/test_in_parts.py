@@ -13,9 +13,9 @@ REPORTS = ("stats --json", "export json")
 
 
 @pytest.fixture
-def shared(gm, monkeypatch):
+def shared(gm, once, monkeypatch):
     """Has other processes share even a small report, and lists the results that came from them."""
-    generate(gm.folder, gm.home, "arg", 1700, 2)
+    once(lambda: generate(gm.folder, gm.home, "arg", 1700, 2))
     results = []
 
     def noting(*arguments):
