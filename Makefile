@@ -38,7 +38,7 @@ peers:
 # The seeded tests, at length.
 soak: .venv/dev
 	HISTORIES=20 SIMULATIONS=200 KILLS=1000 FUZZ=20 $(BIN)/python -m pytest --numprocesses auto \
-	  $(patsubst %,tests/end_to_end/test_%.py,histories simulation kills fuzz)
+	  $(patsubst %,tests/end_to_end/test_%.py,histories simulation kills fuzz log)
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv

@@ -1,4 +1,3 @@
-import os
 import random
 import shutil
 from datetime import UTC, datetime
@@ -11,12 +10,6 @@ from tests.support.table import GRU, RAGNAR, Person, clone, publish
 GIT_SETTINGS = """[user]\nname = Tester\nemail = tester@example.org\n[init]\ndefaultBranch = main
 [core]\nfsync = none\n[maintenance]\nauto = false\n[receive]\nautogc = false
 """
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since some tests mostly wait for a browser or a terminal."""
-    return os.process_cpu_count() + 1
 
 
 @pytest.fixture

@@ -9,6 +9,9 @@ import pytest
 from ledger.log import files as log
 from tests.support.replays import reader_of
 
+# `make soak` tries every bit and every cut. Otherwise it is one bit of each byte, and every fifth cut.
+EXHAUSTIVE = "FUZZ" in os.environ
+
 
 @pytest.fixture
 def small(gm):
@@ -16,12 +19,13 @@ def small(gm):
     return gm
 
 
-def test_an_append_cut_at_every_byte_loses_no_acknowledged_event(small):
+def test_an_append_cut_at_any_byte_loses_no_acknowledged_event(small):
     (path,) = small.files()
     acknowledged = path.read_bytes()
     small("""note 'cut "Å" ,"sig":"short'""")
     whole = path.read_bytes()
-    for size in range(len(acknowledged), len(whole) + 1):
+    sizes = range(len(acknowledged), len(whole) + 1)
+    for size in sizes if EXHAUSTIVE else [*sizes[:-4:5], *sizes[-4:]]:
         path.write_bytes(whole[:size])
         small.drop_journal()
         small("track Mira gold +1")
@@ -38,7 +42,7 @@ def test_any_flipped_bit_is_caught(small):
     (path,) = small.files()
     whole = path.read_bytes()
     for index in range(len(whole)):
-        for bit in range(8):
+        for bit in range(8) if EXHAUSTIVE else [index % 8]:
             path.write_bytes(whole[:index] + bytes([whole[index] ^ 1 << bit]) + whole[index + 1 :])
             assert reader_of(small).damage(), (index, bit)
 
