@@ -174,11 +174,11 @@ class _Sync:
         damage = self._commit_unless_damaged()
         old_heads = [] if damage else campaign.cache.head.heads
         old_troubles = set() if damage else {record.id for record in pending.troubles(campaign.present)}
-        must_merge = theirs is not None and not self.git.is_ancestor(theirs, "HEAD")
-        if theirs and must_merge:
-            self._merge(theirs, damage)
+        incoming = theirs if theirs and not self.git.is_ancestor(theirs, "HEAD") else None
+        if incoming:
+            self._merge(incoming, damage)
         # A log that has just been committed has been checked.
-        if must_merge or damage:
+        if incoming or damage:
             campaign.require_nothing_lost(thorough=True)
         if not damage:
             graph = campaign.present.graph

@@ -43,7 +43,7 @@ def with_sizes(text: str, values: Mapping[str, int]) -> str:
     return _DIE_OF_NAMED_SIZE.sub(lambda die: f"d{evaluate(die[1], values)}", text)
 
 
-def _with_pools_rewritten(text: str, rewrite: Callable[[Pool], str]) -> str:
+def with_pools_rewritten(text: str, rewrite: Callable[[Pool], str]) -> str:
     # Working from the right keeps the positions of the earlier pools valid.
     for pool in sorted(pools(parse(text)), key=lambda pool: -pool.start):
         text = text[: pool.start] + rewrite(pool) + text[pool.end :]
@@ -58,7 +58,7 @@ def without_empty_pools(text: str) -> str:
         is_empty = not variables(pool.count) and Evaluation(text).exact(pool.count) <= 0
         return "0" if is_empty else text[pool.start : pool.end]
 
-    return _with_pools_rewritten(text, unless_empty) if text else ""
+    return with_pools_rewritten(text, unless_empty) if text else ""
 
 
 def with_numbers(text: str, values: Mapping[str, int]) -> str:
@@ -93,4 +93,4 @@ def with_dice_multiplied(text: str, times: int) -> str:
         count, _ = Evaluation(text).size(pool)
         return f"{count * times}{die_name(pool.sides)}"
 
-    return _with_pools_rewritten(text, multiplied)
+    return with_pools_rewritten(text, multiplied)

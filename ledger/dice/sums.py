@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ledger.dice.evaluate import Evaluation, Exact
 from ledger.dice.nodes import Node, Operation, Pool, has_dice
 from ledger.dice.notation import parse
+from ledger.dice.rewriting import with_pools_rewritten
 
 # Dice give whole numbers, so rounding a sum changes only the number that is added to them.
 _KEEPS_A_SUM = ("+", "-", "floor", "ceil", "round")
@@ -72,9 +73,8 @@ def _added_pools(text: str) -> list[tuple[int, Pool]]:
 
 def _all_but(text: str, pools: list[Pool]) -> str:
     """A sum such as d20+1d6*2, less some of its pools and less its `added_number`. It starts with its sign."""
-    number, rest = added_number(text), text
-    for pool in sorted(pools, key=lambda pool: -pool.start):
-        rest = f"{rest[: pool.start]}0{rest[pool.end :]}"
+    number = added_number(text)
+    rest = with_pools_rewritten(text, lambda pool: "0" if pool in pools else text[pool.start : pool.end])
     return f"+({rest.removeprefix('0+')})" + (f"{-number:+}" if number else "")
 
 

@@ -7,14 +7,15 @@ from msgspec.structs import replace
 from ledger import names
 from ledger.systems.plain.pack import Rules
 from ledger.systems.plain.sheet import Sheet
-from ledger.systems.plain.values import unaliased, validated, values_of
+from ledger.systems.plain.values import validated, values_of
+from ledger.systems.protocol import unalias
 
 
 def split_off_ranks(rules: Rules, typed_values: Mapping[str, str]) -> tuple[dict[str, str], dict[str, int]]:
     """The other values, and the ranks of the skills that were given as a word, such as `proficient`."""
     others, ranks = {}, {}
     for typed, text in typed_values.items():
-        skill = names.same(unaliased(rules, typed), rules.skills)
+        skill = names.same(unalias(rules, typed), rules.skills)
         rank = rank_named(rules, skill, text) if skill else None
         if skill and rank is not None:
             ranks[skill] = rank

@@ -13,7 +13,8 @@ from ledger.refusal import Refusal
 from ledger.systems.plain.as_on_paper import split_off_ranks, with_ranks_found
 from ledger.systems.plain.pack import Rules
 from ledger.systems.plain.sheet import PlainCharacter, Sheet, xp_of
-from ledger.systems.plain.values import unaliased, validated, values_of
+from ledger.systems.plain.values import validated, values_of
+from ledger.systems.protocol import unalias
 
 
 class Paper(characters.Paper, frozen=True, kw_only=True):
@@ -38,7 +39,7 @@ def sheet_as_typed(rules: Rules, typed_values: Mapping[str, str], by_gm: bool) -
     formulas: dict[str, str] = {}
     seen: list[str] = []
     for typed, text in typed_values.items():
-        name = names.same(unaliased(rules, typed), (*listed, *seen)) or _value_for_counter(rules, typed)
+        name = names.same(unalias(rules, typed), (*listed, *seen)) or _value_for_counter(rules, typed)
         if name is None and rules.creation.as_on_paper and by_gm:
             # Only a name with the same first letter can be a misspelling: Stelth of Stealth, but not Sting of casting.
             slips = [one for one in listed if not rules.creation.own_values and one[0].lower() == typed[:1].lower()]
@@ -61,7 +62,7 @@ def sheet_as_typed(rules: Rules, typed_values: Mapping[str, str], by_gm: bool) -
 
 def _value_for_counter(rules: Rules, typed: str) -> str | None:
     """The attribute that a number typed for a counter sets, as HP=28 sets "max HP" in a game that is `as_on_paper`."""
-    counter = names.same(unaliased(rules, typed), rules.counters) if rules.creation.as_on_paper else None
+    counter = names.same(unalias(rules, typed), rules.counters) if rules.creation.as_on_paper else None
     if counter and not rules.maximum_value(counter):
         raise Refusal(f"{counter} is a counter.", "Put it under [counters], and any maximum under [maxima].")
     return rules.maximum_value(counter) if counter else None
@@ -69,7 +70,7 @@ def _value_for_counter(rules: Rules, typed: str) -> str | None:
 
 def without_bases(rules: Rules, sheet: Sheet, typed_names: Iterable[str]) -> Sheet:
     """Take the pack's base out of each number that was given as a whole value, so that it comes to what was given."""
-    spelled = (_value_for_counter(rules, typed) or unaliased(rules, typed) for typed in typed_names)
+    spelled = (_value_for_counter(rules, typed) or unalias(rules, typed) for typed in typed_names)
     wanted = {name: sheet.numbers[name] for typed in spelled if (name := names.same(typed, sheet.numbers))}
     # One value may be the base of another, so a correction can call for another.
     for _ in range(limits.NESTING):

@@ -13,6 +13,7 @@ from ledger.dice.notation import format_for, names_in, parse, rolls_dice
 from ledger.refusal import Refusal
 from ledger.systems.plain.pack import Rules
 from ledger.systems.plain.sheet import PlainCharacter, Sheet
+from ledger.systems.protocol import unalias
 
 
 class _FixedPart(Evaluation):
@@ -186,11 +187,7 @@ def match_value(rules: Rules, character: PlainCharacter, typed: str, also: Colle
     if typed in known:
         return typed
     choices = partial(own_values, rules, character.sheet)
-    return names.match_loosely(unaliased(rules, typed), [*known, *also], what, choices=choices)
-
-
-def unaliased(rules: Rules, typed: str) -> str:
-    return rules.aliases.get(names.same(typed, rules.aliases) or "", typed)
+    return names.match_loosely(unalias(rules, typed), [*known, *also], what, choices=choices)
 
 
 def rollable_names(rules: Rules, sheet: Sheet) -> Collection[str]:
